@@ -1,0 +1,33 @@
+"""What every benchmark shares."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One measurement, and the peer's from the same run where there is one."""
+
+    name: str
+    value: float
+    unit: str
+    data: Literal["real", "simulated", "none"]
+    peer: str = ""
+    peer_value: float | None = None
+
+
+def median_ms(*jobs: Callable[[], object], repeats: int = 30) -> list[float]:
+    """Each job's median warm time. The jobs take turns, so that all meet the same load."""
+    times_ms: list[list[float]] = [[] for _ in jobs]
+    for _ in range(repeats + 1):
+        for job, taken_ms in zip(jobs, times_ms, strict=True):
+            start_s = time.perf_counter()
+            job()
+            taken_ms.append(1000 * (time.perf_counter() - start_s))
+    return [statistics.median(taken_ms[1:]) for taken_ms in times_ms]

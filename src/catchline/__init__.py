@@ -1,0 +1,1 @@
+"""Open, in-line inspection for seafood plants."""

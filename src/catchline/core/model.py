@@ -1,0 +1,133 @@
+"""A model: the one path from a piece to a verdict."""
+
+import io
+import json
+import logging
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from catchline.core import model_file
+from catchline.core.errors import InputError
+from catchline.core.method import State
+from catchline.core.piece import Piece
+from catchline.core.station import Station
+from catchline.core.verdict import Status, Verdict
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Card:
+    """What a model was trained on, and how well it did on animals held out from that."""
+
+    simulated: bool = False
+    source: str = ""
+    animal_count: int = 0
+    group_count: int = 0
+    seed: int = 0
+    validation: dict[str, Any] = field(default_factory=dict)
+    # For the drift alarm: a sample of each watched value, and the held-out share of `unsure`.
+    reference: dict[str, list[float]] = field(default_factory=dict)
+    unsure_share: float | None = None
+
+
+class Model:
+    """A method with its options and what it learned. With no state, it is untrained."""
+
+    def __init__(
+        self,
+        station: Station,
+        method_name: str = "default",
+        options: Mapping[str, Any] | None = None,
+        state: State | None = None,
+        card: Card | None = None,
+    ) -> None:
+        self.station = station
+        self.method_name = method_name
+        self.method = station.method(method_name)
+        self.options = self.method.parse_options(options or {})
+        self.state = state or {}
+        self.card = card or Card()
+        if not (self.state or self.method.works_untrained):
+            raise InputError(
+                f"The {station.name} method {method_name!r} needs a trained model. Make one with "
+                f"`catchline train {station.name} SHEET --out MODEL`, and give it as --model."
+            )
+        self._inspector = self.method.build(self.state, self.options)
+
+    def inspect(self, piece: Piece) -> Verdict:
+        """Never raises: whatever goes wrong is `invalid`, so that no fault can be a pass."""
+        try:
+            if piece.fault:
+                raise InputError(piece.fault)
+            verdict = self._inspector(piece)
+            json.dumps(verdict.values, allow_nan=False)
+        except InputError as error:
+            verdict = Verdict(Status.INVALID, str(error))
+        except Exception as error:
+            _log.debug("Inspection of %r failed", piece.id, exc_info=True)
+            verdict = Verdict(
+                Status.INVALID,
+                f"Internal fault ({type(error).__name__}: {error}). Recheck this piece, and "
+                "report the fault with its recording.",
+            )
+        return replace(verdict, simulated_model=True) if self.card.simulated else verdict
+
+    def with_options(self, **changes: Any) -> "Model":
+        """The same model with other values for options that training does not fix."""
+        if not changes:
+            return self
+        options = {**self.options.model_dump(mode="json"), **changes}
+        self.method.parse_options(options)
+        if self.state and (fixed := sorted(changes.keys() - self.method.adjustable)):
+            adjustable = ", ".join(sorted(self.method.adjustable)) or "none"
+            raise InputError(
+                f"{', '.join(fixed)} was fixed in training: train again to change it. "
+                f"Options that can change now: {adjustable}."
+            )
+        return Model(self.station, self.method_name, options, self.state, self.card)
+
+    def to_bytes(self) -> bytes:
+        return model_file.pack(
+            {
+                "station": self.station.name,
+                "method": self.method_name,
+                "options": self.options.model_dump(mode="json"),
+                "card": asdict(self.card),
+                "state": self.state,
+            }
+        )
+
+    def save(self, path: str | Path) -> None:
+        model_file.write(Path(path), self.to_bytes())
+
+    @classmethod
+    def load(cls, source: str | Path | bytes, stations: Mapping[str, Station]) -> "Model":
+        """From a file, or from what `to_bytes` gave."""
+        if isinstance(source, bytes):
+            name, document = "The model", model_file.unpack(io.BytesIO(source), "The model")
+        else:
+            name, document = str(source), model_file.unpack(Path(source), str(source))
+        try:
+            if document["station"] not in stations:
+                raise InputError(
+                    f"{name} is a model for {document['station']}, not for "
+                    f"{' or '.join(stations)}. Give the right model."
+                )
+            return cls(
+                stations[document["station"]],
+                document["method"],
+                document["options"],
+                document["state"],
+                Card(**document["card"]),
+            )
+        except InputError:
+            raise
+        except Exception as error:  # Each method reads its own state, and can fail in any way.
+            raise model_file.damaged(name, error) from None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Workers get the saved form, so they decide exactly as a loaded file does."""
+        return Model.load, (self.to_bytes(), {self.station.name: self.station})

@@ -1,0 +1,27 @@
+"""One animal's recordings, as decoded and not yet measured."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Files, simulators, devices and replay all make pieces.
+
+    `facts` holds what JSON can: calibration (`rate_hz`), scalar inputs (`weight_g`), channel
+    names, and labels that may stand in for a missing input. A piece with a `fault` could not be
+    read or assembled, and inspects as `invalid` with that reason.
+    """
+
+    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    id: str = ""
+    trigger_time_s: float | None = None
+    encoder_count: int | None = None
+    fault: str | None = None

@@ -1,0 +1,105 @@
+"""A station is a declaration: everything outside `stations/` works from this alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from catchline.core.columns import Column, Row
+from catchline.core.errors import InputError
+from catchline.core.lazy import Lazy
+from catchline.core.piece import Piece
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from catchline.core.method import Method
+    from catchline.core.stream import Passage, Splitter
+    from catchline.core.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """A simulated animal and the truth about it."""
+
+    piece: Piece
+    labels: Mapping[str, Any]
+    group: str | None = None
+
+
+class Simulator(Protocol):
+    def __call__(self, rng: Generator, *, drift: float = 0.0) -> Specimen:
+        """One animal. `drift`, from 0 to 1, wears the sensor or changes the animals."""
+
+
+class StreamSimulator(Protocol):
+    def __call__(self, rng: Generator, *, per_minute: float) -> Iterator[Passage]:
+        """An endless stream."""
+
+
+@dataclass(frozen=True)
+class Streaming:
+    """For a station whose sensor runs continuously."""
+
+    # The piece's array that the stream's rows fill.
+    array: str
+    splitter: Lazy[Callable[[Mapping[str, Any]], Splitter]]
+    simulator: Lazy[StreamSimulator]
+
+
+@dataclass(frozen=True)
+class Station:
+    name: str
+    summary: str
+    # The first input is the one that files on the command line fill.
+    inputs: tuple[Column, ...]
+    settings: tuple[Column, ...]
+    labels: tuple[Column, ...]
+    methods: Mapping[str, Lazy[Method]]
+    # Decodes a row's files, given its inputs and settings.
+    decode: Lazy[Callable[[Mapping[str, Any]], Piece]]
+    # Writes a piece's files into a folder, named after a stem, and returns its row's cells.
+    encode: Lazy[Callable[[Piece, Path, str], Mapping[str, Any]]]
+    simulator: Lazy[Simulator]
+    # Naive methods that `evaluate` puts beside the others.
+    baselines: Mapping[str, Lazy[Method]] = field(default_factory=dict)
+    # The paper's random split: the share tested, and how many times it was drawn.
+    paper_split: tuple[float, int] = (0.3, 1)
+    # Further figures for one labelled verdict, such as yield; `evaluate` averages each.
+    row_scores: Lazy[Callable[[Mapping[str, Any], Verdict], Mapping[str, float]]] | None = None
+    # The values that tables show, and the numeric ones whose drift raises an alarm.
+    shown: tuple[str, ...] = ()
+    watched: tuple[str, ...] = ()
+    # A lot's summary counts pieces by the first values, and gives statistics of the second.
+    lot_keys: tuple[str, ...] = ()
+    lot_measures: tuple[str, ...] = ()
+    streaming: Streaming | None = None
+    # The pixel length of the reference animal in a piece, for `calibrate`.
+    reference_length_px: Lazy[Callable[[Piece], float]] | None = None
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (*self.inputs, *self.settings, *self.labels)
+
+    def method(self, name: str) -> Method:
+        known = {**self.methods, **self.baselines}
+        if name not in known:
+            raise InputError(f"{self.name} has no method {name!r}. Use one of: {', '.join(known)}.")
+        return known[name].get()
+
+    def read(self, row: Row) -> Piece:
+        """The row's piece. What cannot be read becomes the piece's fault, never an exception."""
+        stand_ins = (label for label in self.labels if label.stands_in_for)
+        names = [column.name for column in (*self.inputs, *self.settings, *stand_ins)]
+        faults = [row.faults[name] for name in names if name in row.faults]
+        if faults:
+            return Piece(id=row.id, fault=" ".join(faults))
+        cells = {name: row.cells[name] for name in names if name in row.cells}
+        try:
+            piece = self.decode.get()(cells)
+        except InputError as error:
+            return Piece(id=row.id, fault=str(error))
+        facts = {name: cell for name, cell in cells.items() if not isinstance(cell, Path)}
+        return replace(piece, id=row.id, facts={**facts, **piece.facts})

@@ -1,0 +1,1 @@
+"""Training, honest scores and the report."""

@@ -1,0 +1,1 @@
+"""The running line: config, tracking, loop, PLC handshake and record."""

@@ -1,0 +1,41 @@
+"""Crab: two photos and a weight give sex, fatness and grade."""
+
+from catchline.core.columns import Column
+from catchline.core.lazy import Lazy
+from catchline.core.station import Station
+
+CRAB = Station(
+    name="crab",
+    summary="Two photos and a weight give sex, fatness and grade.",
+    inputs=(
+        Column("back", "file", "the photo from above", ("背面", "背部")),
+        Column("belly", "file", "the photo from below", ("腹面", "腹部")),
+        Column("weight_g", "number", "the live weight", ("重量", "体重")),
+    ),
+    settings=(Column("mm_per_px", "number", "the back photo's scale", ("每像素毫米",)),),
+    labels=(
+        Column(
+            "sex",
+            "choice",
+            "male or female",
+            ("性别", "公母"),
+            spellings={"male": ("m", "公", "雄", "♂"), "female": ("f", "母", "雌", "♀")},
+            stands_in_for="belly",
+            confidence="sex_confidence",
+        ),
+        Column("carapace_length_mm", "number", "shell length", ("壳长",), stands_in_for="back"),
+        Column("carapace_width_mm", "number", "shell width", ("壳宽",)),
+        Column("grade", "text", "the grade's name or number", ("等级",)),
+        Column(
+            "edible_share", "number", "edible weight over live weight", ("可食率",), bounds=(0, 1)
+        ),
+    ),
+    methods={},
+    decode=Lazy(f"{__name__}.files:decode"),
+    encode=Lazy(f"{__name__}.files:encode"),
+    simulator=Lazy(f"{__name__}.simulator:simulate"),
+    paper_split=(0.3, 4),
+    shown=("sex", "weight_g", "carapace_length_mm", "carapace_width_mm", "fatness", "grade"),
+    lot_keys=("grade", "sex"),
+    lot_measures=("weight_g", "fatness"),
+)

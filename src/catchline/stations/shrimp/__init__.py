@@ -1,0 +1,41 @@
+"""Shrimp: a tactile whisker tells whether shell is left after peeling."""
+
+from catchline.core.columns import Column
+from catchline.core.lazy import Lazy
+from catchline.core.station import Station, Streaming
+
+SHRIMP = Station(
+    name="shrimp",
+    summary="A tactile whisker tells whether shell is left after peeling.",
+    inputs=(
+        Column("file", "file", "the stroke's recording", ("文件", "文件名", "filename", "path")),
+    ),
+    settings=(
+        Column("rate_hz", "number", "samples a second", ("采样率",)),
+        Column("belt_mm_s", "number", "belt speed, if known", ("带速",)),
+    ),
+    labels=(
+        Column(
+            "shell",
+            "flag",
+            "whether any shell is left",
+            ("带壳", "有壳", "是否带壳"),
+            spellings={
+                True: ("shell", "shell-on", "带壳", "有壳"),
+                False: ("peeled", "去壳", "无壳"),
+            },
+            confidence="confidence",
+            measure_names=("AT", "AS", "AP"),
+        ),
+    ),
+    methods={},
+    decode=Lazy(f"{__name__}.files:decode"),
+    encode=Lazy(f"{__name__}.files:encode"),
+    simulator=Lazy(f"{__name__}.simulator:simulate"),
+    paper_split=(0.15, 1),
+    shown=("shell", "confidence"),
+    lot_keys=("shell",),
+    streaming=Streaming(
+        "stroke", Lazy(f"{__name__}.splitter:ContactSplitter"), Lazy(f"{__name__}.simulator:stream")
+    ),
+)
