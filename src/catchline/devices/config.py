@@ -1,0 +1,189 @@
+"""Each driver's settings. Drivers and their libraries are imported only when one is made."""
+
+from ipaddress import IPv4Address
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Annotated, ClassVar, Literal, Self, cast
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    IPvAnyAddress,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationInfo,
+    model_validator,
+)
+
+from catchline.devices.base import Device, ExportedFile, Frame, Reading, Rows, Weighing
+
+
+def _from_config_folder(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("folder", ""), path.expanduser())
+
+
+# Relative to the validation context's "folder", where the config file lies.
+ConfigPath = Annotated[Path, AfterValidator(_from_config_folder)]
+Port = Annotated[int, Field(ge=1, le=65535)]
+Text = Annotated[str, Field(min_length=1)]
+
+
+class DriverConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    driver: ClassVar[str]
+    gives: ClassVar[type[Reading]]
+
+
+class SerialConfig(DriverConfig):
+    port: Text
+    baud: PositiveInt = 115200
+    silence_s: PositiveFloat = 3.0
+
+
+class SerialFramesConfig(SerialConfig):
+    """The sketch in firmware/."""
+
+    driver = "serial_frames:FrameReader"
+    gives = Rows
+
+    kind: Literal["serial-frames"]
+    rate_hz: PositiveFloat = 1300.0
+
+
+class SerialTextConfig(SerialConfig):
+    """A user's own sketch, which prints one line of numbers for each sample."""
+
+    driver = "serial_text:TextReader"
+    gives = Rows
+
+    kind: Literal["serial-text"]
+    rate_hz: PositiveFloat
+    # Each number's name. "trigger", "sequence" and "skip" are not channels. Empty: all are.
+    columns: tuple[Text, ...] = ()
+    full_scale: tuple[float, float] | None = None
+
+
+class GenicamConfig(DriverConfig):
+    producer: ConfigPath
+    serial_number: Text
+    # GenICam features, set in this order before acquisition starts.
+    features: dict[str, bool | int | float | str] = Field(default_factory=dict)
+
+
+class GenicamCameraConfig(GenicamConfig):
+    driver = "genicam_camera:GenicamCamera"
+    gives = Frame
+
+    kind: Literal["genicam-camera"]
+
+
+class GenicamProfilerConfig(GenicamConfig):
+    driver = "genicam_profiler:GenicamProfiler"
+    gives = Rows
+
+    kind: Literal["genicam-profiler"]
+    # Each of these is asked of the device unless given.
+    pitch_mm: PositiveFloat | None = None
+    z_scale_mm: float | None = None
+    z_offset_mm: float | None = None
+    missing_value: NonNegativeInt | None = None
+    # The chunk feature that holds each profile's encoder count, and the counter's width.
+    encoder_chunk: Text | None = None
+    encoder_bits: int = Field(32, ge=8, le=62)
+    # None for a profiler that the encoder triggers, which is silent while the belt stands.
+    silence_s: PositiveFloat | None = None
+
+
+class UsbCameraConfig(DriverConfig):
+    """Runs freely: the lane takes the first frame after its trigger."""
+
+    driver = "usb_camera:UsbCamera"
+    gives = Frame
+
+    kind: Literal["usb-camera"]
+    device: NonNegativeInt | Text
+    width_px: PositiveInt | None = None
+    height_px: PositiveInt | None = None
+
+
+class FtpConfig(DriverConfig):
+    driver = "ftp:FtpReceiver"
+    gives = Frame
+
+    kind: Literal["ftp"]
+    address: IPvAnyAddress = IPv4Address("127.0.0.1")
+    port: Port = 2121
+    user: Text = "camera"
+    password: SecretStr = Field(min_length=1)
+    # The first and last port for data connections. None: any free port.
+    passive_ports: tuple[Port, Port] | None = None
+
+    @model_validator(mode="after")
+    def _ports_rise(self) -> Self:
+        if self.passive_ports and self.passive_ports[0] > self.passive_ports[1]:
+            raise ValueError("passive_ports should be [first, last], with the lower one first")
+        return self
+
+
+class FolderConfig(DriverConfig):
+    folder: ConfigPath
+    pattern: Text = "*"
+    # A file is complete once it has not changed for this long.
+    settle_s: PositiveFloat = 0.2
+
+
+class PhotoFolderConfig(FolderConfig):
+    driver = "folder:PhotoFolder"
+    gives = Frame
+
+    kind: Literal["photo-folder"]
+
+
+class FileFolderConfig(FolderConfig):
+    """Exported scans or recordings, one animal a file."""
+
+    driver = "folder:FileFolder"
+    gives = ExportedFile
+
+    kind: Literal["file-folder"]
+
+
+class ScaleConfig(DriverConfig):
+    driver = "mt_sics:Scale"
+    gives = Weighing
+
+    kind: Literal["mt-sics"]
+    # A serial port, or socket://HOST:PORT for TCP.
+    port: Text
+    baud: PositiveInt = 9600
+    silence_s: PositiveFloat = 2.0
+    # The platform is empty below this weight.
+    empty_g: PositiveFloat = 20.0
+    # An animal that stays on the platform is weighed after this long.
+    longest_s: PositiveFloat = 2.0
+    # A weight that is less certain than this share of it is refused.
+    tolerance: float = Field(0.02, gt=0, lt=1)
+
+
+DeviceConfig = Annotated[
+    SerialFramesConfig
+    | SerialTextConfig
+    | GenicamCameraConfig
+    | GenicamProfilerConfig
+    | UsbCameraConfig
+    | FtpConfig
+    | PhotoFolderConfig
+    | FileFolderConfig
+    | ScaleConfig,
+    Field(discriminator="kind"),
+]
+
+
+def make_device(config: DriverConfig) -> Device:
+    """The device, not yet open. Raises InputError if the driver's extra is not installed."""
+    return cast(Device, resolve_name(f"{__package__}.{config.driver}")(config))
