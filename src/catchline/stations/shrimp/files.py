@@ -1,0 +1,39 @@
+"""A stroke's file, to and from a piece."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from catchline.core.errors import InputError
+from catchline.core.piece import Piece
+from catchline.formats.waveforms import read_waveform, write_waveform
+
+# LabVIEW and time columns round the sampling interval, so 1300 Hz can read back as 1298.7.
+RATE_TOLERANCE = 0.01
+
+
+def decode(cells: Mapping[str, Any]) -> Piece:
+    if "file" not in cells:
+        raise InputError("No stroke was given. Name its recording in `file`.")
+    path = Path(cells["file"])
+    waveform = read_waveform(path)
+    stated_hz, own_hz = cells.get("rate_hz"), waveform.rate_hz
+    if stated_hz and own_hz and not math.isclose(stated_hz, own_hz, rel_tol=RATE_TOLERANCE):
+        raise InputError(
+            f"rate_hz is {stated_hz:g}, but {path.name} says that it was recorded at "
+            f"{own_hz:g} Hz. Correct rate_hz, or leave it out to use the file's own rate."
+        )
+    facts: dict[str, Any] = {"channel_names": list(waveform.channel_names)}
+    if rate_hz := stated_hz or own_hz:
+        facts["rate_hz"] = float(rate_hz)
+    if waveform.full_scale:
+        facts["full_scale"] = list(waveform.full_scale)
+    return Piece({"stroke": waveform.samples}, facts)
+
+
+def encode(piece: Piece, folder: Path, stem: str) -> dict[str, Any]:
+    name = f"{stem}.csv"
+    write_waveform(folder / name, piece.arrays["stroke"], piece.facts.get("channel_names", ()))
+    settings = {key: piece.facts[key] for key in ("rate_hz", "belt_mm_s") if key in piece.facts}
+    return {"file": name, **settings}
