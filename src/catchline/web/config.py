@@ -1,0 +1,42 @@
+"""The [web] table of a line's config."""
+
+from ipaddress import IPv4Address
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, IPvAnyAddress, SecretStr, model_validator
+
+from catchline.devices.config import ConfigPath, Port, Text
+
+MIN_PASSWORD_LENGTH = 8
+
+
+class WebConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    address: IPvAnyAddress = IPv4Address("127.0.0.1")
+    port: Port = 8080
+    password: SecretStr | None = None
+    # Host names that the page answers to, beside `localhost` and numeric addresses.
+    names: tuple[Text, ...] = ()
+    # PEM files. With them the page is served over HTTPS.
+    certificate: ConfigPath | None = None
+    key: ConfigPath | None = None
+
+    @model_validator(mode="after")
+    def _is_safe(self) -> Self:
+        if self.password is None:
+            # A name on loopback means a proxy, which opens the page to the network too.
+            if self.names or not self.address.is_loopback:
+                reached = self.names[0] if self.address.is_loopback else self.address
+                raise ValueError(
+                    f"other computers can reach the page at {reached}, so it needs a password. "
+                    "Set password, or keep the page on 127.0.0.1"
+                )
+        elif len(self.password.get_secret_value()) < MIN_PASSWORD_LENGTH:
+            raise ValueError(f"password needs at least {MIN_PASSWORD_LENGTH} characters")
+        if (self.certificate is None) != (self.key is None):
+            raise ValueError("HTTPS needs both certificate and key")
+        for path in (self.certificate, self.key):
+            if path is not None and not path.is_file():
+                raise ValueError(f"there is no file {path}")
+        return self

@@ -1,0 +1,71 @@
+"""Keeps other web sites out, and the browser from running anything but the page's own code."""
+
+from collections.abc import Collection
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+_SAFETY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+class Guard:
+    """ASGI middleware around everything, error pages included."""
+
+    def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
+        self._app = app
+        self._names = {"localhost", *(name.lower() for name in names)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_safely(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_SAFETY_HEADERS)
+                is_asset = scope["path"].startswith("/static/")
+                headers["Cache-Control"] = "no-cache" if is_asset else "no-store"
+            await send(message)
+
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+        elif refusal := self._refusal(scope):
+            await JSONResponse({"error": refusal}, 403)(scope, receive, send_safely)
+        else:
+            await self._app(scope, receive, send_safely)
+
+    def _refusal(self, scope: Scope) -> str | None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "")
+        if not self._is_ours(host):
+            return "The page does not answer to this host name. Add it to names under [web]."
+        reads = scope["method"] in ("GET", "HEAD")
+        if reads and scope["path"] == "/" and headers.get("sec-fetch-dest") == "document":
+            return None  # A link from another site, to a page that holds no data.
+        if headers.get("sec-fetch-site", "none") not in ("same-origin", "none") or (
+            "origin" in headers and headers["origin"].partition("://")[2] != host
+        ):
+            return "Requests from other web sites are refused."
+        # No browser sends JSON to another site without asking first, and the answer is no.
+        if not reads and headers.get("content-type", "").partition(";")[0] != "application/json":
+            return "Changes must be sent as application/json."
+        return None
+
+    def _is_ours(self, host: str) -> bool:
+        """DNS rebinding needs a name, so a numeric address is always safe."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            return name in self._names or ip_address(name) is not None
+        except ValueError:
+            return False
