@@ -1,0 +1,145 @@
+"""Paints a crab from above or below, head up, on a clear ground."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from catchline.stations.crab.simulator.body import Body, Tissue
+from catchline.stations.crab.simulator.canvas import Canvas
+from catchline.stations.crab.simulator.carapace import Carapace, Points, mirrored
+from catchline.stations.crab.simulator.look import Field, Look, as_field, blurred, noise
+
+WHOLE = (slice(None), slice(None))
+
+
+@dataclass(frozen=True)
+class Sprite:
+    # Premultiplied, from 0 to 1.
+    rgba: Field
+    # The pixel that holds the middle of the carapace.
+    origin_px: Points
+
+
+def paint(rng: Generator, body: Body, look: Look, length_px: float, *, belly: bool) -> Sprite:
+    joints = [(segment.x1, segment.y1) for segment in body.legs + body.claws + body.trim]
+    canvas = Canvas(np.vstack([body.carapace.outline, joints, *body.strings]), length_px)
+    if belly:
+        _underside(rng, canvas, body, look)
+    else:
+        # From above, the hips are the colour of the legs.
+        palette = look.palette.copy()
+        palette[Tissue.PLATE] += 0.7 * (palette[Tissue.LEG] - palette[Tissue.PLATE])
+        limbs = body.legs + body.claws if rng.random() < 0.6 else body.claws + body.legs
+        canvas.lay_segments(rng, limbs + body.trim, replace(look, palette=palette), (0.05, 0.14))
+        markings = _markings(rng, canvas, look)
+        _tint(canvas.colour, look.marking, markings * min(rng.uniform(0, 1.6), 1))
+        _shell(rng, canvas, body.carapace, look, markings, rng.uniform(0.15, 0.3))
+    if body.strings:
+        string = canvas.strokes(body.strings, rng.uniform(0.015, 0.035))
+        twist = 1 + 0.15 * noise(rng, canvas.shape, 0.02 * length_px)
+        canvas.lay(WHOLE, string, look.string * twist[..., None], canvas.height + 0.01, 0.32)
+    rgba = canvas.lit(rng, look)
+    # Seen from below, left and right change places.
+    return Sprite(as_field(cv2.flip(rgba, 1)) if belly else rgba, canvas.origin_px.astype(float))
+
+
+def _tint(image: Field, colour: Field, share: Field) -> None:
+    for channel in range(3):
+        image[..., channel] += share * (colour[channel] - image[..., channel])
+
+
+def _markings(rng: Generator, canvas: Canvas, look: Look) -> Field:
+    """How much of the marking colour each pixel takes. Markings are often symmetric."""
+    symmetry = min(rng.uniform(0, 2), 1)
+
+    def pattern(low: float, high: float) -> Field:
+        field = noise(rng, canvas.shape, canvas.length_px * rng.uniform(low, high))
+        return as_field((field + symmetry * field[:, ::-1]) / (1 + symmetry**2) ** 0.5)
+
+    share = look.blotches * np.clip(0.2 + 0.3 * pattern(0.15, 0.5), 0, 1)
+    if look.mottles:
+        mottles = pattern(0.06, 0.25) + 0.6 * pattern(0.02, 0.06) - rng.uniform(0, 1.3)
+        share += look.mottles * np.clip(mottles * rng.uniform(0.6, 3), 0, 1)
+    if look.spots:
+        share += look.spots * np.clip(3 * (pattern(0.02, 0.06) - rng.uniform(0.4, 1.8)), 0, 1)
+    return as_field(np.minimum(share, 1))
+
+
+def _depth_inside(inside: Field, length_px: float) -> Field:
+    distance_px = cv2.distanceTransform((inside > 0.5).astype(np.uint8), cv2.DIST_L2, 5)
+    return as_field(distance_px) / length_px
+
+
+def _grooves(rng: Generator, carapace: Carapace) -> list[Points]:
+    """The H in the middle of the back, the ridges to the sides, and the line above the rear."""
+    x, y = rng.uniform(0.07, 0.16), rng.uniform(-0.05, 0.12)
+    widest, orbit, rear = carapace.widest, carapace.orbit, carapace.rear_corner
+    bends = [
+        [(0, y), (x / 2, y + 0.02), (x, y)],
+        [(1.6 * x, y - 0.14), (0.4 * x, y), (1.3 * x, y + 0.22)],
+        [(x, y), (2 * x, y - 0.1), orbit * (1, 0.8)],
+        [(1.5 * x, y - 0.08), widest * 0.6 - (0, 0.2), widest],
+        [(0, -0.45), (0, -0.2), (x, -0.15)],
+        [(0, y + 0.25), (x, y + 0.25), (1.4 * x, y + 0.12)],
+        [(0, 0.46), (rear[0], 0.47), (rear + widest) * 0.43],
+        [(0, -0.33), (orbit[0], -0.35), widest * 0.8 - (0, 0.12)],
+        [widest * 0.85, widest * 0.5 + (0, 0.15), rear * 0.85],
+    ]
+    along = np.linspace(0, 1, 8)[:, None]
+    bezier = np.hstack([(1 - along) ** 2, 2 * along * (1 - along), along**2])
+    curves = [bezier @ np.array(bend) for bend in bends if rng.random() < 0.55]
+    return curves + [curve * (-1, 1) for curve in curves]
+
+
+def _shell(
+    rng: Generator, canvas: Canvas, carapace: Carapace, look: Look, markings: Field, level: float
+) -> None:
+    unit = canvas.length_px
+    window, inside = canvas.stencil(carapace.outline)
+    depth = _depth_inside(inside, unit)
+    dome = 1 - np.clip(1 - blurred(depth, 0.07 * unit) / 0.45, 0, 1) ** 2
+    lip = np.sqrt(np.minimum(depth / rng.uniform(0.03, 0.15), 1))
+    lobes = noise(rng, inside.shape, unit * rng.uniform(0.1, 0.25))
+    lobes = lobes + lobes[:, ::-1]
+    grooves = canvas.strokes(_grooves(rng, carapace), rng.uniform(0.008, 0.025))[window]
+    grooves = look.grooves * blurred(grooves, unit * rng.uniform(0.006, 0.025))
+    height = rng.uniform(0.08, 0.3) * dome + rng.uniform(0, 0.06) * lip
+    height += 0.012 * look.grooves * lobes * dome - 0.02 * grooves
+
+    colour = np.tile(look.palette[Tissue.SHELL], (*inside.shape, 1))
+    _tint(colour, look.marking, markings[window])
+    rearward = as_field(np.linspace(-1, 1, len(inside)))[:, None]
+    fade = rng.normal(0, 0.4) * rearward + rng.normal(0, 0.5) * (dome - 0.6)
+    _tint(colour, look.palette[Tissue.TOE], np.clip(fade * look.blotches, 0, 1))
+    rim = np.exp(-depth / rng.uniform(0.012, 0.04))
+    rim *= np.clip(1 + rng.normal(0, 0.8) * rearward, 0, 1.3)
+    _tint(colour, look.palette[Tissue.PLATE] * (look.rim > 0), abs(look.rim) * rim)
+    colour *= (1 + rng.uniform(-0.7, 0.4) * grooves + 0.06 * look.blotches * lobes)[..., None]
+    canvas.lay(window, inside, colour, as_field(height), level)
+
+
+def _underside(rng: Generator, canvas: Canvas, body: Body, look: Look) -> None:
+    unit = canvas.length_px
+    palette = look.palette + rng.uniform(0.1, 0.6) * (look.palette[Tissue.PLATE] - look.palette)
+    look = replace(look, palette=as_field(palette), seams=0.35 + 0.65 * look.seams)
+    window, inside = canvas.stencil(body.carapace.outline)
+    swell = 0.1 * np.sqrt(_depth_inside(inside, unit))
+    canvas.lay(window, inside, look.palette[Tissue.SHELL], as_field(swell), 0.05)
+    canvas.lay_segments(rng, body.legs + body.claws, look, (0.1, 0.16))
+    plates = replace(look, mottles=0, seams=rng.uniform(0.15, 0.9))
+    canvas.lay_segments(rng, body.plates, plates, (0.17, 0.19))
+
+    window, inside = canvas.stencil(body.apron)
+    half = body.apron[: len(body.apron) // 2]
+    rings = [mirrored(np.array([(0, y - 0.015), (x, y)])) for x, y in half[4:-2:4]]
+    sutures = np.maximum(
+        canvas.strokes([body.apron], 0.014, closed=True),
+        rng.uniform(0.2, 0.6) * canvas.strokes(rings, 0.007),
+    )
+    plate, shell = look.palette[Tissue.PLATE], look.palette[Tissue.SHELL]
+    colour = as_field(plate + rng.random() ** 2 * (shell - plate))
+    canvas.lay(window, inside, colour, as_field(0.12 * np.sqrt(_depth_inside(inside, unit))), 0.2)
+    canvas.colour *= (1 - (0.75 * look.seams) * sutures)[..., None]
+    _tint(canvas.colour, look.marking, rng.uniform(0, 0.5) * _markings(rng, canvas, look))
