@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+# Smart cameras save these beside their photos.
+SIDE_FILE_SUFFIXES = (".txt", ".csv", ".xml", ".json", ".svg", ".log")
+
 
 class DeviceError(Exception):
     """The device cannot be used now. The message names it and says what to do."""

@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, Literal, Self, cast
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     IPvAnyAddress,
@@ -40,9 +41,11 @@ class DriverConfig(BaseModel):
 
 
 class SerialConfig(DriverConfig):
+    # A serial port, or socket://HOST:PORT for TCP.
     port: Text
     baud: PositiveInt = 115200
-    silence_s: PositiveFloat = 3.0
+    # Bounded, so that no sequence number can come full circle unnoticed.
+    silence_s: float = Field(3.0, gt=0, le=30)
 
 
 class SerialFramesConfig(SerialConfig):
@@ -71,8 +74,13 @@ class SerialTextConfig(SerialConfig):
 class GenicamConfig(DriverConfig):
     producer: ConfigPath
     serial_number: Text
-    # GenICam features, set in this order before acquisition starts.
-    features: dict[str, bool | int | float | str] = Field(default_factory=dict)
+    # Set in this order before acquisition starts. A list of tables lets a selector repeat.
+    features: Annotated[
+        tuple[dict[str, bool | int | float | str], ...],
+        BeforeValidator(lambda given: [given] if isinstance(given, dict) else given),
+    ] = ()
+    # None for a triggered device, which is silent while the belt stands.
+    silence_s: PositiveFloat | None = None
 
 
 class GenicamCameraConfig(GenicamConfig):
@@ -91,12 +99,11 @@ class GenicamProfilerConfig(GenicamConfig):
     pitch_mm: PositiveFloat | None = None
     z_scale_mm: float | None = None
     z_offset_mm: float | None = None
-    missing_value: NonNegativeInt | None = None
+    missing_value: float | None = None
+    big_endian: bool = False
     # The chunk feature that holds each profile's encoder count, and the counter's width.
     encoder_chunk: Text | None = None
     encoder_bits: int = Field(32, ge=8, le=62)
-    # None for a profiler that the encoder triggers, which is silent while the belt stands.
-    silence_s: PositiveFloat | None = None
 
 
 class UsbCameraConfig(DriverConfig):
@@ -135,6 +142,10 @@ class FolderConfig(DriverConfig):
     pattern: Text = "*"
     # A file is complete once it has not changed for this long.
     settle_s: PositiveFloat = 0.2
+    # A file that arrives older than this, or stays unfinished for this long, is a fault.
+    stale_s: PositiveFloat = 10.0
+    # Another computer's folder sends no notice of changes, so it is listed again and again.
+    network_share: bool = False
 
 
 class PhotoFolderConfig(FolderConfig):
@@ -153,15 +164,12 @@ class FileFolderConfig(FolderConfig):
     kind: Literal["file-folder"]
 
 
-class ScaleConfig(DriverConfig):
+class ScaleConfig(SerialConfig):
     driver = "mt_sics:Scale"
     gives = Weighing
 
     kind: Literal["mt-sics"]
-    # A serial port, or socket://HOST:PORT for TCP.
-    port: Text
     baud: PositiveInt = 9600
-    silence_s: PositiveFloat = 2.0
     # The platform is empty below this weight.
     empty_g: PositiveFloat = 20.0
     # An animal that stays on the platform is weighed after this long.

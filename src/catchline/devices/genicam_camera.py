@@ -1,0 +1,46 @@
+"""GigE Vision and USB3 Vision cameras."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+
+from catchline.devices.base import DeviceError, Frame
+from catchline.devices.genicam import Delivery, GenicamDevice, pixels
+
+_TO_RGB = {
+    "Mono8": None,
+    "RGB8": None,
+    "BGR8": cv2.COLOR_BGR2RGB,
+    "RGBa8": cv2.COLOR_RGBA2RGB,
+    "BGRa8": cv2.COLOR_BGRA2RGB,
+    # OpenCV's two-letter names start at the second row, so its four-letter ones are used.
+    "BayerRG8": cv2.COLOR_BayerRGGB2RGB,
+    "BayerGR8": cv2.COLOR_BayerGRBG2RGB,
+    "BayerGB8": cv2.COLOR_BayerGBRG2RGB,
+    "BayerBG8": cv2.COLOR_BayerBGGR2RGB,
+}
+
+
+class GenicamCamera(GenicamDevice[Frame]):
+    _count = 0
+
+    def _reading(self, components: list[Any], nodes: Any, delivery: Delivery) -> Frame:
+        self._count += 1 + delivery.lost
+        if delivery.stale:
+            waited_s = delivery.latest_s - delivery.earliest_s
+            fault = (
+                f"A frame of {self.name} waited up to {waited_s:.1f} s, so it may show another "
+                "animal. Check the computer's load."
+            )
+            return Frame(None, delivery.time_s, self._count, fault=fault)
+        for component in components:
+            if component.data_format in _TO_RGB:
+                image, conversion = pixels(component), _TO_RGB[component.data_format]
+                image = image[..., 0] if image.shape[2] == 1 else image
+                image = image.copy() if conversion is None else cv2.cvtColor(image, conversion)
+                return Frame(np.asarray(image, np.uint8), delivery.time_s, self._count)
+        formats = ", ".join(component.data_format for component in components) or "no image"
+        raise DeviceError(
+            f"{self.name} sends {formats}. Set its PixelFormat to one of: {', '.join(_TO_RGB)}."
+        )

@@ -1,0 +1,93 @@
+"""A serial port, or a TCP socket named socket://HOST:PORT, that is expected to talk."""
+
+import time
+from contextlib import suppress
+
+from catchline.core.extras import needs_extra
+from catchline.devices.base import DeviceError
+from catchline.devices.config import SerialConfig
+
+with needs_extra("line", "A serial device"):
+    import serial
+
+# Reading in batches costs far less than waking for each USB packet.
+_POLL_S = 0.005
+_CHUNK_BYTES = 1024
+_LONGEST_LINE = 1024
+
+
+class SerialLink:
+    """`expected` names what the device should send, for the message when it does not."""
+
+    def __init__(self, config: SerialConfig, expected: str) -> None:
+        self._config = config
+        self._expected = expected
+        self._port: serial.SerialBase | None = None
+        self._understood_s = 0.0
+        self._unclear = b""
+
+    def open(self, greeting: bytes = b"") -> None:
+        config = self._config
+        try:
+            self._port = serial.serial_for_url(
+                config.port, config.baud, timeout=0, write_timeout=1, exclusive=True
+            )
+            self._port.write(greeting)
+        except (OSError, ValueError) as error:
+            raise DeviceError(
+                f"Cannot open {config.port} ({error}). Check the cable and the port's name, that "
+                "no other program has it open, and that this user may use it."
+            ) from None
+        self.understood()
+
+    def understood(self) -> None:
+        """The driver made sense of what came, so the device counts as alive."""
+        self._understood_s, self._unclear = time.monotonic(), b""
+
+    def receive(self) -> bytes:
+        assert self._port
+        time.sleep(_POLL_S)
+        try:
+            data = chunk = self._port.read(_CHUNK_BYTES)
+            while len(chunk) == _CHUNK_BYTES and len(data) < 128 * _CHUNK_BYTES:  # A backlog.
+                chunk = self._port.read(_CHUNK_BYTES)
+                data += chunk
+        except OSError as error:
+            raise DeviceError(f"Lost {self._config.port} ({error}). Check its cable.") from None
+        # Also when the reader itself stalled: what waited that long is stale, and may have holes.
+        if time.monotonic() - self._understood_s > self._config.silence_s:
+            problem = (
+                f"It sent {self._unclear!r}. Check the baud rate and the device's output format."
+                if self._unclear
+                else "Check its power and cable."
+            )
+            raise DeviceError(
+                f"No {self._expected} from {self._config.port} for "
+                f"{self._config.silence_s:g} s. {problem}"
+            )
+        self._unclear = (self._unclear + data)[-40:]
+        return data
+
+    def close(self, farewell: bytes = b"") -> None:
+        port, self._port = self._port, None
+        if port:
+            with suppress(OSError):
+                port.write(farewell)
+            with suppress(OSError):
+                port.close()
+
+
+class Lines:
+    """Joins chunks into whole lines, without the first, whose start may have been missed."""
+
+    def __init__(self) -> None:
+        self._started = False
+        self._rest = b""
+
+    def feed(self, data: bytes) -> list[bytes]:
+        *lines, rest = (self._rest + data).replace(b"\r", b"\n").split(b"\n")
+        self._rest = rest[: _LONGEST_LINE + 1]
+        if lines and not self._started:
+            self._started, lines = True, lines[1:]
+        # An overlong line is kept as one that no parser accepts, so that it counts as corrupt.
+        return [line if len(line) <= _LONGEST_LINE else b"?" for line in lines if line.strip()]
