@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from catchline.core.method import Method
     from catchline.core.stream import Passage, Splitter
     from catchline.core.verdict import Verdict
+    from catchline.core.wiring import Wiring
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ class Station:
     lot_keys: tuple[str, ...] = ()
     lot_measures: tuple[str, ...] = ()
     streaming: Streaming | None = None
+    wiring: Lazy[Wiring] | None = None
     # The pixel length of the reference animal in a piece, for `calibrate`.
     reference_length_px: Lazy[Callable[[Piece], float]] | None = None
 

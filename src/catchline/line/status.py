@@ -24,7 +24,7 @@ class FaultCode(IntEnum):
 
 ADVICE = {
     FaultCode.RECORD: "Free space on the record's disk. Every piece goes to recheck until then.",
-    FaultCode.WORKER: "A worker is being restarted. If this recurs, report it with the log.",
+    FaultCode.WORKER: "Wait: a worker is starting. If this recurs, report it with the log.",
     FaultCode.MODEL: "Roll back, or promote another model.",
     FaultCode.JOB: "Set the PLC's job register to a job in the config.",
     FaultCode.DEVICE: "Check the device's cable and power. It reconnects by itself.",
@@ -36,7 +36,7 @@ LOSSES = {
     "unseen": "The PLC numbered a piece while Catchline was down or cut off.",
     "unrecorded": "The record could not be written, so the piece went to recheck with no row.",
     "undelivered": "The piece is recorded, but the PLC did not take its result in time.",
-    "unmatched": "A photo or weight belonged to no triggered piece.",
+    "unmatched": "A reading belonged to no triggered piece.",
     "raw": "The piece is recorded without its raw data.",
     "shadow": "The shadow model skipped a piece to keep up.",
 }
@@ -78,6 +78,8 @@ class LaneStatus:
     per_minute: float = 0.0
     latency_p50_ms: float | None = None
     latency_p99_ms: float | None = None
+    # The latency less the inspection's own time.
+    overhead_p99_ms: float | None = None
 
 
 @dataclass(frozen=True)

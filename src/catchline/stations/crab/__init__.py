@@ -30,12 +30,17 @@ CRAB = Station(
             "edible_share", "number", "edible weight over live weight", ("可食率",), bounds=(0, 1)
         ),
     ),
-    methods={},
+    methods={
+        "default": Lazy(f"{__name__}.default:DEFAULT"),
+    },
     decode=Lazy(f"{__name__}.files:decode"),
     encode=Lazy(f"{__name__}.files:encode"),
     simulator=Lazy(f"{__name__}.simulator:simulate"),
+    wiring=Lazy(f"{__name__}.wiring:WIRING"),
     paper_split=(0.3, 4),
     shown=("sex", "weight_g", "carapace_length_mm", "carapace_width_mm", "fatness", "grade"),
+    watched=("background_grey", "shell_grey", "fatness"),
     lot_keys=("grade", "sex"),
     lot_measures=("weight_g", "fatness"),
+    reference_length_px=Lazy(f"{__name__}.body:reference_length_px"),
 )

@@ -26,6 +26,7 @@ FISH = Station(
     decode=Lazy(f"{__name__}.files:decode"),
     encode=Lazy(f"{__name__}.files:encode"),
     simulator=Lazy(f"{__name__}.simulator:simulate"),
+    wiring=Lazy(f"{__name__}.wiring:WIRING"),
     paper_split=(50 / 204, 1),
     shown=("head_mm", "head_low_mm", "head_high_mm", "length_mm", "give_away_g"),
     lot_measures=("length_mm", "head_mm", "give_away_g"),

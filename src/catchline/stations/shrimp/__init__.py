@@ -32,6 +32,7 @@ SHRIMP = Station(
     decode=Lazy(f"{__name__}.files:decode"),
     encode=Lazy(f"{__name__}.files:encode"),
     simulator=Lazy(f"{__name__}.simulator:simulate"),
+    wiring=Lazy(f"{__name__}.wiring:WIRING"),
     paper_split=(0.15, 1),
     shown=("shell", "confidence"),
     lot_keys=("shell",),

@@ -1,0 +1,70 @@
+"""Child processes that never outlive their parent, and listening sockets."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from multiprocessing import resource_tracker
+from typing import Any
+
+from catchline.core.errors import InputError
+
+SPAWN = multiprocessing.get_context("spawn")
+
+
+class Child:
+    """Runs `target(*arguments)` at once. Ctrl-C is left to the parent, which stops its children."""
+
+    def __init__(self, target: Callable[..., object], *arguments: Any, nice: int = 0) -> None:
+        self.process = SPAWN.Process(target=_run, args=(target, arguments))
+        if sys.platform == "win32":
+            self.process.start()
+            return
+        # The child inherits the mask, which covers its start-up. Starting the tracker clears it.
+        resource_tracker.ensure_running()
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            self.process.start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        if nice and self.process.pid:
+            # From here, so that the child's imports yield to the line too.
+            own = os.getpriority(os.PRIO_PROCESS, 0)
+            os.setpriority(os.PRIO_PROCESS, self.process.pid, own + nice)
+
+    @property
+    def alive(self) -> bool:
+        return self.process.is_alive()
+
+    def stop(self, grace_s: float = 2.0) -> None:
+        self.process.terminate()
+        self.process.join(grace_s)
+        self.process.kill()
+        self.process.join()
+
+
+def _run(target: Callable[..., object], arguments: tuple[Any, ...]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    target(*arguments)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def listen(address: object, port: int, purpose: str) -> socket.socket:
+    family = socket.AF_INET6 if ":" in str(address) else socket.AF_INET
+    try:
+        return socket.create_server((str(address), port), family=family)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else error
+        raise InputError(
+            f"Cannot listen for {purpose} on {address} port {port}: {reason}. Stop the program "
+            "that has it, or choose another port or address."
+        ) from None

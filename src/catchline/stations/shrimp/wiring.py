@@ -1,0 +1,11 @@
+"""On the line, the code says whether shell is left."""
+
+from catchline.core.wiring import Demo, Wiring
+
+WIRING = Wiring(
+    feeds={"file": "stream"},
+    registers={"shell": 1, "confidence": 10_000},
+    codes={"shell": {"false": 1, "true": 2}},
+    stream_settings=("max_length_mm", "trigger_delay_s"),
+    demo=Demo(per_minute=40, delays_s={"file": 0.3}, deadline_s=3.0, training_count=300),
+)
