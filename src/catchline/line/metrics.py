@@ -1,0 +1,87 @@
+"""Prometheus metrics, served from a thread."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from ipaddress import IPv4Address
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, IPvAnyAddress
+
+from catchline.core.errors import InputError
+from catchline.core.extras import needs_extra
+from catchline.devices.config import Port
+
+_LATENCY_BUCKETS_S = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5)
+
+
+class MetricsConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    address: IPvAnyAddress = IPv4Address("127.0.0.1")
+    port: Port = 9464
+
+
+@dataclass(eq=False)
+class _Watched:
+    new_family: Callable[[], Any]
+    read: Callable[[], Mapping[tuple[str, ...], float]]
+
+    def collect(self) -> Iterator[Any]:
+        family = self.new_family()
+        for labels, value in self.read().items():
+            family.add_metric(labels, value)
+        yield family
+
+
+class Metrics:
+    def __init__(self, config: MetricsConfig) -> None:
+        with needs_extra("line", "Prometheus metrics"):
+            import prometheus_client as prometheus
+
+        self._registry = registry = prometheus.CollectorRegistry()
+        prometheus.ProcessCollector(registry=registry)
+        self._pieces = prometheus.Counter(
+            "catchline_pieces",
+            "Pieces, by what the PLC was told.",
+            ("lane", "outcome"),
+            registry=registry,
+        )
+        self._latency = prometheus.Histogram(
+            "catchline_latency_seconds",
+            "From a complete piece to its result.",
+            ("lane",),
+            buckets=_LATENCY_BUCKETS_S,
+            registry=registry,
+        )
+        try:
+            self._server, _ = prometheus.start_http_server(
+                config.port, str(config.address), registry
+            )
+        except OSError as error:
+            raise InputError(
+                f"Cannot serve metrics on {config.address}, port {config.port} ({error.strerror}). "
+                "Give an address of this computer and a free port."
+            ) from None
+
+    def count(self, lane: str, outcome: str, latency_s: float) -> None:
+        self._pieces.labels(lane, outcome).inc()
+        self._latency.labels(lane).observe(latency_s)
+
+    def watch(
+        self,
+        name: str,
+        help: str,
+        label_names: Sequence[str],
+        read: Callable[[], Mapping[tuple[str, ...], float]],
+        counter: bool = False,
+    ) -> None:
+        """Serves catchline_NAME. `read` gives the value for each tuple of labels, at each scrape."""
+        from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+
+        family = CounterMetricFamily if counter else GaugeMetricFamily
+        full_name = f"catchline_{name.removeprefix('catchline_')}"
+        self._registry.register(_Watched(lambda: family(full_name, help, labels=label_names), read))
+
+    def close(self) -> None:
+        self._server.shutdown()
+        self._server.server_close()
