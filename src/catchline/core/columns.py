@@ -1,17 +1,24 @@
 """A station's inputs, settings and labels, and how people type their values."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
+from unicodedata import normalize
 
 from catchline.core.errors import InputError
+from catchline.core.units import UNITS, plain
 
 _FLAG_WORDS = {
-    True: ("1", "1.0", "true", "t", "yes", "y", "是", "有"),
-    False: ("0", "0.0", "false", "f", "no", "n", "否", "无"),
+    True: ("1", "true", "t", "yes", "y", "是", "有", "真", "✓", "√"),
+    False: ("0", "false", "f", "no", "n", "否", "无", "没有", "假"),
 }
+_QUANTITY = re.compile(r"([-+]?[\d.,][\d.,' ]{0,40}?(?:[eE][-+]?\d+)?) ?((?:[^\W\d]|%)\D*)?")
+_THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ ,.']\d{3})+")
 
 
 @dataclass(frozen=True)
@@ -37,35 +44,90 @@ class Column:
     # The paper's names for accuracy, recall of true and recall of false.
     measure_names: tuple[str, str, str] | None = None
 
-    def parse(self, cell: object) -> Any:
-        """The cell as a Path, float, bool or str."""
-        text = str(cell).strip()
+    @property
+    def unit(self) -> str | None:
+        """The family in `UNITS` that a number's name ends with."""
+        named = [family for family in UNITS if f"_{self.name}".endswith(f"_{family}")]
+        return max(named, key=len) if named and self.kind == "number" else None
+
+    def parse(self, cell: object, factor: float = 1.0, decimal_mark: str | None = None) -> Any:
+        """The cell as a Path, float, bool or str.
+
+        `factor` converts from the unit in a sheet's header. `decimal_mark` is the one that the
+        sheet's other numbers use, which settles a number such as 1,300.
+        """
         if self.kind == "file":
-            return Path(text)
+            return Path(str(cell).strip())
+        text = cell_text(cell)
         if self.kind == "number":
-            return self._number(text)
+            return self._number(text, factor, decimal_mark if isinstance(cell, str) else ".")
         if self.kind == "text":
             return text
         words = _FLAG_WORDS if self.kind == "flag" else {}
+        typed = _spelling(text)
         for value, spellings in (*words.items(), *self.spellings.items()):
-            if text.casefold() in (str(value).casefold(), *spellings):
+            if typed in map(_spelling, (str(value), *spellings)):
                 return value
         expected = "1 or 0" if self.kind == "flag" else " or ".join(self.spellings)
-        raise InputError(f"{self.name} should be {expected}, but is {text!r}. Correct it.")
+        raise InputError(f"{self.name} should be {expected}, but is {text[:40]!r}. Correct it.")
 
-    def _number(self, text: str) -> float:
-        try:
-            number = float(text)
-        except ValueError:
-            number = math.nan
+    def _number(self, text: str, factor: float, decimal_mark: str | None) -> float:
+        number = math.nan
+        if typed := _QUANTITY.fullmatch(normalize("NFKC", text).replace("−", "-")):
+            digits, unit = typed.groups()
+            if unit:
+                factor = UNITS.get(self.unit or "", {}).get(plain(unit), math.nan)
+            number = self._digits(digits, decimal_mark)
+            if factor != 1:
+                # 0.1845 kg is 184.5 g, not 184.49999999999997.
+                number = float(f"{number * factor:.14g}")
         low, high = self.bounds
         if not (math.isfinite(number) and low < number <= high):
             limit = f" and at most {high:g}" if math.isfinite(high) else ""
             raise InputError(
-                f"{self.name} should be a number above {low:g}{limit}, but is {text!r}. "
+                f"{self.name} should be a number above {low:g}{limit}, but is {text[:40]!r}. "
                 "Correct it, and check its unit."
             )
         return number
+
+    def _digits(self, digits: str, sheet_mark: str | None) -> float:
+        mark = decimal_mark_of(digits) or sheet_mark
+        if _THOUSANDS_OR_DECIMAL.fullmatch(digits) and ("," if "," in digits else ".") != (
+            mark or "."
+        ):
+            raise InputError(
+                f"{self.name} is {digits!r}, whose mark may set off thousands or decimals. "
+                "Write it without a thousands separator, or with another count of decimals."
+            )
+        whole, _, decimals = digits.partition(mark or ".")
+        if _GROUPED.fullmatch(whole):
+            whole = re.sub(r"[ ,.']", "", whole)
+        try:
+            return float(f"{whole}.{decimals}" if decimals else whole)
+        except ValueError:
+            return math.nan
+
+
+def cell_text(cell: object) -> str:
+    """The cell's text. Excel's and pandas' 1.0 is the 1 that a person typed."""
+    text = str(cell).strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+
+
+def decimal_mark_of(number: str) -> str | None:
+    """The decimal mark that a number shows beyond doubt, if any."""
+    last = max(number.rfind("."), number.rfind(","))
+    if last < 0 or _THOUSANDS_OR_DECIMAL.fullmatch(number):
+        return None
+    if number.count(number[last]) > 1:
+        return "." if number[last] == "," else ","
+    return number[last]
+
+
+@lru_cache(maxsize=1024)
+def _spelling(word: str) -> str:
+    """One form for "Shell on", "shell-on" and "shell_on."."""
+    return re.sub(r"[\s_-]+(?=\D)|\.$", "", normalize("NFKC", word).casefold())
 
 
 @dataclass(frozen=True)

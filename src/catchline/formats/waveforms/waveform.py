@@ -15,3 +15,5 @@ class Waveform:
     rate_hz: float | None = None
     # The rails of the file's number format, where it has any.
     full_scale: tuple[float, float] | None = None
+    # Why the file's times give no rate, where it has times.
+    rate_doubt: str = ""

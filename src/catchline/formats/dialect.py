@@ -1,0 +1,118 @@
+"""How a text table of numbers is punctuated, judged from a sample of its lines."""
+
+import csv
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from catchline.core.errors import InputError
+
+# A time of day, after a date or not.
+CLOCK = re.compile(r"(?<![\d:])(\d{1,2}):(\d\d):(\d\d(?:[.,]\d+)?)")
+# Arduino prints ovf for a float that is too large, and Excel has its own words.
+_NO_VALUE = {"", "-", "--", "?", "na", "n/a", "#n/a", "null", "none", "ovf", "#div/0!", "#num!"}
+_SAMPLED_LINES = 12
+_DIGIT = re.compile(r"\d")
+_COMMA_NUMBER = re.compile(r"\s*[-+]?(0|[1-9]\d*)(?:,(\d+)([eE][-+]?\d+)?)?\s*")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    # None is any run of spaces.
+    delimiter: str | None
+    decimal_comma: bool = False
+
+    def split(self, line: str) -> list[str]:
+        if '"' in line and len(line) < csv.field_size_limit():
+            return next(csv.reader([line], delimiter=self.delimiter or " ", skipinitialspace=True))
+        return line.split(self.delimiter)
+
+    def number(self, cell: str) -> float | None:
+        """The cell's number, NaN if it marks a missing one, or None if it is other text."""
+        try:
+            return float(cell.replace(",", ".") if self.decimal_comma else cell)
+        except ValueError:
+            cell = cell.strip()
+        if cell.lower() in _NO_VALUE:
+            return math.nan
+        # With both marks, the first sets off thousands.
+        if re.fullmatch(r"[-+]?\d{1,3}([,.' \xa0\u202f])\d{3}(\1\d{3})*(?!\1)[.,]\d+", cell):
+            whole, decimals = re.split(r"[.,](?=\d+$)", cell)
+            return float(re.sub(r"[^-\d]", "", whole) + "." + decimals)
+        return self.number("-" + cell[1:]) if re.match(r"−\d", cell) else None
+
+
+def sample_of(lines: Sequence[str]) -> list[str]:
+    """Lines with digits from all through the file, so that a title or a footer is outvoted."""
+    spread = lines[len(lines) // 10 :: len(lines) // _SAMPLED_LINES + 1 | 1]
+    sample = [line for line in spread if _DIGIT.search(line)]
+    return sample if len(sample) > 3 else [line for line in lines if _DIGIT.search(line)][-50:]
+
+
+def find_dialect(lines: Sequence[str], sample: Sequence[str]) -> Dialect:
+    # A long line shows its punctuation in its first cells.
+    sample = [line[:400] for line in sample]
+    for delimiter in "\t;|":
+        if 2 * sum(delimiter in line for line in sample) >= len(sample):
+            return _with_decimal_mark(delimiter, sample)
+    if 2 * sum("," in line for line in sample) < len(sample):
+        return _with_decimal_mark(None, sample)
+    if any(" " in line.strip() for line in sample):
+        spaced = Dialect(None, decimal_comma=True)
+        separates = any(", " in line for line in sample)
+        if not separates and _share_of_numbers(spaced, sample) > _share_of_numbers(
+            Dialect(","), sample
+        ):
+            return spaced
+    if all(map(_COMMA_NUMBER.fullmatch, sample)) and _one_column_of_decimals(lines):
+        return Dialect(None, decimal_comma=True)
+    return Dialect(",", decimal_comma=any(re.search(r'"-?\d+,\d+"', line) for line in sample))
+
+
+def usual_width(rows: Sequence[Sequence[str]]) -> int:
+    widths = Counter(map(len, rows))
+    return max(widths, key=lambda width: (widths[width], width))
+
+
+def _share_of_numbers(dialect: Dialect, sample: Sequence[str]) -> float:
+    cells = [cell for line in sample for cell in dialect.split(line)]
+    return sum(dialect.number(cell) is not None for cell in cells) / len(cells)
+
+
+def _with_decimal_mark(delimiter: str | None, sample: Sequence[str]) -> Dialect:
+    cells = [cell.strip() for line in sample for cell in Dialect(delimiter).split(line)]
+    with_comma = [cell for cell in cells if "," in cell and _COMMA_NUMBER.fullmatch(cell)]
+    if (
+        with_comma
+        and all(map(_GROUPED.fullmatch, with_comma))
+        and any(re.fullmatch(r"-?[1-9]\d\d(\.\d+)?", cell) for cell in cells)
+    ):
+        raise InputError(
+            f"The comma in {with_comma[0]} may set off thousands or decimals. "
+            "Save the numbers without thousands separators."
+        )
+    return Dialect(delimiter, decimal_comma=delimiter == ";" or bool(with_comma))
+
+
+def _one_column_of_decimals(lines: Sequence[str]) -> bool:
+    """Whether lines such as 512,498 are one number each, and not two."""
+    matches = [_COMMA_NUMBER.fullmatch(line) for line in lines[:2000]]
+    first = next((index for index, match in enumerate(matches) if match), 0)
+    header = next((line for line in reversed(lines[:first]) if line.strip()), "")
+    if re.fullmatch(r"[^,]*[^\W\d][^,]*,[^,]+", header):
+        return False
+    numbers = [match for match in matches if match and match[2]]
+    # No whole number is written -0 or 052.
+    if any(n[0].lstrip().startswith("-0,") or re.match(r"0\d", n[2]) or n[3] for n in numbers):
+        return True
+    if any(len(number[2]) > 1 for number in numbers):
+        return False
+    if not header and numbers:
+        raise InputError(
+            f"A line such as {numbers[0][0].strip()} may be two numbers, or one with a decimal "
+            "comma. Add a header line that names each column."
+        )
+    return True

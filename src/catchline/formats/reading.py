@@ -1,0 +1,87 @@
+"""What every reader shares: opening a file, its text, and errors that name it."""
+
+import math
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from catchline.core.errors import InputError
+from catchline.formats import limits
+from catchline.formats.limits import Limit
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+@contextmanager
+def reading(name: Path | str, kind: str) -> Iterator[None]:
+    """Names the file in each InputError, and makes one of whatever a library raises."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except FileNotFoundError:
+        raise InputError(f"{name} does not exist. Check its name and folder.") from None
+    except PermissionError:
+        raise InputError(f"{name} is locked. Close it elsewhere, or allow reading.") from None
+    except BaseException as error:
+        # Parsers raise anything on damaged files, and a Rust panic is no Exception.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        detail = " ".join(str(error).split())[:160] or type(error).__name__
+        raise InputError(
+            f"{name} cannot be read as {kind} ({detail}). "
+            "It is damaged, cut short or of another kind. Save it again."
+        ) from error
+
+
+def check_file(path: Path, size_limit: Limit = limits.FILE_BYTES) -> None:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError("It is a folder or a device. Name a file.")
+    if not status.st_size:
+        raise InputError("The file is empty. Save it again.")
+    size_limit.check(status.st_size)
+
+
+def read_text(path: Path, size_limit: Limit, line_limit: Limit, chinese: str = "gb2312") -> str:
+    """The file's text.
+
+    Western "µs" and "°C" are valid GB18030 too, so instruments' files allow only GB2312's common
+    characters. Files that hold people's own words pass the whole set as `chinese`.
+    """
+    from charset_normalizer import from_bytes
+
+    check_file(path, size_limit)
+    encodings = ["utf_8", "utf_16", "utf_16_le", chinese, "cp1252", "latin_1"]
+    match = from_bytes(
+        path.read_bytes(), cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False
+    )
+    text = str(match.best())
+    # A short text cannot pass the limit, and counting would slow every stroke.
+    if len(text) > line_limit.most:
+        line_limit.check(max(text.count("\n"), text.count("\r")))
+    return text
+
+
+def read_npy(path: Path, limit: Limit, numbers_each: int = 1) -> "NDArray[Any]":
+    """The array, whose size is checked from its header. Nothing is unpickled."""
+    import numpy as np
+    from numpy.lib import format as npy
+
+    check_file(path)
+    with path.open("rb") as file:
+        first_version = npy.read_magic(file) == (1, 0)
+        read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
+        shape, by_column, dtype = read_header(file)
+        kinds = {dtype[name].kind for name in dtype.names} if dtype.names else {dtype.kind}
+        if not kinds <= set("fiu"):
+            raise InputError(f"It holds {dtype}, not real numbers. Save a numeric array.")
+        count = math.prod(shape)
+        limit.check(count // numbers_each if numbers_each in shape else count)
+        array = np.fromfile(file, dtype, count)
+    if array.size < count:
+        raise InputError(f"It is cut short: {array.size:,} of {count:,} values. Save it again.")
+    return array.reshape(shape, order="F" if by_column else "C")

@@ -1,0 +1,194 @@
+"""A sheet's cells become rows. A bad cell spoils only its own row."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from catchline.core.columns import Column, Row, cell_text, decimal_mark_of
+from catchline.core.errors import InputError
+from catchline.formats import limits, workbooks
+from catchline.formats.reading import read_text, reading
+from catchline.formats.sheets.headers import Header, HeaderMatcher, choose
+from catchline.formats.sheets.paths import FileFinder
+from catchline.formats.sheets.writing import unescape
+
+_COMMON = (
+    Column("id", "text", "the row's name", ("编号", "序号")),
+    Column("group", "text", "rows that stay together", ("组", "分组", "组别", "批次")),
+    Column("fold", "text", "the row's split", ("折",)),
+    Column("simulated", "flag", "whether the row is simulated", ("模拟",)),
+)
+_NO_VALUE = {"na", "n/a", "#n/a", "nan", "null", "-", "--", "—", "–", "/", "?"}
+_ROWS_ABOVE_HEADER = 50
+_NUMBER = re.compile(r"[-+]?[\d.,]+")
+
+
+@dataclass(frozen=True)
+class _Table:
+    header: Sequence[Any]
+    matches: list[Header]
+    body: Iterable[Sequence[Any]]
+    delimiter: str = ""
+
+
+def read_sheet(path: Path, columns: Sequence[Column]) -> list[Row]:
+    """Every row that is not blank, with its file cells as absolute paths."""
+    names = {column.name for column in columns}
+    wanted = [*columns, *(column for column in _COMMON if column.name not in names)]
+    with reading(path, "a sheet"):
+        in_workbook = path.suffix.lower() in workbooks.SUFFIXES
+        table = (_workbook_table if in_workbook else _text_table)(path, wanted, names)
+        headers = sorted(choose(table.matches), key=lambda header: wanted.index(header.column))
+        rows = _rows(table, headers, FileFinder(path.parent))
+        if not rows:
+            raise InputError("It has a header but no rows. Add one row for each animal.")
+        return rows
+
+
+def _find_header(
+    top: Sequence[Sequence[Any]], matcher: HeaderMatcher, names: set[str]
+) -> tuple[int, list[Header]]:
+    """The index and matches of the row that names most columns, one of them in `names`."""
+    found = [
+        (index, matches)
+        for index, matches in enumerate(map(matcher.matches, top))
+        if any(match.column.name in names for match in matches)
+    ]
+    return max(found, key=lambda each: len({m.column.name for m in each[1]}), default=(0, []))
+
+
+def _no_columns(top: Iterable[Sequence[Any]], columns: Sequence[Column]) -> InputError:
+    first = next((row for row in top if any(row)), ())
+    expected = ", ".join(column.name for column in columns if column not in _COMMON)
+    return InputError(
+        f"No header names any of the columns {expected}; the first row is "
+        f"{', '.join(map(str, first))[:80]!r}. Add a header row, and check the station."
+    )
+
+
+def _workbook_table(path: Path, columns: Sequence[Column], names: set[str]) -> _Table:
+    matcher = HeaderMatcher(columns)
+    tables: dict[str, _Table] = {}
+    top: list[list[Any]] = []
+    for name, rows in workbooks.worksheets(path):
+        top += rows[:_ROWS_ABOVE_HEADER]
+        index, matches = _find_header(rows[:_ROWS_ABOVE_HEADER], matcher, names)
+        if matches:
+            tables[name] = _Table(rows[index], matches, rows[index + 1 :])
+    if not tables:
+        raise _no_columns(top, columns)
+    tables = {name: table for name, table in tables.items() if table.body} or tables
+    most = max(len(table.matches) for table in tables.values())
+    best = [name for name, table in tables.items() if len(table.matches) == most]
+    if len(best) > 1:
+        raise InputError(
+            f"The worksheets {', '.join(best)} each hold a table. "
+            "Put the rows on one worksheet, or hide the others."
+        )
+    return tables[best[0]]
+
+
+def _text_table(path: Path, columns: Sequence[Column], names: set[str]) -> _Table:
+    text = read_text(path, limits.SHEET_BYTES, limits.SHEET_LINES, chinese="gb18030")
+    lines = list(io.StringIO(text, newline=""))
+    matcher = HeaderMatcher(columns)
+    found = {}
+    for delimiter in ",;\t| ":
+        top = _split(lines[:_ROWS_ABOVE_HEADER], delimiter)
+        index, matches = _find_header(top, matcher, names)
+        # Spaces split a title as readily as a header, so they must name several columns.
+        if len({match.column.name for match in matches}) > (delimiter == " "):
+            found[delimiter] = (len(matches), len(top[index]) * (delimiter != " "), index, matches)
+    if not found:
+        raise _no_columns(([line.strip()] for line in lines), columns)
+    delimiter = max(found, key=lambda delimiter: found[delimiter][:2])
+    *_, index, matches = found[delimiter]
+    if found[delimiter][1] == 1:
+        # In a lone column, a comma is a decimal mark or part of a name.
+        delimiter = "\t"
+    limits.SHEET_CELLS.check(text.count(delimiter))
+    rows = _split(lines, delimiter)
+    return _Table(rows[index], matches, islice(rows, index + 1, None), delimiter)
+
+
+def _split(lines: Sequence[str], delimiter: str) -> list[list[str]]:
+    dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": True}
+    try:
+        return list(csv.reader(lines, strict=True, **dialect))
+    except csv.Error:
+        # A quote that is never closed must not swallow the rows below it.
+        most = csv.field_size_limit()
+        return [next(csv.reader([line[:most].rstrip("\r\n")], **dialect), []) for line in lines]
+
+
+def _rows(table: _Table, headers: Sequence[Header], finder: FileFinder) -> list[Row]:
+    body = [cells for cells in table.body if _is_an_animal(cells, table)]
+    limits.SHEET_ROWS.check(len(body))
+    mark = _decimal_mark(body, headers, table.delimiter)
+    rows = []
+    for number, typed in enumerate(body, 1):
+        cells: dict[str, Any] = {}
+        faults: dict[str, str] = {}
+        file_names = []
+        for header in headers:
+            column = header.column
+            cell = typed[header.position] if header.position < len(typed) else ""
+            text = str(cell).strip() if isinstance(cell, str) else cell_text(cell)
+            if table.delimiter:
+                cell = text = unescape(text)
+            if not text or (column.name not in ("id", "group") and text.lower() in _NO_VALUE):
+                continue
+            try:
+                if column.kind == "file":
+                    file_names.append(text)
+                    cells[column.name] = finder.find(text)
+                elif column.name == "id":
+                    cells["id"] = text
+                else:
+                    cells[column.name] = column.parse(cell, _factor(header, cell), mark)
+            except InputError as error:
+                faults[column.name] = str(error)
+        name = cells.pop("id", file_names[0] if file_names else str(number))
+        group, fold = cells.pop("group", None), cells.pop("fold", None)
+        # In doubt, a row is not passed off as real.
+        simulated = cells.pop("simulated", "simulated" in faults)
+        if any(cell.strip() for cell in typed[len(table.header) :]):
+            fault = (
+                f"The row has {len(typed)} cells, but the header has {len(table.header)}. "
+                f"Put quotes around any cell that holds {table.delimiter!r}."
+            )
+            cells, faults = {}, {header.column.name: fault for header in headers}
+        rows.append(Row(name, cells, group, fold, simulated, faults))
+    return rows
+
+
+def _is_an_animal(cells: Sequence[Any], table: _Table) -> bool:
+    """False for a blank row, a comment line, and the header again where sheets were joined."""
+    filled = [text for cell in cells if (text := str(cell).strip(" \t\r\n\xa0\ufeff\x1a\0"))]
+    if not filled or (len(filled) == 1 and filled[0].startswith("# ")):
+        return False
+    return filled != [text for cell in table.header if (text := str(cell).strip())]
+
+
+def _factor(header: Header, cell: object) -> float:
+    # Under a header in %, a cell that Excel shows as 45% holds 0.45.
+    formatted = header.column.unit == "share" and isinstance(cell, float) and cell <= 1
+    return 1.0 if formatted else header.factor
+
+
+def _decimal_mark(
+    body: Sequence[Sequence[Any]], headers: Sequence[Header], delimiter: str
+) -> str | None:
+    """The mark that the sheet's numbers agree on. Semicolons go with decimal commas."""
+    positions = [header.position for header in headers if header.column.kind == "number"]
+    cells = {cells[at] for cells in body for at in positions if at < len(cells)}
+    numbers = (_NUMBER.match(cell) for cell in cells if isinstance(cell, str))
+    marks = {decimal_mark_of(number[0]) for number in numbers if number} - {None}
+    if not marks and delimiter == ";":
+        return ","
+    return marks.pop() if len(marks) == 1 else None

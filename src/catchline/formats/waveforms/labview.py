@@ -1,0 +1,106 @@
+"""LabVIEW's .lvm and .tdms files."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from catchline.core.errors import InputError
+from catchline.formats import limits
+from catchline.formats.number_tables import read_lines
+from catchline.formats.reading import check_file
+from catchline.formats.waveforms.channels import from_columns, from_named, roundest_rate
+from catchline.formats.waveforms.text import parse_text
+from catchline.formats.waveforms.waveform import Waveform
+
+_CUT_SHORT = "It is cut short. Wait until LabVIEW has closed it, or copy it again."
+
+
+def read_lvm(path: Path) -> Waveform:
+    """Segments with the same channels follow one another, as LabVIEW's loop wrote them."""
+    import lvmio
+
+    lines = read_lines(path)
+    if not any(line.startswith("LabVIEW Measurement") for line in lines[:1]):
+        return parse_text(lines, bare_time_name="X_Value (s)")
+    limits.SAMPLES.check(sum(line.count("\t") or line.count(",") for line in lines) // 2)
+    segments = lvmio.parse_lvm("\n".join(lines)).segments
+    if len({tuple(segment.names) for segment in segments}) != 1:
+        raise InputError("It has no data, or segments with other channels. Save one stroke a file.")
+    columns = [
+        np.concatenate([segment.channels[at].data for segment in segments])
+        for at in range(len(segments[0].channels))
+    ]
+    filled = [at for at, column in enumerate(columns) if np.isfinite(column).any()]
+    channels = [segments[0].channels[at] for at in filled]
+    # A channel that ends early is reported as having no number there.
+    values = np.full((max(map(len, columns)), len(filled)), np.nan)
+    for place, at in enumerate(filled):
+        values[: len(columns[at]), place] = columns[at]
+    step_s = _common_step([channel.delta_x for channel in channels])
+    # LabVIEW writes a step with six decimals, or seven digits where it is shorter than this.
+    error_s = 5e-7 if step_s >= 1e-4 else 5e-7 * step_s
+    names = [channel.name for channel in channels]
+    return from_columns(values, names, roundest_rate(step_s, error_s))
+
+
+def read_tdms(path: Path) -> Waveform:
+    from nptdms import TdmsFile
+
+    check_file(path)
+    with _refusing_truncation(), TdmsFile.open(path) as file:
+        if file.file_status.incomplete_final_segment:
+            raise InputError(_CUT_SHORT)
+        channels = [
+            channel
+            for group in file.groups()
+            for channel in group.channels()
+            if len(channel) > 1 and channel.dtype.kind in "fiuM"
+        ]
+        limits.SAMPLES.check(sum(map(len, channels)))
+        longest = max(map(len, channels), default=0)
+        long = [channel for channel in channels if 10 * len(channel) > longest]
+        if len(groups := dict.fromkeys(channel.group_name for channel in long)) > 1:
+            raise InputError(
+                f"It has signals in several groups: {', '.join(groups)[:100]}. "
+                "Save one stroke a file, in one group."
+            )
+        step_s = _common_step([channel.properties.get("wf_increment", 1.0) for channel in long])
+        signals = []
+        for channel in channels:
+            values = channel[:]
+            if values.dtype.kind == "M":
+                signals.append(("time (s)", (values - values[0]) / np.timedelta64(1, "s")))
+            else:
+                signals.append((channel.name, values))
+    return from_named(signals, roundest_rate(step_s))
+
+
+def _common_step(steps_s: Sequence[float]) -> float:
+    """The channels' step, or 0. LabVIEW writes 1 where it was given no timing."""
+    timed_s = sorted({step_s for step_s in steps_s if step_s != 1})
+    if timed_s and timed_s[-1] > 1.001 * timed_s[0]:
+        raise InputError(
+            f"Its channels were sampled every {timed_s[0]:g} s and every {timed_s[-1]:g} s. "
+            "Save only channels of one rate."
+        )
+    return timed_s[0] if timed_s else 0.0
+
+
+@contextmanager
+def _refusing_truncation() -> Iterator[None]:
+    """npTDMS only logs a warning where a file ends early, and returns the rest."""
+
+    def refuse(record: logging.LogRecord) -> bool:
+        if any(words in str(record.msg) for words in ("incomplete", "less data")):
+            raise InputError(_CUT_SHORT)
+        return True
+
+    logger = logging.getLogger("nptdms.reader")
+    logger.addFilter(refuse)
+    try:
+        yield
+    finally:
+        logger.removeFilter(refuse)

@@ -1,0 +1,54 @@
+"""The cells of an Excel workbook."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from catchline.formats import limits
+from catchline.formats.reading import check_file
+
+SUFFIXES = (".xlsx", ".xlsm", ".xls")
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+
+
+def worksheets(path: Path) -> Iterator[tuple[str, list[list[Any]]]]:
+    """The name and rows of each visible worksheet. A merged cell fills every row that it spans."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    check_file(path, limits.SHEET_BYTES)
+    _check_extent(path)
+    with path.open("rb") as file:
+        workbook = CalamineWorkbook.from_filelike(file)
+    for sheet in workbook.sheets_metadata:
+        if sheet.typ != SheetTypeEnum.WorkSheet or sheet.visible != SheetVisibleEnum.Visible:
+            continue
+        worksheet = workbook.get_sheet_by_name(sheet.name)
+        last_row, last_column = worksheet.end or (0, 0)
+        limits.SHEET_ROWS.check(last_row)
+        limits.SHEET_CELLS.check(last_row * last_column)
+        rows = worksheet.to_python(skip_empty_area=False)
+        for (top, left), (bottom, _) in worksheet.merged_cell_ranges or ():
+            for row in rows[top + 1 : bottom + 1] if left <= last_column else ():
+                row[left] = rows[top][left]
+        yield sheet.name, rows
+
+
+def _check_extent(path: Path) -> None:
+    """calamine allocates the whole rectangle up to the farthest cell, and aborts if it cannot."""
+    import zipfile
+
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        parts = [part for part in archive.infolist() if part.filename.endswith(".xml")]
+        limits.UNPACKED_BYTES.check(sum(part.file_size for part in parts))
+        for part in parts:
+            letters, last_row = {b"A"}, 0
+            for cell in _FILLED_CELL.finditer(archive.read(part)):
+                letters.add(cell[1])
+                last_row = max(last_row, int(cell[2]))
+            last = max(letters, key=lambda name: (len(name), name))
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))
+            limits.SHEET_ROWS.check(last_row - 1)
+            limits.SHEET_CELLS.check(last_row * columns)
