@@ -1,0 +1,95 @@
+"""The default method: the real shell, a learned sex, and a grade by recipe or by learning."""
+
+from collections.abc import Sequence
+
+from catchline.core.errors import InputError
+from catchline.core.method import Example, Inspector, Method, State
+from catchline.core.piece import Piece
+from catchline.core.verdict import Verdict
+from catchline.stations.crab.body import measure_body
+from catchline.stations.crab.grade.decision import Grader, decide
+from catchline.stations.crab.grade.labels import derive_labels
+from catchline.stations.crab.grade.ordinal import OrdinalGrader
+from catchline.stations.crab.grade.recipe import trade_recipe
+from catchline.stations.crab.options import ADJUSTABLE, DefaultOptions
+from catchline.stations.crab.panels import mark, photo_panels
+from catchline.stations.crab.sex.reader import SexReader
+from catchline.stations.crab.traits import Traits, require_values
+
+
+def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> State:
+    from catchline.stations.crab.grade.ordinal_fit import fit_ordinal
+    from catchline.stations.crab.sex.training import fit_sex
+
+    sex = fit_sex(examples, options, seed)
+    labelled = [e for e in examples if e.labels.keys() & {"grade", "edible_share"}]
+    reader = SexReader(sex) if sex and any("sex" not in e.labels for e in labelled) else None
+    crabs = []
+    for example in labelled:
+        traits = example.measure(_sound_traits, options)
+        if traits and "weight_g" in traits.measures:
+            known_sex = example.labels.get("sex") or traits.sex or _read_sex(reader, example)
+            crabs.append((Traits(known_sex, traits.measures), example.labels))
+    return {"version": 1, "sex": sex, "grade": fit_ordinal(crabs, options)}
+
+
+def _sound_traits(piece: Piece, options: DefaultOptions) -> Traits:
+    body = measure_body(piece, options)
+    if body.doubts:
+        raise InputError(" ".join(body.doubts))
+    return Traits(piece.facts.get("sex"), body.measures)
+
+
+def _read_sex(reader: SexReader | None, example: Example) -> str | None:
+    try:
+        belly = example.load().arrays.get("belly") if reader else None
+        return reader.read(belly, 0.5).sex if reader and belly is not None else None
+    except InputError:
+        return None
+
+
+def _grader(state: State, options: DefaultOptions) -> Grader:
+    learned = state.get("grade")
+    if options.grading == "learned" and not learned:
+        raise InputError(
+            "grading is `learned`, but no grades were learned. Train on weighed crabs of at least "
+            "two grades, with a grade or edible_share column."
+        )
+    own_recipe = options.grading == "auto" and options.recipe != trade_recipe()
+    if not learned or own_recipe or options.grading == "recipe":
+        return options.recipe
+    return OrdinalGrader(learned, options.min_grade_confidence)
+
+
+def build(state: State, options: DefaultOptions) -> Inspector:
+    reader = SexReader(state["sex"]) if state.get("sex") else None
+    grader = _grader(state, options)
+
+    def inspect(piece: Piece) -> Verdict:
+        body = measure_body(piece, options)
+        values, doubts, marks = body.values, body.doubts, {"back": body.marks}
+        if reader and "belly" in piece.arrays:
+            reading = reader.read(piece.arrays["belly"], options.min_sex_confidence)
+            values |= {"sex": reading.sex, "sex_confidence": reading.confidence}
+            doubts += reading.doubts
+            marks["belly"] = (mark("outline", "apron", reading.apron),)
+        elif "sex" in piece.facts:
+            values["sex"] = piece.facts["sex"]
+        require_values(values, piece)
+        grading = decide(grader, Traits(values.get("sex"), body.measures))
+        return Verdict.judged(
+            values | grading.values, [*doubts, *grading.doubts], photo_panels(piece, marks)
+        )
+
+    return inspect
+
+
+DEFAULT = Method(
+    "Measures the real shell, learns sex from the belly, and grades by a recipe or by learning.",
+    DefaultOptions,
+    fit,
+    build,
+    works_untrained=True,
+    adjustable=ADJUSTABLE,
+    derive_labels=derive_labels,
+)

@@ -1,0 +1,73 @@
+"""A grade, and the doubts that measuring error or a missing input cast on it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from catchline.stations.crab.traits import MEASURES, SEXES, Measured, Traits
+
+_SOURCES = {
+    "weight_g": "a weight",
+    "fatness": "a back photo or carapace_length_mm",
+    "shell_grey": "a back photo",
+}
+
+
+@dataclass(frozen=True)
+class Grading:
+    """`values` holds `grade` and `grade_limit`, at least."""
+
+    values: dict[str, Any]
+    doubts: tuple[str, ...] = ()
+
+
+class Grader(Protocol):
+    @property
+    def names(self) -> Sequence[str]:
+        """Best first."""
+
+    def grade(self, sex: str, values: Mapping[str, float]) -> Grading: ...
+
+    def reachable(self, sex: str, measures: Mapping[str, Measured]) -> set[str]:
+        """Every grade within the measures' ranges. A missing measure may be anything."""
+
+
+def decide(grader: Grader, traits: Traits) -> Grading:
+    """Where the sex is unknown, the best guess is the lower of its two grades."""
+    if "weight_g" not in traits.measures:
+        return Grading({})
+    values = {name: measured.value for name, measured in traits.measures.items()}
+    by_sex = {sex: grader.grade(sex, values) for sex in ([traits.sex] if traits.sex else SEXES)}
+    grades = {sex: grading.values["grade"] for sex, grading in by_sex.items()}
+    chosen = by_sex[max(grades, key=lambda sex: grader.names.index(grades[sex]))]
+    doubts = list(chosen.doubts)
+    if len(set(grades.values())) > 1:
+        doubts.append(
+            f"The sex is unknown, and the grade is {grades['male']} if male but "
+            f"{grades['female']} if female. Give `sex`, or a belly photo and a trained model."
+        )
+    else:
+        doubts += _range_doubts(grader, list(by_sex), traits.measures)
+    return Grading(chosen.values, tuple(doubts))
+
+
+def _range_doubts(grader: Grader, sexes: list[str], measures: Mapping[str, Measured]) -> list[str]:
+    def reachable(ranges: Mapping[str, Measured]) -> list[str]:
+        found = set().union(*(grader.reachable(sex, ranges) for sex in sexes))
+        return [name for name in grader.names if name in found]
+
+    if len(grades := reachable(measures)) == 1:
+        return []
+    exact = {name: Measured.within(measured.value, 0) for name, measured in measures.items()}
+    if len(reachable(exact)) > 1:
+        missing = [name for name in MEASURES if name not in measures]
+        return [
+            f"The grade could be {' or '.join(grades)}, for want of {' and '.join(missing)}. "
+            f"Give {_SOURCES[missing[-1]]}."
+        ]
+    causes = [name for name in measures if len(reachable({**exact, name: measures[name]})) > 1]
+    ranges = " and ".join(
+        f"{name} is {measures[name].low:.1f} to {measures[name].high:.1f}"
+        for name in causes or measures
+    )
+    return [f"Within measuring error {ranges}, so the grade could be {' or '.join(grades)}."]

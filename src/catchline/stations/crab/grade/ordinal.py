@@ -1,0 +1,109 @@
+"""A learned grade: one quality score, cut at limits.
+
+P(grade k or better) = Phi((score - limit_k) / noise). The score is linear in the sex and the
+measures' logarithms, with their products where the training data called for them.
+"""
+
+import math
+from collections.abc import Mapping
+from itertools import product
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.core.method import State
+from catchline.stations.crab.grade.decision import Grading
+from catchline.stations.crab.traits import Measured
+
+_MISSING_SPREAD_SD = 2.0
+_MAX_DISTANCE_SD = 5.0
+
+
+def logarithm(value: float) -> float:
+    return math.log1p(value)
+
+
+def design(signs: NDArray[Any], scaled: NDArray[Any], curved: bool) -> NDArray[Any]:
+    """`signs` is +1 for male and -1 for female, and `scaled` holds the measures' z-scores."""
+    linear = np.column_stack([signs, scaled])
+    if not curved:
+        return linear
+    first, second = np.triu_indices(linear.shape[1])
+    # Clipped, so that a parabola cannot turn back beyond the training data.
+    bounded = np.clip(linear, -2.5, 2.5)
+    return np.column_stack([linear, (bounded[:, first] * bounded[:, second])[:, 1:]])
+
+
+class OrdinalGrader:
+    def __init__(self, state: State, min_confidence: float) -> None:
+        self._state = state
+        self._min_confidence = min_confidence
+        self.names: list[str] = state["names"]
+
+    def _scaled(self, sex: str, name: str, value: float) -> float:
+        centre, spread = self._state["measures"][name]
+        return float((logarithm(value) - centre[sex]) / spread)
+
+    def _score(self, fit: State, sex: str, scaled: NDArray[Any]) -> NDArray[Any]:
+        signs = np.full(len(scaled), 1.0 if sex == "male" else -1.0)
+        return np.asarray(design(signs, scaled, fit["curved"]) @ fit["weights"] + fit["bias"])
+
+    def _chances(self, score: float) -> NDArray[Any]:
+        curve = NormalDist(0, self._state["score"]["noise"])
+        return np.diff([0, *(curve.cdf(score - limit) for limit in self._state["limits"]), 1])
+
+    def grade(self, sex: str, values: Mapping[str, float]) -> Grading:
+        """A missing measure counts as the training crabs' mean."""
+        scaled = {
+            name: self._scaled(sex, name, values[name]) if name in values else 0.0
+            for name in self._state["measures"]
+        }
+        row = np.array([list(scaled.values())])
+        score = float(self._score(self._state["score"], sex, row)[0])
+        chances = self._chances(score)
+        name, confidence = self.names[int(chances.argmax())], float(chances.max())
+        found = {
+            "grade": name,
+            "grade_confidence": confidence,
+            "grade_limit": self._nearest_limit(score, int(chances.argmax())),
+        }
+        if self._state["share"]:
+            share = self._score(self._state["share"], sex, row)[0]
+            found["edible_share"] = float(np.clip(share, 0, 1))
+        doubts = [
+            f"{measure} {values[measure]:.1f} is far from the crabs that the grades were learned "
+            "from. Check it, or train on crabs like this one."
+            for measure, distance in scaled.items()
+            if abs(distance) > _MAX_DISTANCE_SD
+        ]
+        if sex not in self._state["sexes"]:
+            doubts.append(f"The grades were learned from no {sex} crab. Train on both sexes.")
+        if confidence < self._min_confidence:
+            doubts.append(
+                f"Grade {name} is only {confidence:.0%} likely; "
+                f"it could be {self.names[int(np.argsort(chances)[-2])]}."
+            )
+        return Grading(found, tuple(doubts))
+
+    def _nearest_limit(self, score: float, rank: int) -> str:
+        limits = self._state["limits"]
+        bounding = [index for index in (rank - 1, rank) if 0 <= index < len(limits)]
+        index = min(bounding, key=lambda index: abs(score - limits[index]))
+        side = "at least" if score >= limits[index] else "below"
+        return (
+            f"{self.names[index]}: predicted {self._state['score_name']} {score:.3f} is "
+            f"{side} {limits[index]:.3f}"
+        )
+
+    def reachable(self, sex: str, measures: Mapping[str, Measured]) -> set[str]:
+        trials = [
+            [self._scaled(sex, name, value) for value in measures[name]]
+            if name in measures
+            else [0.0, -_MISSING_SPREAD_SD, _MISSING_SPREAD_SD]
+            for name in self._state["measures"]
+        ]
+        scores = self._score(self._state["score"], sex, np.array(list(product(*trials))))
+        best, worst = (int(self._chances(end).argmax()) for end in (scores.max(), scores.min()))
+        return set(self.names[best : worst + 1])

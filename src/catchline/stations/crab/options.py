@@ -1,0 +1,60 @@
+"""The options of the default method."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from catchline.stations.crab.grade.labels import LabelOptions
+from catchline.stations.crab.grade.recipe import Recipe, trade_recipe
+
+
+class DefaultOptions(LabelOptions):
+    recipe: Recipe = Field(
+        default_factory=trade_recipe,
+        description="The grades' limits: a TOML file, or its content. The trade grades by default",
+    )
+    grading: Literal["auto", "recipe", "learned"] = Field(
+        default="auto",
+        description="auto uses learned grades if there are any and the recipe is the default one",
+    )
+    min_sex_confidence: float = Field(
+        default=0.9, ge=0.5, le=1, description="A less likely sex is unsure"
+    )
+    min_grade_confidence: float = Field(
+        default=0.6, ge=0, le=1, description="A less likely learned grade is unsure"
+    )
+    weight_error_g: float = Field(default=0.5, ge=0, description="How far the scale may be off")
+    grey_error: float = Field(default=2.0, ge=0, description="How far shell_grey may be off")
+    min_possible_fatness: float = Field(
+        default=35.0, ge=0, description="Below it, the weight is impossible for the size"
+    )
+    max_possible_fatness: float = Field(
+        default=97.0,
+        gt=0,
+        description="Above it, the weight is impossible for the size; raised for wide shells",
+    )
+    sex_features: Literal["backbone", "apron"] = Field(
+        default="backbone",
+        description="backbone reads any belly photo; apron needs no download, but a plain belt",
+    )
+    backbone: str = Field(
+        default="facebook/dinov2-small",
+        description="A DINOv2 model's name on Hugging Face, or a folder with its model.safetensors",
+    )
+    max_bellies: int = Field(
+        default=400, ge=10, description="Sex is learned from a sample of at most this many photos"
+    )
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.min_possible_fatness >= self.max_possible_fatness:
+            raise ValueError("min_possible_fatness should be below max_possible_fatness")
+        return self
+
+
+ADJUSTABLE = frozenset(DefaultOptions.model_fields) - {
+    "edible_limits",
+    "sex_features",
+    "backbone",
+    "max_bellies",
+}

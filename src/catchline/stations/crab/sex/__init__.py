@@ -1,0 +1,1 @@
+"""Sex from the belly photo, learned from the user's labelled crabs."""

@@ -1,0 +1,85 @@
+"""Describes a belly by DINOv2's patch tokens, pooled over where the apron is."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.core.method import State
+from catchline.stations.crab.photo import Image
+from catchline.stations.crab.sex import locator
+from catchline.stations.crab.sex.backbone import PATCH_PX, Backbone
+from catchline.stations.crab.sex.eye import Look, Study, two_crabs
+from catchline.stations.crab.sex.probe import apply_probe, fit_classifier, fit_probe
+from catchline.stations.crab.sex.window import Window, bell, cell_centres, levelled, sharpness
+
+_SIDE_PATCHES = 9
+_CELLS = cell_centres(_SIDE_PATCHES, _SIDE_PATCHES)
+_VIEW_COUNT = 6
+# Strengths of the quick search: below the first it is not trusted, and above the second a rival
+# is another crab.
+_WEAK, _SECOND_CRAB = 0.3, 0.33
+_FOCUS = 1.5
+_MAX_POOLING_VIEWS = 150
+
+
+class BackboneEye:
+    def __init__(self, backbone: State) -> None:
+        self._backbone = Backbone(backbone)
+
+    def _describe(self, grey: Image, window: Window) -> tuple[NDArray[Any], float]:
+        picture = window.cut(grey, _SIDE_PATCHES * PATCH_PX)
+        tokens, _ = self._backbone.run(levelled(picture), _SIDE_PATCHES, _SIDE_PATCHES)
+        return tokens, sharpness(picture)
+
+    def study(self, grey: Image, rng: np.random.Generator) -> Study:
+        """Turned views, placed about as loosely as the quick search places them."""
+        body = locator.find_slowly(self._backbone, grey)
+        angles_rad = (np.arange(_VIEW_COUNT) + rng.random()) * math.tau / _VIEW_COUNT
+        windows = [
+            replace(body.shaken(rng, 0.07, 0.13), angle_rad=angle_rad, mirrored=bool(view % 2))
+            for view, angle_rad in enumerate(angles_rad)
+        ]
+        tokens, sharpnesses = zip(*(self._describe(grey, w) for w in windows), strict=True)
+        lesson = locator.make_lesson(self._backbone, grey, body, rng)
+        return Study(np.array(tokens, np.float16), min(sharpnesses), lesson)
+
+    def fit_finder(self, studies: Sequence[Study]) -> State:
+        return locator.fit_locator([study.lesson for study in studies])
+
+    def fit_pooling(self, tokens: NDArray[Any], signs: NDArray[Any]) -> State:
+        """A probe for the patches that spoke for the true sex, under a first, even pooling."""
+        middle = bell(_CELLS, 0.25)
+        first = fit_classifier(middle / middle.sum() @ tokens, signs)
+        step = math.ceil(len(tokens) / _MAX_POOLING_VIEWS)
+        sample = tokens[::step, 0]
+        evidence = apply_probe(first, sample) * signs[::step, None] * np.sqrt(middle)
+        evidence -= evidence.mean(axis=1, keepdims=True)
+        evidence /= evidence.std(axis=1, keepdims=True) + 1e-9
+        return fit_probe(sample.reshape(evidence.size, -1), evidence.ravel(), 0.3)
+
+    def _heat(self, pooling: State, tokens: NDArray[Any]) -> NDArray[Any]:
+        heat = np.exp(_FOCUS * apply_probe(pooling, tokens)) * bell(_CELLS, 0.35)
+        return np.asarray(heat / heat.sum(axis=-1, keepdims=True))
+
+    def pool(self, pooling: State, tokens: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray((self._heat(pooling, tokens)[..., None, :] @ tokens)[..., 0, :])
+
+    def looks(self, grey: Image, finder: State, pooling: State) -> Iterator[Look]:
+        window, strength, rival = locator.find_quickly(self._backbone, finder, grey)
+        if rival > max(_SECOND_CRAB, 0.7 * strength):
+            raise two_crabs()
+        if strength < _WEAK:
+            window = locator.find_slowly(self._backbone, grey)
+        for _ in range(2):
+            tokens, sharp = self._describe(grey, window)
+            grid = tokens.reshape(_SIDE_PATCHES, _SIDE_PATCHES, -1)
+            heat = self._heat(pooling, tokens).reshape(grid.shape[:2])
+            yield Look(window, self.pool(pooling, tokens), heat, sharp)
+            # The close view places the body better, and a new angle gives a second opinion.
+            patch_px = window.side_px / _SIDE_PATCHES
+            closer = locator.find_in(finder, grid, window.to_photo(_CELLS), patch_px).window
+            window = replace(closer, angle_rad=0.75 * math.pi, mirrored=True)

@@ -1,0 +1,64 @@
+"""What the two ways of describing a belly have in common."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.core.errors import InputError
+from catchline.core.method import State
+from catchline.stations.crab.photo import Image, require_subject, shrunk, to_grey
+from catchline.stations.crab.sex.window import Window
+
+_MAX_SIDE_PX = 2048
+
+
+class Look(NamedTuple):
+    """One view of the body. `heat` is a square map of where the apron is in the window."""
+
+    window: Window
+    features: NDArray[Any]
+    heat: NDArray[Any]
+    sharpness: float
+
+
+class Study(NamedTuple):
+    """What training keeps of one photo: (views, cells, width) descriptions of the body."""
+
+    tokens: NDArray[np.float16]
+    sharpness: float
+    lesson: Any = None
+
+
+class Eye(Protocol):
+    def study(self, grey: Image, rng: np.random.Generator) -> Study: ...
+
+    def fit_finder(self, studies: Sequence[Study]) -> State:
+        """Learns to find the body, with no labels."""
+
+    def fit_pooling(self, tokens: NDArray[Any], signs: NDArray[Any]) -> State:
+        """Learns where on the body the sexes differ."""
+
+    def pool(self, pooling: State, tokens: NDArray[Any]) -> NDArray[Any]:
+        """Each view's features."""
+
+    def looks(self, grey: Image, finder: State, pooling: State) -> Iterator[Look]:
+        """The caller stops once it is sure."""
+
+
+def belly_grey(image: Image) -> tuple[Image, float]:
+    """The photo in grey, and how many of its own pixels each of those spans."""
+    grey = to_grey(image)
+    require_subject(grey, "belly")
+    return shrunk(grey, _MAX_SIDE_PX // 2) if max(grey.shape) > _MAX_SIDE_PX else (grey, 1.0)
+
+
+def own_rng(grey: Image, seed: int) -> np.random.Generator:
+    """A photo gets the same views whichever fold it is in."""
+    return np.random.default_rng([seed, zlib.crc32(grey[::8, ::8].tobytes())])
+
+
+def two_crabs() -> InputError:
+    return InputError("Two crabs are in the belly photo. Feed them one at a time.")

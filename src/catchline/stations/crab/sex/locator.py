@@ -1,0 +1,117 @@
+"""Finds the crab's body in a cluttered photo.
+
+The whole backbone's attention finds it with no labels, but only on a large picture, which is slow.
+So that teaches two probes, which need a small picture and two of the three stages.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.core.method import State
+from catchline.stations.crab.photo import Image
+from catchline.stations.crab.sex.backbone import PATCH_PX, Backbone, grid_for
+from catchline.stations.crab.sex.probe import apply_probe, fit_probe
+from catchline.stations.crab.sex.window import Window, bell, cell_centres
+
+_SLOW_PATCHES, _QUICK_PATCHES, _QUICK_STAGES = 260, 72, 2
+# A window's side, in standard deviations of the attention.
+_SIDE_SPREADS = 3.1
+# The width of the bell that marks the body, as a share of its window.
+_BELL_SHARE = 0.22
+
+
+class Lesson(NamedTuple):
+    """For each patch of some small pictures: its tokens, and what the probes should say."""
+
+    tokens: NDArray[np.float16]
+    nearness: NDArray[Any]
+    log_side_patches: NDArray[Any]
+
+
+def _patch_centres_px(grey: Image, rows: int, columns: int) -> NDArray[Any]:
+    return np.asarray((cell_centres(rows, columns) + 0.5) * grey.shape[::-1])
+
+
+def find_slowly(backbone: Backbone, grey: Image) -> Window:
+    rows, columns = grid_for(grey, _SLOW_PATCHES)
+    attention = backbone.run(grey, rows, columns)[1].ravel()
+    points_px = _patch_centres_px(grey, rows, columns)
+    salient = np.clip(attention - 0.7 * attention.mean(), 1e-9, np.quantile(attention, 0.97))
+    kept = salient
+    for _ in range(4):  # Drops stray patches from the ellipse.
+        centre_px = kept @ points_px / kept.sum()
+        offsets = points_px - centre_px
+        spread = (offsets.T * kept) @ offsets / kept.sum() + np.eye(2) * grey.size / kept.size / 12
+        kept = salient * ((offsets @ np.linalg.inv(spread) * offsets).sum(axis=1) < 6)
+    return Window(centre_px, _SIDE_SPREADS * float(np.linalg.det(spread)) ** 0.25)
+
+
+def make_lesson(backbone: Backbone, grey: Image, body: Window, rng: np.random.Generator) -> Lesson:
+    """From the photo as it is, and turned views in which the crab is large and small."""
+    side = math.isqrt(_QUICK_PATCHES)
+    rows, columns = grid_for(grey, _QUICK_PATCHES)
+    views = [(grey, rows, columns, _patch_centres_px(grey, rows, columns), grey.size)]
+    for zooms in ((1.1, 2.0), (2.0, 4.5)):
+        turned = Window(body.centre_px, body.side_px * rng.uniform(*zooms), rng.uniform(0, math.tau))
+        view = turned.shaken(rng, 0.15, 0)
+        points_px = view.to_photo(cell_centres(side, side))
+        views.append((view.cut(grey, side * PATCH_PX), side, side, points_px, view.side_px**2))
+    parts = [
+        (
+            _describe(backbone, picture, rows, columns).astype(np.float16),
+            bell(body.from_photo(points_px), _BELL_SHARE),
+            np.full(rows * columns, math.log(body.side_px * math.sqrt(rows * columns / area_px))),
+        )
+        for picture, rows, columns, points_px, area_px in views
+    ]
+    return Lesson(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _describe(backbone: Backbone, grey: Image, rows: int, columns: int) -> NDArray[Any]:
+    return backbone.run(grey, rows, columns, _QUICK_STAGES)[0]
+
+
+def fit_locator(lessons: Sequence[Lesson]) -> State:
+    tokens, nearness, log_side = (
+        np.concatenate(part, dtype=np.float32) for part in zip(*lessons, strict=True)
+    )
+    near = nearness > 0.2
+    return {
+        "nearness": fit_probe(tokens, nearness, 0.01),
+        "log_side": fit_probe(tokens[near], log_side[near], 0.03, nearness[near]),
+    }
+
+
+class Found(NamedTuple):
+    """`strength` is near 1 for a plain crab, and `rival` is that of the best body elsewhere."""
+
+    window: Window
+    strength: float
+    rival: float
+
+
+def find_quickly(backbone: Backbone, locator: State, grey: Image) -> Found:
+    rows, columns = grid_for(grey, _QUICK_PATCHES)
+    tokens = _describe(backbone, grey, rows, columns).reshape(rows, columns, -1)
+    points_px = _patch_centres_px(grey, rows, columns)
+    return find_in(locator, tokens, points_px, math.sqrt(grey.size / (rows * columns)))
+
+
+def find_in(locator: State, grid: NDArray[Any], points_px: NDArray[Any], patch_px: float) -> Found:
+    """From a grid of tokens, and where their patches lie in the photo."""
+    tokens = grid[..., : len(locator["nearness"]["weights"])]
+    nearness = np.maximum(apply_probe(locator["nearness"], tokens), 1e-3)
+    log_sides = apply_probe(locator["log_side"], tokens).ravel()
+    smooth = cv2.GaussianBlur(nearness, (0, 0), 0.6).ravel()
+    window = Window(points_px[smooth.argmax()], 3 * patch_px)
+    for _ in range(4):
+        weights = nearness.ravel() ** 2 * bell(window.from_photo(points_px), 0.5)
+        weights /= weights.sum()
+        window = Window(weights @ points_px, patch_px * math.exp(weights @ log_sides))
+    elsewhere = np.linalg.norm(window.from_photo(points_px), axis=1) > 0.9
+    return Found(window, float(smooth.max()), float(smooth[elsewhere].max(initial=0)))

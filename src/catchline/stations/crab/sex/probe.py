@@ -1,0 +1,53 @@
+"""Linear read-outs of features."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.core.method import State
+
+
+def fit_probe(
+    inputs: NDArray[Any], targets: NDArray[Any], penalty: float, row_weights: NDArray[Any] | None = None
+) -> State:
+    """Minimises the weighted mean squared error plus `penalty` times the squared weights."""
+    shares = np.ones(len(inputs)) if row_weights is None else row_weights
+    shares = (shares / shares.sum()).astype(np.float32)
+    centre, offset = shares @ inputs, float(shares @ targets)
+    rows = inputs - centre
+    rows *= np.sqrt(shares)[:, None]
+    wanted = ((targets - offset) * np.sqrt(shares)).astype(np.float32)
+    ridge = penalty * np.eye(min(rows.shape))
+    if len(rows) < rows.shape[1]:
+        weights = np.linalg.solve(rows @ rows.T + ridge, wanted) @ rows
+    else:
+        weights = np.linalg.solve(rows.T @ rows + ridge, wanted @ rows)
+    return {"weights": weights.astype(np.float32), "bias": offset - float(centre @ weights)}
+
+
+def apply_probe(probe: State, inputs: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(inputs @ probe["weights"] + probe["bias"])
+
+
+def fit_classifier(features: NDArray[Any], signs: NDArray[Any]) -> State:
+    """Ridge regression on +1 and -1 from (photos, views, features), with the sexes balanced.
+
+    `centre` and `spread` describe the features, for telling an unfamiliar photo.
+    """
+    rows, targets = features.reshape(-1, features.shape[-1]), np.repeat(signs, features.shape[1])
+    spread = rows.std(axis=0)
+    spread = spread + 0.1 * spread.mean() + 1e-9
+    balance = np.where(targets > 0, 1 / np.mean(targets > 0), 1 / np.mean(targets < 0))
+    probe = fit_probe(rows / spread, targets, rows.shape[1] / 1000, balance)
+    return probe | {
+        "weights": probe["weights"] / spread,
+        "centre": rows.mean(axis=0),
+        "spread": spread,
+    }
+
+
+def distance(classifier: State, features: NDArray[Any]) -> NDArray[Any]:
+    """From the training crabs, as a root-mean-square z-score."""
+    scaled = (features - classifier["centre"]) / classifier["spread"]
+    return np.asarray(np.sqrt((scaled**2).mean(axis=-1)))
