@@ -11,6 +11,8 @@ FISH = Station(
     settings=(
         Column("step_mm", "number", "distance between profiles, along the belt", ("步距",)),
         Column("pitch_mm", "number", "distance between a profile's points", ("点距",)),
+        Column("z_scale_mm", "number", "height of one level, in a 16-bit scan", ("高度比例",)),
+        Column("mm_per_unit", "number", "a cloud's unit, if not mm or metres", ("单位长度",)),
     ),
     labels=(
         Column(
@@ -22,7 +24,18 @@ FISH = Station(
             drag_panel="fish",
         ),
     ),
-    methods={},
+    methods={
+        "default": Lazy(f"{__name__}.default:DEFAULT"),
+        "lstm": Lazy(f"{__name__}.paper:LSTM_METHOD"),
+        "pso-bp": Lazy(f"{__name__}.paper:PSO_BP_METHOD"),
+        "lssvm": Lazy(f"{__name__}.paper:LSSVM_METHOD"),
+    },
+    baselines={
+        "length-ratio": Lazy(f"{__name__}.baselines:LENGTH_RATIO"),
+        "fixed-knife": Lazy(f"{__name__}.baselines:FIXED_KNIFE"),
+    },
+    row_scores=Lazy(f"{__name__}.cut:yield_scores"),
+    watched=("length_mm", "width_mm", "thickness_mm", "head_mm", "groove_clarity"),
     decode=Lazy(f"{__name__}.files:decode"),
     encode=Lazy(f"{__name__}.files:encode"),
     simulator=Lazy(f"{__name__}.simulator:simulate"),

@@ -1,0 +1,48 @@
+"""What plants do today: set the knife by each fish's length, or leave it where it is."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from catchline.core.method import Example, Inspector, Method, State
+from catchline.core.piece import Piece
+from catchline.core.verdict import Verdict
+from catchline.stations.fish.body import Body, find_sides
+from catchline.stations.fish.cut import CutOptions, Estimate, plan
+from catchline.stations.fish.margins import Margins
+from catchline.stations.fish.training import measured
+
+
+def _length_mm(sides: list[Body]) -> float:
+    return sides[0].length_mm
+
+
+def _fit(power: int, examples: Sequence[Example], options: CutOptions, seed: int) -> State:
+    """head = factor * length ** power"""
+    lengths_mm, heads_mm = measured(examples, _length_mm)
+    sizes = np.array(lengths_mm) ** power
+    factors = heads_mm / sizes
+    left_out = (factors.sum() - factors) / (len(factors) - 1)
+    return {"factor": float(factors.mean()), "errors_mm": heads_mm - left_out * sizes}
+
+
+def _build(power: int, state: State, options: CutOptions) -> Inspector:
+    factor, margins = state["factor"], Margins.from_errors(state["errors_mm"], options.risk)
+
+    def inspect(piece: Piece) -> Verdict:
+        body = find_sides(piece)[0]
+        return plan(body, Estimate(factor * body.length_mm**power), margins, options)
+
+    return inspect
+
+
+def _baseline(summary: str, power: int) -> Method:
+    adjustable = frozenset(CutOptions.model_fields)
+    return Method(
+        summary, CutOptions, partial(_fit, power), partial(_build, power), adjustable=adjustable
+    )
+
+
+LENGTH_RATIO = _baseline("The head is a fixed share of the length.", 1)
+FIXED_KNIFE = _baseline("Every fish is cut at the same distance from its snout.", 0)

@@ -1,0 +1,146 @@
+"""Finds the one fish in a scene, its own axis and its size."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.core.errors import InputError
+from catchline.core.piece import Piece
+from catchline.learn.arrays import Floats
+from catchline.stations.fish import refusals
+from catchline.stations.fish.cloud import UNIT_ADVICE, survey_cloud
+from catchline.stations.fish.heights import MISSING, Grid, Raster, Scene, despiked
+from catchline.stations.fish.profiles import survey_profiles
+from catchline.stations.fish.sections import Sections, isolate, slice_up
+
+# The stretch of the length, from the snout, in which a gill cover is sought.
+HEAD_ZONE = (0.06, 0.44)
+ROWS_ACROSS = 28
+# The share of the body's half depth that is flat enough to show a groove.
+_FLANK = 0.8
+COLUMNS_PER_LENGTH = 320
+FLANK_SHARES = np.arange(*np.rint(np.multiply(HEAD_ZONE, COLUMNS_PER_LENGTH))) / COLUMNS_PER_LENGTH
+_ROW_PLACES = np.linspace(-_FLANK, _FLANK, ROWS_ACROSS)[:, None]
+_UNIT_DOUBT_MM = 100.0
+
+
+@dataclass(frozen=True)
+class Flank:
+    """The head's side, in rows that follow its taper, so that the outline leaves no mark."""
+
+    height_mm: Grid
+    known: NDArray[np.bool_]
+    along_mm: Floats
+    across_mm: Floats
+
+
+@dataclass(frozen=True)
+class Body:
+    """In the fish's own frame, `along` runs back from the snout, parallel to the head's axis."""
+
+    scene: Scene
+    # The fish alone, with holes filled.
+    heights: Raster
+    snout_mm: Floats
+    # The scene's x, y of the two unit vectors, along and across.
+    axes: Floats
+    sections: Sections
+    flank: Flank
+    length_mm: float
+    missing_share: float
+    doubts: tuple[str, ...]
+
+    def to_scan(self, along_mm: Floats, across_mm: Floats) -> Floats:
+        """Points on the fish's surface, in the scan's own coordinates."""
+        points = np.ones((len(along_mm), 4))
+        points[:, :2] = self.snout_mm + along_mm[:, None] * self.axes[0]
+        points[:, :2] += across_mm[:, None] * self.axes[1]
+        if len(self.scene.to_scan) == 3:
+            points[:, 2] = self.heights.at(points[None, :, 0], points[None, :, 1], 0.0)[0]
+        return points @ self.scene.to_scan.T
+
+
+def find_sides(piece: Piece) -> list[Body]:
+    """The side that is up, and the other too where the scan shows both."""
+    if "profiles" in piece.arrays:
+        return [_measure(survey_profiles(piece.arrays["profiles"], piece.facts), None)]
+    if "points" not in piece.arrays:
+        raise InputError("The piece has no scan. Give it `profiles` or `points`.")
+    scenes = survey_cloud(piece.arrays["points"], piece.arrays.get("faces"), piece.facts)
+    unit_advice = None if "mm_per_unit" in piece.facts else UNIT_ADVICE
+    return [_measure(scene, unit_advice) for scene in scenes]
+
+
+def _measure(scene: Scene, unit_advice: str | None) -> Body:
+    heights = isolate(scene)
+    sections, tip_mm, axes = slice_up(heights)
+    refusals.check_shape(scene, heights, sections, unit_advice)
+    length_mm = sections.length_mm
+
+    reach = np.array([[-0.09, -0.5], [-0.09, 0.5], [HEAD_ZONE[1] + 0.03, -0.5], [0.47, 0.5]])
+    front = sections.along_mm < 0.47 * length_mm
+    breadth_mm = (sections.width_mm + 2 * np.abs(sections.centre_mm))[front].max()
+    corners_mm = tip_mm + (reach * (length_mm, breadth_mm)) @ axes
+    fine = scene.fine(corners_mm.min(axis=0), corners_mm.max(axis=0), length_mm / 550)
+    fine = Raster(despiked(fine.height_mm), fine.origin_mm, fine.cell_mm)
+
+    shift_mm, blind_share = _snout(fine, tip_mm, axes, sections)
+    snout_mm = tip_mm + shift_mm * axes[0]
+    sections = sections.from_snout(shift_mm)
+    flank = _flank(fine, snout_mm, axes, sections)
+    head = flank.known[:, : int(0.28 * COLUMNS_PER_LENGTH)]
+    missing_share = 1 - np.count_nonzero(head) / head.size
+    doubts = refusals.doubts(sections, missing_share, blind_share if scene.rim is not None else 0)
+    if unit_advice and length_mm < _UNIT_DOUBT_MM:
+        doubts.append(f"The fish is only {length_mm:.0f} mm long. {unit_advice} If it is, set 1.")
+    return Body(
+        scene,
+        heights,
+        snout_mm,
+        axes,
+        sections,
+        flank,
+        sections.length_mm,
+        missing_share,
+        tuple(doubts),
+    )
+
+
+def _snout(fine: Raster, tip_mm: Floats, axes: Floats, sections: Sections) -> tuple[float, float]:
+    """How far the snout lies behind the coarse tip, and the share of unseen belt ahead of it."""
+    cell_mm = sections.length_mm / 800
+    ahead, behind, half = 64, 24, 12
+    steps_mm = axes * [[cell_mm], [2 * cell_mm]]
+    nearby = int(np.searchsorted(sections.along_mm, 0.01 * sections.length_mm))
+    corner_mm = tip_mm + sections.centre_mm[nearby] * axes[1] - (ahead, half) @ steps_mm
+    shape = (ahead + behind, 2 * half + 1)
+    solid = Raster(np.maximum(fine.height_mm, 0), fine.origin_mm, fine.cell_mm)
+    ridge_mm = solid.turned(corner_mm, steps_mm, shape).max(axis=1)
+    low = np.flatnonzero(ridge_mm < 0.4 * ridge_mm[ahead : ahead + behind // 2].max())
+    shift_mm = (low[-1] + 0.5 - ahead) * cell_mm if len(low) else 0.0
+    blind = fine.turned(corner_mm, steps_mm, (ahead, shape[1])) < MISSING / 2
+    return float(shift_mm), np.count_nonzero(blind) / blind.size
+
+
+def _flank(fine: Raster, snout_mm: Floats, axes: Floats, sections: Sections) -> Flank:
+    cell_mm = sections.length_mm / COLUMNS_PER_LENGTH
+    along_mm = FLANK_SHARES * sections.length_mm
+    centre_mm, half_depth_mm = sections.head_outline(along_mm)
+    across_mm = centre_mm + _ROW_PLACES * half_depth_mm
+    x_mm, y_mm = (snout_mm[i] + along_mm * axes[0, i] + across_mm * axes[1, i] for i in (0, 1))
+
+    # Blurring over a sample's own patch first lets every point of the sensor count.
+    patch_mm = np.abs(axes).T @ (cell_mm, 2 * _FLANK * half_depth_mm[-1] / ROWS_ACROSS)
+    size = tuple((2 * (patch_mm / fine.cell_mm / 2).astype(int) + 1).tolist()[::-1])
+    seen = (fine.height_mm > MISSING).astype(np.float32)
+    total, weight = (
+        Raster(np.asarray(cv2.blur(layer, size)), fine.origin_mm, fine.cell_mm).at(x_mm, y_mm, 0.0)
+        for layer in (fine.height_mm * seen, seen)
+    )
+    known = weight > 0.6
+    height_mm = total / np.maximum(weight, 1e-3)
+    for row in np.flatnonzero(known.any(axis=1) & ~known.all(axis=1)):
+        height_mm[row] = np.interp(along_mm, along_mm[known[row]], height_mm[row, known[row]])
+    return Flank(height_mm, known, along_mm, across_mm)

@@ -1,0 +1,145 @@
+"""The knife's path, and the verdict that every method gives."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from catchline.core.marks import Mark, Panel
+from catchline.core.method import Options
+from catchline.core.verdict import Verdict
+from catchline.learn.arrays import Floats
+from catchline.stations.fish.body import Body
+from catchline.stations.fish.groove import Edge
+from catchline.stations.fish.margins import Margins
+
+MEAT_G_PER_MM3 = 1.05e-3
+_PLACES = np.linspace(-1, 1, 9)
+# The path runs this far past the body on each side.
+_OVERRUN = 1.15
+# Each point's share of an elliptical section.
+_MEAT_SHARES = np.sqrt(np.maximum(1 - (_OVERRUN * _PLACES) ** 2, 0))
+_MEAT_SHARES /= _MEAT_SHARES.sum()
+# The edge is least certain far from its apex, so the knife follows only this much of its curve.
+_FOLLOWED = 0.6
+# How far a usual edge has swept forward at the outline, as a share of the head.
+_USUAL_SWEEP = 0.2
+_PANEL_CELLS = 160
+
+
+class CutOptions(Options):
+    risk: float = Field(
+        default=0.01, ge=1e-6, le=0.5, description="Accepted chance of cutting into the gill cover"
+    )
+    cut: Literal["straight", "slanted", "contour"] = Field(
+        default="straight", description="The shape of the knife's path"
+    )
+
+
+@dataclass(frozen=True)
+class Estimate:
+    head_mm: float
+    # What one unit of the margins is worth for this fish.
+    unit_mm: float = 1.0
+    # Without a traced edge, only a straight cut is safe.
+    edge: Edge | None = None
+
+
+def plan(
+    body: Body,
+    estimate: Estimate,
+    margins: Margins,
+    options: CutOptions,
+    doubts: Sequence[str] = (),
+    further_values: Mapping[str, float] | None = None,
+) -> Verdict:
+    sections, head_mm, edge = body.sections, estimate.head_mm, estimate.edge
+    low_mm, high_mm = (head_mm + side * margins.half_width * estimate.unit_mm for side in (-1, 1))
+    cut_mm = head_mm + margins.knife * estimate.unit_mm
+    area_mm2 = sections.area_mm2
+    centre_mm, width_mm, cut_area_mm2 = (
+        float(np.interp(cut_mm, sections.along_mm, values))
+        for values in (sections.centre_mm, sections.width_mm, area_mm2)
+    )
+    half_mm = max(width_mm / 2, 1.0)
+    side = 1 if body.axes[1] @ body.scene.to_scan[1, :2] >= 0 else -1
+    across_mm = centre_mm + side * _OVERRUN * half_mm * _PLACES
+    if edge:
+        lead_mm = edge.lead_mm(across_mm)
+        along_mm = cut_mm - _knife_lead_mm(edge, across_mm, half_mm, options.cut)
+    else:
+        lead_mm = _USUAL_SWEEP * head_mm * (_OVERRUN * _PLACES) ** 2
+        along_mm = np.full(len(_PLACES), cut_mm)
+    path = body.to_scan(np.append(along_mm, 0.0), np.append(across_mm, 0.0))
+    chord = path[-2] - path[0]
+    meat_g_per_mm = MEAT_G_PER_MM3 * cut_area_mm2
+    measures = {
+        "head_mm": head_mm,
+        "head_low_mm": low_mm,
+        "head_high_mm": high_mm,
+        "length_mm": body.length_mm,
+        "width_mm": sections.depth_mm,
+        "thickness_mm": sections.ridge_mm.max(),
+        "volume_ml": area_mm2.sum() / len(area_mm2) * body.length_mm / 1000,
+        "cut_mm": cut_mm,
+        "cut_angle_deg": math.degrees(math.atan2(chord[0], chord[1])),
+        "give_away_g": meat_g_per_mm * max(_MEAT_SHARES @ (along_mm - head_mm + lead_mm), 0),
+        "meat_g_per_mm": meat_g_per_mm,
+        "missing_share": body.missing_share,
+        **(further_values or {}),
+    }
+    values: dict[str, Any] = {name: round(float(value), 2) for name, value in measures.items()}
+    *values["cut_path_mm"], values["snout_mm"] = path.round(2).tolist()
+    values["head_first"] = bool(body.axes[0] @ body.scene.to_scan[0, :2] > 0)
+
+    marks = [
+        Mark("span", "95% interval", (low_mm, high_mm)),
+        Mark("rule", "head", (head_mm,)),
+        Mark("curve", "cut", along_mm, across_mm),
+        Mark("curve", "ridge", sections.along_mm, sections.crest_mm),
+    ]
+    if edge:
+        marks.append(Mark("curve", "groove", edge.apex_mm - lead_mm[1:-1], across_mm[1:-1]))
+    return Verdict.judged(values, [*body.doubts, *doubts], _panels(body, tuple(marks)))
+
+
+def _knife_lead_mm(edge: Edge, across_mm: Floats, half_mm: float, cut: str) -> Floats:
+    """How far ahead of a straight cut the knife may run, and stay as clear of the edge."""
+    if cut == "straight":
+        return np.zeros_like(across_mm)
+    # The edge bulges towards the tail, so each of its tangents lies wholly behind it.
+    middle_mm = across_mm[len(across_mm) // 2]
+    reach_mm = 0.7 * half_mm if cut == "contour" else 0.0
+    touch_mm = np.clip(across_mm, middle_mm - reach_mm, middle_mm + reach_mm)
+    slope = 2 * edge.bend * (touch_mm - edge.apex_across_mm)
+    return _FOLLOWED * (edge.lead_mm(touch_mm) + slope * (across_mm - touch_mm))
+
+
+def _panels(body: Body, marks: tuple[Mark, ...]) -> tuple[Panel, ...]:
+    sections, cell_mm = body.sections, body.length_mm / _PANEL_CELLS
+    left_mm, reach_mm = -0.04 * body.length_mm, 0.6 * sections.depth_mm + 0.04 * body.length_mm
+    top_mm = sections.centre_mm.max() + reach_mm
+    shape = (
+        int((top_mm - sections.centre_mm.min() + reach_mm) / cell_mm),
+        int(1.08 * _PANEL_CELLS),
+    )
+    corner_mm = body.snout_mm + (left_mm + cell_mm / 2, top_mm - cell_mm / 2) @ body.axes
+    image = body.heights.turned(corner_mm, body.axes[::-1] * [[-cell_mm], [cell_mm]], shape)
+    image[image <= 0] = np.nan
+    extent = (left_mm, left_mm + shape[1] * cell_mm, top_mm - shape[0] * cell_mm, top_mm)
+    return (Panel("fish", "mm from the snout", "mm across", marks, image, extent),)
+
+
+def yield_scores(labels: Mapping[str, Any], verdict: Verdict) -> dict[str, float]:
+    """Judged at the gill cover's rearmost point, which is all that a label says of its edge."""
+    if "head_mm" not in labels or "cut_mm" not in verdict.values:
+        return {}
+    late_mm = verdict.values["cut_mm"] - labels["head_mm"]
+    return {
+        "gill_cut_share": float(late_mm < 0),
+        "given_away_mm": max(late_mm, 0.0),
+        "given_away_g": max(late_mm, 0.0) * verdict.values["meat_g_per_mm"],
+    }

@@ -1,0 +1,104 @@
+"""Arcs of groove on the head's side, of which the gill cover's rear edge is one.
+
+Every scale here is a share of the fish's length, and every depth a multiple of the roughness of
+the fish's own skin as this sensor sees it.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from catchline.learn.arrays import Floats
+from catchline.stations.fish.body import COLUMNS_PER_LENGTH, ROWS_ACROSS, Flank
+from catchline.stations.fish.heights import Grid, as_grid, median
+from catchline.stations.fish.sections import parabola
+
+# An arc bulges towards the tail. Rows run from -1 to 1, and an arc lies `sweep` times the length
+# further forward at 1 from its apex.
+_PLACES = np.linspace(-1, 1, ROWS_ACROSS)
+_APEXES, _SWEEPS = (
+    grid.ravel()
+    for grid in np.meshgrid(np.linspace(-0.6, 0.6, 9), [0.008, 0.013, 0.019, 0.026, 0.035, 0.048])
+)
+_LEADS = np.rint(COLUMNS_PER_LENGTH * _SWEEPS[:, None] * (_PLACES - _APEXES[:, None]) ** 2).astype(
+    np.intp
+)
+_MARGIN = int(_LEADS.max()) + 5
+_ROWS = np.arange(ROWS_ACROSS)
+_ROW_WEIGHTS = (1 - 0.5 * _PLACES**2).astype(np.float32)
+_ROW_WEIGHTS /= _ROW_WEIGHTS.sum()
+# In columns: the width of a groove, and of the body's own curves.
+_GROOVE_WIDTH, _BODY_WIDTH = 1.5, 6.0
+# A groove counts in full at about this many roughnesses, so that length outweighs depth.
+_FULL_DEPTH = 2.5
+_NEAR = np.arange(-2, 3)
+_BANKS = np.array([-5, -4, -3, 3, 4, 5])
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A groove's floor: along = apex_mm - bend * (across - apex_across_mm) ** 2."""
+
+    apex_mm: float
+    apex_across_mm: float
+    bend: float
+    clarity: float
+    # From -1 where the cover gapes above the shoulder, to 1 where the shoulder rises behind it.
+    rise: float
+
+    def lead_mm(self, across_mm: Floats) -> Floats:
+        return self.bend * (across_mm - self.apex_across_mm) ** 2
+
+
+class Arcs:
+    """`clarity[i]`, up to 1, is how much of the best arc with its apex at column i is groove."""
+
+    def __init__(self, flank: Flank) -> None:
+        self._flank = flank
+        hollow = _hollowness(flank)
+        self._depth = as_grid(cv2.copyMakeBorder(hollow, 0, 0, _MARGIN, 5, cv2.BORDER_CONSTANT))
+        self._hollow = self._depth / np.sqrt(_FULL_DEPTH**2 + self._depth * self._depth)
+        row_step, step = self._hollow.strides
+        shifted = as_strided(
+            self._hollow, (ROWS_ACROSS, _MARGIN + 1, hollow.shape[1]), (row_step, step, step)
+        )
+        self._scores = _ROW_WEIGHTS @ shifted[_ROWS, _MARGIN - _LEADS]
+        self.clarity: Floats = self._scores.max(axis=0).astype(float)
+
+    def trace(self, column: int) -> Edge:
+        """The arc at that column, fitted afresh to the floor that each row shows."""
+        arc = int(self._scores[:, column].argmax())
+        columns = column - _LEADS[arc]
+        near = np.maximum(self._hollow[_ROWS[:, None], columns[:, None] + _NEAR + _MARGIN], 0) ** 2
+        strength = near.sum(axis=1) + 0.05
+        along_mm = self._flank.along_mm
+        floors_mm = along_mm[0] + (columns + near @ _NEAR / strength) * (along_mm[1] - along_mm[0])
+        across_mm = self._flank.across_mm[_ROWS, np.maximum(columns, 0)]
+        level, slope, curve = parabola(across_mm, floors_mm, strength * _ROW_WEIGHTS)
+        bend = max(-curve, 1e-4)
+        apex_across_mm = min(max(slope / (2 * bend), across_mm[4]), across_mm[-5])
+        apex_mm = level + apex_across_mm * (slope + curve * apex_across_mm)
+        banks = (strength * _ROW_WEIGHTS) @ self._depth[
+            _ROWS[:, None], columns[:, None] + _BANKS + _MARGIN
+        ]
+        ahead, behind = np.maximum(-banks.reshape(2, -1).sum(axis=1), 0).tolist()
+        rise = (behind - ahead) / (behind + ahead + 1)
+        return Edge(
+            float(apex_mm), float(apex_across_mm), float(bend), float(self.clarity[column]), rise
+        )
+
+
+def _hollowness(flank: Flank) -> Grid:
+    """Curvature along the fish, less the body's own, in units of its usual size."""
+    curvature = np.zeros_like(flank.height_mm)
+    curvature[:, 1:-1] = np.diff(flank.height_mm, 2)
+    sharp = as_grid(cv2.GaussianBlur(curvature, (11, 3), _GROOVE_WIDTH, sigmaY=0.7))
+    sharp -= as_grid(cv2.GaussianBlur(sharp, (25, 1), _BODY_WIDTH))
+    # A hole's rim bends the line that fills it.
+    sharp *= cv2.erode(flank.known.view(np.uint8), np.ones((1, 3), np.uint8))
+    sizes = np.abs(sharp[flank.known])
+    roughness = 1.48 * median(sizes) if len(sizes) else 0.0
+    # No skin is smoother than this, though a computer's model may be.
+    return as_grid(sharp / max(roughness, 2e-3 * float(flank.along_mm[1] - flank.along_mm[0])))

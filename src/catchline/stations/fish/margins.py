@@ -1,0 +1,43 @@
+"""From past errors to a 95% interval, and to a cut at an accepted risk."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+
+from catchline.learn.arrays import Floats
+from catchline.learn.intervals import Z_95, conformal_quantile
+
+
+@dataclass(frozen=True)
+class Margins:
+    """In the errors' own unit."""
+
+    half_width: float
+    knife: float
+
+    @classmethod
+    def normal(cls, risk: float) -> Self:
+        """For errors with a standard deviation of 1."""
+        return cls(Z_95, _beyond(Z_95, risk))
+
+    @classmethod
+    def from_errors(cls, errors: Floats, risk: float) -> Self:
+        """Conformal bounds on held-out errors (truth less estimate), where there are enough."""
+        half_width = conformal_quantile(np.abs(errors), 0.95)
+        if math.isinf(half_width):
+            # Close to Student's t, down to a single error.
+            count = len(errors)
+            half_width = float(np.sqrt(np.mean(errors**2))) * (Z_95 + 2.4 / count + 8 / count**3)
+        knife = conformal_quantile(errors, 1 - risk)
+        if math.isinf(knife):
+            knife = max(_beyond(half_width, risk), float(errors.max()))
+        return cls(half_width, knife)
+
+
+def _beyond(half_width: float, risk: float) -> float:
+    """Past the interval, a logistic tail: real errors have more outliers than normal ones."""
+    normal = -NormalDist().inv_cdf(risk) / Z_95
+    return half_width * max(normal, math.log((1 - risk) / risk) / math.log(0.975 / 0.025))

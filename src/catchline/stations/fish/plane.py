@@ -1,0 +1,59 @@
+"""The belt or table that a fish lies on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from catchline.learn.arrays import Floats
+
+# Fixed draws, so that a scan always gives the same answer.
+_TRIPLES = np.random.default_rng(0).random((3, 600))
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Height is `points @ normal - offset_mm`, and is positive on the fish's side."""
+
+    normal: Floats
+    offset_mm: float
+
+
+def find_support(points: Floats, tolerance_mm: float, trials: int) -> Plane | None:
+    """The plane under the fish, by RANSAC on points spread evenly over the scene.
+
+    There is none if the best plane only grazes the fish's own flank, or cuts through its middle.
+    """
+    first, second, third = points[(_TRIPLES[:, :trials] * len(points)).astype(np.intp)]
+    one, other = (second - first).T, (third - first).T
+    normals = one[[1, 2, 0]] * other[[2, 0, 1]] - one[[2, 0, 1]] * other[[1, 2, 0]]
+    sizes = np.sqrt((normals * normals).sum(axis=0))
+    normals /= np.maximum(sizes, 1e-12)
+    near = np.abs(normals.T @ points.T - (first.T * normals).sum(axis=0)[:, None]) < tolerance_mm
+    on_plane = near[np.argmax(near.sum(axis=1) * (sizes > 1e-9))]
+    for narrowing in (0.6, 1.0):
+        if np.count_nonzero(on_plane) < 10:
+            return None
+        members = points[on_plane]
+        centre = members.sum(axis=0) / len(members)
+        members -= centre
+        variances, axes = np.linalg.eigh(members.T @ members / len(members))
+        heights = (points - centre) @ axes[:, 0]
+        on_plane = np.abs(heights) < narrowing * tolerance_mm
+
+    # What lies beyond the plane's own patch, such as the floor, says nothing of which way is up.
+    within = (((points - centre) @ axes[:, 1:]) ** 2 < 4 * variances[1:]).all(axis=1)
+    above = np.count_nonzero(within & (heights > 3 * tolerance_mm))
+    below = np.count_nonzero(within & (heights < -3 * tolerance_mm))
+    if min(above, below) > max(0.6 * max(above, below), 0.1 * len(points)):
+        return None
+    normal = axes[:, 0] if above >= below else -axes[:, 0]
+    plane = Plane(normal, float(centre @ normal))
+
+    # A flank curves gently away from its plane, whereas a belt has little just above it.
+    count = np.count_nonzero(on_plane)
+    if count > 3 * (np.count_nonzero(np.abs(heights) < 3 * tolerance_mm) - count):
+        return plane
+    # A rough or patchy table still spreads wider than what lies on it.
+    raised = (points[~on_plane] - centre) @ axes[:, 1:]
+    width = np.median(np.abs(raised - np.median(raised, axis=0)), axis=0).prod()
+    return plane if 0.5 * np.sqrt(variances[1] * variances[2]) > 1.5 * width else None

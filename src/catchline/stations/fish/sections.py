@@ -1,0 +1,213 @@
+"""The fish apart from its surroundings, as a row of cross-sections from snout to tail."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from catchline.core.errors import InputError
+from catchline.learn.arrays import Floats
+from catchline.stations.fish.heights import (
+    MISSING,
+    NEIGHBOURS,
+    Grid,
+    Raster,
+    Scene,
+    as_grid,
+    bridged,
+    median,
+)
+
+MIN_THICKNESS_MM = 4.0
+# As shares of the fish's thickness: the trunk stands above the first, and fins above the second.
+TRUNK_LEVEL = 0.2
+_FIN_LEVEL = 0.025
+NO_FISH = "No fish: nothing as large as one stands above the belt. Check the trigger and the scale."
+
+
+@dataclass(frozen=True)
+class Sections:
+    """One entry for each slice across the fish, in the head's frame."""
+
+    along_mm: Floats
+    centre_mm: Floats
+    # From back to belly, without fins.
+    width_mm: Floats
+    ridge_mm: Floats
+    # Where the ridge lies, across.
+    crest_mm: Floats
+    # Along the midline, to the end of what shows of the tail.
+    length_mm: float
+    # The same, to where the trunk thins into the tail fin.
+    trunk_mm: float
+    # The trunk's greatest width.
+    depth_mm: float
+    # The scene's x, y of the tail's end.
+    tail_mm: Floats
+    # How much bulkier the front is than the rear, as a logarithm.
+    taper: float
+    # The midline's greatest distance from a smooth curve, in body widths.
+    kink: float
+    # How far the sections' size dips between two peaks, as a share of the largest.
+    waist: float
+
+    @property
+    def area_mm2(self) -> Floats:
+        """As ellipses. The head is stiff, so it stands clear of the belt as it thins."""
+        thickest = int(self.ridge_mm.argmax())
+        thickness_mm = self.ridge_mm.copy()
+        thickness_mm[:thickest] = 2 * thickness_mm[:thickest] - thickness_mm[thickest]
+        return np.pi / 4 * self.width_mm * np.maximum(thickness_mm, 0)
+
+    def at(self, values: Floats, shares: Floats) -> Floats:
+        """Values at shares of the length."""
+        return np.interp(shares * self.length_mm, self.along_mm, values)
+
+    def from_snout(self, shift_mm: float) -> "Sections":
+        return replace(self, along_mm=self.along_mm - shift_mm, length_mm=self.length_mm - shift_mm)
+
+    def head_outline(self, along_mm: Floats) -> tuple[Floats, Floats]:
+        """The midline and half depth as parabolas, which cannot wiggle like a groove."""
+        near = (self.along_mm >= 0.7 * along_mm[0]) & (self.along_mm <= along_mm[-1])
+        outline = np.array([self.centre_mm[near], self.width_mm[near] / 2]).T
+        terms = parabola(self.along_mm[near] / self.length_mm, outline)
+        centre_mm, half_depth_mm = (powers(along_mm / self.length_mm) @ terms).T
+        return centre_mm, np.maximum(half_depth_mm, 1.0)
+
+
+def powers(x: Floats) -> Floats:
+    return np.array([np.ones_like(x), x, x * x]).T
+
+
+def parabola(x: Floats, y: Floats, weights: Floats | None = None) -> Floats:
+    """Least-squares terms for `powers`, at a fraction of `np.polyfit`'s overhead."""
+    design = powers(x)
+    weighted = design.T if weights is None else design.T * weights
+    return np.asarray(np.linalg.solve(weighted @ design + _TINY, weighted @ y))
+
+
+_TINY = 1e-9 * np.eye(3)
+
+
+def isolate(scene: Scene) -> Raster:
+    """The largest thing on the belt, with its holes filled and 0 all around it."""
+    raw = scene.coarse.height_mm
+    cell_mm = float(np.sqrt(scene.coarse.cell_mm.prod()))
+    height = as_grid(cv2.medianBlur(bridged(raw, 3), 3))
+    top_mm = float(cv2.erode(height, NEIGHBOURS, iterations=2).max())
+    if top_mm < MIN_THICKNESS_MM:
+        raise InputError(NO_FISH)
+    unseen = height == MISSING
+    belt = height[::3, ::3]
+    belt = np.abs(belt[np.abs(belt) < 0.1 * top_mm])
+    noise_mm = 1.5 * median(belt) if scene.rim is not None and len(belt) else 0.0
+    if unseen.any():
+        # Glare can blank a patch as wide as the fish is thick.
+        wide = bridged(height, min(2 * int(0.7 * top_mm / cell_mm) + 3, 101))
+        height = np.where(unseen & (wide < 0.3 * top_mm), np.float32(0), wide)
+
+    trunk = (height > TRUNK_LEVEL * top_mm).view(np.uint8)
+    count, labels = cv2.connectedComponents(cv2.morphologyEx(trunk, cv2.MORPH_OPEN, NEIGHBOURS))
+    fish = labels > 0
+    if count > 2:
+        volumes = np.bincount(labels[fish], height[fish])
+        main = int(volumes.argmax())
+        for other in np.flatnonzero(volumes > 0.15 * volumes[main]):
+            if other != main and _is_whole_fish(height * (labels == other), scene):
+                raise InputError("Two fish lie in the scan. Feed them one at a time, with a gap.")
+        height[fish & (labels != main)] = 0
+        fish = labels == main
+    raised = (height > min(max(_FIN_LEVEL * top_mm, 3 * noise_mm), 0.15 * top_mm)).view(np.uint8)
+    raised = np.asarray(cv2.morphologyEx(raised, cv2.MORPH_OPEN, NEIGHBOURS))
+    row, column = np.unravel_index(fish.argmax(), fish.shape)
+    cv2.floodFill(raised, None, (int(column), int(row)), (2,), flags=8)
+    return Raster(height * (raised == 2), scene.coarse.origin_mm, scene.coarse.cell_mm)
+
+
+def _is_whole_fish(height: Grid, scene: Scene) -> bool:
+    """Rails, and the ends of the fish before and after, run out of the scan or end abruptly."""
+    if scene.rim is not None and height[scene.rim > 0].any():
+        return False
+    sections, _, _ = slice_up(Raster(height, scene.coarse.origin_mm, scene.coarse.cell_mm))
+    ends = sections.at(sections.width_mm * sections.ridge_mm, np.array([0.05, 0.95]))
+    return bool(ends.max() < 0.4 * (sections.width_mm * sections.ridge_mm).max())
+
+
+def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
+    """The sections, the snout's rough position, and the head's axes: along, then across."""
+    cell_mm = float(np.sqrt(heights.cell_mm.prod()))
+    turned, corner_mm, axes = _upright(heights, cell_mm)
+    ridge = turned.max(axis=1)
+    top_mm = float(ridge.max())
+    core = turned > 0.6 * ridge[:, None]
+    across = np.arange(turned.shape[1], dtype=np.float32)
+    width = core @ np.ones_like(across)
+    centre = core @ across / np.maximum(width, 1)
+
+    trunk = np.flatnonzero(ridge > TRUNK_LEVEL * top_mm)
+    if len(trunk) < 12:
+        raise InputError(NO_FISH)
+    first, last = int(trunk[0]), int(trunk[-1])
+    near, far = (int(share * (last - first)) for share in (0.1, 0.35))
+    bulk = (width * ridge * ridge)[first : last + 1]
+    taper = float(np.log((bulk[near:far].sum() + 1) / (bulk[::-1][near:far].sum() + 1)))
+    brim = np.minimum(np.maximum.accumulate(bulk), np.maximum.accumulate(bulk[::-1])[::-1])
+    order = np.arange(len(ridge))
+    if taper < 0:
+        order, first, last = order[::-1], len(ridge) - 1 - last, len(ridge) - 1 - first
+    # The tail fin carries on from the trunk, though never for long.
+    tail = ridge[order[last : last + (last - first) // 3]] > 0
+    end = last + (len(tail) if tail.all() else int(tail.argmin()))
+    order = order[first:end]
+    ridge_mm, width_mm = ridge[order].astype(float), width[order] * np.float64(cell_mm)
+    points_mm = np.array([order, centre[order]]).T * cell_mm
+
+    shares = np.linspace(0, 1, len(order))
+    terms = parabola(shares, points_mm[:, 1], width_mm * ridge_mm**2)
+    straying = np.abs(powers(shares) @ terms - points_mm[:, 1])[ridge_mm > 0.5 * top_mm]
+    slopes = (terms[1] + 2 * terms[2] * shares) / (len(order) * cell_mm)
+    stretch = np.sqrt(1 + slopes**2)
+
+    head = points_mm[int(0.03 * len(order)) : int(0.3 * len(order)) + 2]
+    offsets = head - head.sum(axis=0) / len(head)
+    along = offsets[:, 0] @ offsets
+    along *= np.sign(points_mm[-1, 0] - points_mm[0, 0]) / np.hypot(*along)
+    frame = np.array([along, [-along[1], along[0]]])
+    local_mm = (points_mm - (head[0] - offsets[0])) @ frame.T
+    tip_mm = head[0] - offsets[0] + local_mm[0, 0] * along
+    sections = Sections(
+        along_mm=np.maximum.accumulate(local_mm[:, 0] - local_mm[0, 0]),
+        centre_mm=local_mm[:, 1],
+        width_mm=width_mm / stretch,
+        ridge_mm=ridge_mm,
+        crest_mm=local_mm[:, 1] + (turned.argmax(axis=1) - centre)[order] * cell_mm * along[0],
+        length_mm=float(stretch[1:].sum() * cell_mm),
+        trunk_mm=float(stretch[: last - first].sum() * cell_mm),
+        depth_mm=float((width_mm / stretch)[ridge_mm > 0.6 * top_mm].max()),
+        tail_mm=corner_mm + points_mm[-1] @ axes,
+        taper=abs(taper),
+        kink=float(straying.max() / width_mm.max()),
+        waist=float((brim - bulk).max() / bulk.max()),
+    )
+    return sections, corner_mm + tip_mm @ axes, frame @ axes
+
+
+def _upright(heights: Raster, cell_mm: float) -> tuple[Grid, Floats, Floats]:
+    """The map with the fish's long axis down the rows, its corner, and its axes."""
+    moments = cv2.moments(heights.height_mm * heights.height_mm)
+    if not moments["m00"]:
+        raise InputError(NO_FISH)
+    step, pitch = heights.cell_mm
+    xx, yy, xy = (
+        moments["mu02"] * step**2,
+        moments["mu20"] * pitch**2,
+        moments["mu11"] * step * pitch,
+    )
+    angle = 0.5 * np.arctan2(2 * xy, xx - yy)
+    axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    left, top, width, height = cv2.boundingRect((heights.height_mm > 0).view(np.uint8))
+    box = np.array([[0, 0], [0, width], [height, 0], [height, width]]) + (top - 0.5, left - 0.5)
+    reach = (heights.origin_mm + box * heights.cell_mm) @ axes.T
+    low = reach.min(axis=0) - cell_mm
+    rows, columns = ((reach.max(axis=0) - low) / cell_mm + 3).astype(int).tolist()
+    return heights.turned(low @ axes, axes * cell_mm, (rows, columns)), low @ axes, axes

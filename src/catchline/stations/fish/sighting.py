@@ -1,0 +1,83 @@
+"""Which arc is the gill cover's edge, judged by the anatomy that bony fish share.
+
+Ahead of the edge lies the smooth cover, and ahead of that the preopercle's rival arc. Behind it
+the base of the pectoral fin may make a short arc, and then the flank is plain.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.learn.arrays import Floats
+from catchline.stations.fish.body import FLANK_SHARES, Body
+from catchline.stations.fish.groove import Arcs, Edge
+from catchline.stations.fish.shape import Guess, any_fish, outline_of
+
+# Zones, as multiples of the head's length.
+_PREOPERCLE, _COVER, _PECTORAL, _TRUNK = (0.6, 0.79), (0.79, 0.9), (1.12, 1.36), (1.36, np.inf)
+_MULTIPLES = FLANK_SHARES / FLANK_SHARES[:, None]
+_ZONES = np.array(
+    [(low <= _MULTIPLES) & (high > _MULTIPLES) for low, high in (_PREOPERCLE, _COVER, _PECTORAL)],
+    np.float32,
+)
+_TRUNK_STARTS = np.searchsorted(FLANK_SHARES, _TRUNK[0] * FLANK_SHARES)
+# Plain skin reaches a clarity of about 0.3 by chance.
+FAINT = 0.33
+_LOG_ODDS = ([0.25, 0.45, 0.9], [-3.5, 0.7, 4.0])
+# An edge claims the chances within this share of its own position.
+CLAIM = 0.08
+_MAX_EDGES = 3
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """All that the default method needs of one fish."""
+
+    outline: Floats
+    length_mm: float
+    # What the body alone suggests, knowing nothing of the species.
+    guess: Guess
+    spacing_mm: float
+    # How well each position explains the arcs that were seen.
+    along_mm: Floats
+    likelihood: Floats
+    edges: tuple[Edge, ...]
+
+    def chances(self, guess: Guess) -> Floats:
+        weights = self.likelihood * guess.density(self.along_mm)
+        return weights / float(weights.sum())
+
+    def claim(self, edge: Edge) -> NDArray[np.bool_]:
+        return np.abs(self.along_mm - edge.apex_mm) < CLAIM * edge.apex_mm
+
+
+def sight(body: Body) -> Sighting:
+    arcs = Arcs(body.flank)
+    clarity = arcs.clarity
+    preopercle, cover, pectoral = (_ZONES * clarity.astype(np.float32)).max(axis=2)
+    trunk = np.append(np.maximum.accumulate(clarity[::-1])[::-1], 0)[_TRUNK_STARTS]
+    likelihood = np.exp(
+        np.interp(clarity, *_LOG_ODDS)
+        + 3 * np.minimum(preopercle, 0.55)
+        - 8 * np.maximum(cover - np.maximum(clarity, 0.4), 0)
+        - 12 * np.maximum(pectoral - np.maximum(0.6 * clarity, 0.38), 0)
+        - 14 * np.maximum(trunk - FAINT, 0)
+    )
+
+    guess, along_mm = any_fish(body), body.flank.along_mm
+    unclaimed = likelihood * guess.density(along_mm) * (clarity > FAINT)
+    least, edges = 0.02 * unclaimed.max(), []
+    while len(edges) < _MAX_EDGES and unclaimed.max() > least:
+        column = int(unclaimed.argmax())
+        edges.append(arcs.trace(column))
+        unclaimed[np.abs(along_mm / along_mm[column] - 1) < 1.5 * CLAIM] = 0
+    return Sighting(
+        outline_of(body),
+        body.length_mm,
+        guess,
+        body.scene.spacing_mm,
+        along_mm,
+        likelihood,
+        tuple(edges),
+    )
