@@ -1,1 +1,20 @@
 """Open, in-line inspection for seafood plants."""
+
+from catchline.api import evaluate, inspect_sheet, load, read, simulate, train, untrained
+from catchline.core.errors import InputError
+from catchline.core.piece import Piece
+from catchline.core.verdict import Status, Verdict
+
+__all__ = [
+    "InputError",
+    "Piece",
+    "Status",
+    "Verdict",
+    "evaluate",
+    "inspect_sheet",
+    "load",
+    "read",
+    "simulate",
+    "train",
+    "untrained",
+]

@@ -33,6 +33,10 @@ class Example:
     group: str | None = None
     fold: str | None = None
     simulated: bool = False
+    # Labels that the piece itself is given, in place of an input, and that are never scored.
+    given: frozenset[str] = frozenset()
+    # Identifies the recordings, once they have been read.
+    fingerprint: str | None = None
     # Why a method could not learn from this animal; training reports it.
     refusal: str | None = None
     _measured: dict[Hashable, Any] = field(default_factory=dict, repr=False)

@@ -10,7 +10,7 @@ from typing import Any
 
 from catchline.core import model_file
 from catchline.core.errors import InputError
-from catchline.core.method import State
+from catchline.core.method import Options, State
 from catchline.core.piece import Piece
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
@@ -27,7 +27,11 @@ class Card:
     animal_count: int = 0
     group_count: int = 0
     seed: int = 0
+    # The id and reason of each row that training could not use.
+    refused: list[list[str]] = field(default_factory=list)
     validation: dict[str, Any] = field(default_factory=dict)
+    # Of the recordings trained on, so that `evaluate` notices when it is shown them again.
+    fingerprints: list[str] = field(default_factory=list)
     # For the drift alarm: a sample of each watched value, and the held-out share of `unsure`.
     reference: dict[str, list[float]] = field(default_factory=dict)
     unsure_share: float | None = None
@@ -89,16 +93,22 @@ class Model:
             )
         return Model(self.station, self.method_name, options, self.state, self.card)
 
-    def to_bytes(self) -> bytes:
+    @staticmethod
+    def pack(
+        station: Station, method_name: str, options: Options, state: State, card: Card
+    ) -> bytes:
         return model_file.pack(
             {
-                "station": self.station.name,
-                "method": self.method_name,
-                "options": self.options.model_dump(mode="json"),
-                "card": asdict(self.card),
-                "state": self.state,
+                "station": station.name,
+                "method": method_name,
+                "options": options.model_dump(mode="json"),
+                "card": asdict(card),
+                "state": state,
             }
         )
+
+    def to_bytes(self) -> bytes:
+        return self.pack(self.station, self.method_name, self.options, self.state, self.card)
 
     def save(self, path: str | Path) -> None:
         model_file.write(Path(path), self.to_bytes())

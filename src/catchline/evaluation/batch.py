@@ -1,0 +1,75 @@
+"""Inspecting many rows, in order, on every core once the job is long enough to gain from it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from catchline.core.columns import Row
+from catchline.core.errors import InputError
+from catchline.core.files import replacing
+from catchline.core.model import Model
+from catchline.core.piece import Piece
+from catchline.core.stream import Block
+from catchline.core.verdict import Verdict
+from catchline.evaluation.workers import ordered_map
+
+_ROWS_A_BLOCK = 4096
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """A model, and what to do with each row."""
+
+    model: Model
+    picture_folder: Path | None = None
+    split: bool = False
+
+    def __call__(self, numbered: tuple[int, Row]) -> list[tuple[str, Verdict]]:
+        number, row = numbered
+        whole = self.model.station.read(row)
+        results = []
+        for piece in self._pieces(whole) if self.split and not whole.fault else [whole]:
+            verdict = self.model.inspect(piece)
+            if "first_index" in piece.facts:
+                span = {name: piece.facts[name] for name in ("first_index", "end_index")}
+                verdict = replace(verdict, values={**verdict.values, **span})
+            if self.picture_folder:
+                _draw(verdict, self.picture_folder, number, piece.id)
+            results.append((piece.id, replace(verdict, panels=())))
+        return results
+
+    def _pieces(self, whole: Piece) -> Iterator[Piece]:
+        count = 0
+        try:
+            for count, piece in enumerate(self._split(whole), start=1):
+                yield replace(piece, id=f"{whole.id}#{count}")
+            if not count:
+                raise InputError("No animal was found in the recording. Check the sensor.")
+        except InputError as error:
+            yield Piece(id=whole.id, fault=str(error))
+
+    def _split(self, whole: Piece) -> Iterator[Piece]:
+        streaming = self.model.station.streaming
+        if streaming is None or streaming.array not in whole.arrays:
+            raise InputError("This is not a continuous recording. Inspect it without --split.")
+        rows, splitter = whole.arrays[streaming.array], streaming.splitter.get()(whole.facts)
+        for first in range(0, len(rows), _ROWS_A_BLOCK):
+            yield from splitter.push(Block(rows[first : first + _ROWS_A_BLOCK], first))
+        yield from splitter.finish()
+
+
+def _draw(verdict: Verdict, folder: Path, number: int, piece_id: str) -> None:
+    from catchline.formats.pictures import render
+
+    # The row's number keeps equal ids apart, and no id can lead out of the folder.
+    stem = re.sub(r"[^\w-]+", "_", piece_id)[-60:].strip("_")
+    with replacing(folder / f"{number:04d}-{stem}.png") as draft:
+        draft.write_bytes(render(verdict))
+
+
+def inspect_rows(
+    inspection: Inspection, rows: Sequence[Row]
+) -> Iterator[list[tuple[str, Verdict]]]:
+    """For each row, the id and verdict of each of its pieces."""
+    return ordered_map(inspection, list(enumerate(rows, start=1)))

@@ -1,0 +1,72 @@
+"""Rows and recorded pieces as examples, with the answers hidden from the piece."""
+
+import hashlib
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from catchline.core.columns import Row
+from catchline.core.method import Example
+from catchline.core.piece import Piece
+from catchline.core.station import Station
+from catchline.evaluation.rows import sheet_rows
+
+
+def from_piece(
+    station: Station,
+    id: str,
+    load: Callable[[], Piece],
+    labels: Mapping[str, Any],
+    inputs: Collection[str],
+    group: str | None = None,
+    fold: str | None = None,
+    simulated: bool = False,
+) -> Example:
+    """`inputs` names those that the animal has. A label stands in only for one that it lacks."""
+    given = frozenset(
+        label.name
+        for label in station.labels
+        if label.stands_in_for and label.stands_in_for not in inputs
+    )
+    hidden = {label.name for label in station.labels} - given
+
+    def load_blind() -> Piece:
+        piece = load()
+        if piece.arrays and example.fingerprint is None:
+            example.fingerprint = _fingerprint(piece)
+        return replace(piece, facts={k: v for k, v in piece.facts.items() if k not in hidden})
+
+    example = Example(id, load_blind, labels, group, fold, simulated, given)
+    return example
+
+
+def from_row(station: Station, row: Row) -> Example:
+    """A label that cannot be understood refuses the whole row, so that it is counted."""
+    names = [label.name for label in station.labels]
+    fault = " ".join(row.faults[name] for name in names if name in row.faults)
+    return from_piece(
+        station,
+        row.id,
+        lambda: Piece(id=row.id, fault=fault) if fault else station.read(row),
+        {name: row.cells[name] for name in names if name in row.cells},
+        {*row.cells, *row.faults},
+        row.group,
+        row.fold,
+        row.simulated,
+    )
+
+
+def from_sheet(
+    station: Station, path: Path, settings: Mapping[str, Any] | None = None
+) -> list[Example]:
+    return [from_row(station, row) for row in sheet_rows(station, path, settings or {})]
+
+
+def _fingerprint(piece: Piece) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(piece.arrays):
+        digest.update(np.ascontiguousarray(piece.arrays[name]).data)
+    return digest.hexdigest()[:16]

@@ -1,0 +1,48 @@
+"""Rows from a sheet, or from values given one by one."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from catchline.core.columns import Row
+from catchline.core.errors import InputError
+from catchline.core.station import Station
+
+
+def loose_row(station: Station, given: Mapping[str, Any]) -> Row:
+    """As in a sheet, unknown names are ignored, and blanks and NaN are absent."""
+    cells, faults = {}, {}
+    for column in station.columns:
+        cell = given.get(column.name)
+        if cell is None or cell == "" or (isinstance(cell, float) and math.isnan(cell)):
+            continue
+        try:
+            cells[column.name] = column.parse(cell)
+        except InputError as error:
+            faults[column.name] = str(error)
+    files = [str(given[name]) for name, cell in cells.items() if isinstance(cell, Path)]
+    return Row(str(given.get("id", files[0] if files else "1")), cells, faults=faults)
+
+
+def parse_settings(station: Station, settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Values for every row. A mistake in one is the call's fault, not a row's."""
+    known = [column.name for column in station.columns]
+    if foreign := [name for name in settings if name not in known]:
+        raise InputError(
+            f"{station.name} has no {', '.join(foreign)}. It takes: {', '.join(known)}."
+        )
+    shared = loose_row(station, settings)
+    if shared.faults:
+        raise InputError(" ".join(shared.faults.values()))
+    return shared.cells
+
+
+def sheet_rows(station: Station, path: Path, settings: Mapping[str, Any]) -> list[Row]:
+    """`settings` fill the cells that a row leaves blank."""
+    from catchline.formats.sheets import read_sheet
+
+    shared = parse_settings(station, settings)
+    rows = read_sheet(path, station.columns)
+    return [replace(row, cells={**shared, **row.cells}) for row in rows] if shared else rows

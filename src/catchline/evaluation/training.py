@@ -1,0 +1,130 @@
+"""From examples to a model that knows what it was trained on and how good it is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from catchline.core.errors import InputError
+from catchline.core.method import Example
+from catchline.core.model import Card, Model
+from catchline.core.station import Station
+from catchline.core.verdict import Status, Verdict
+from catchline.evaluation.progress import Progress, silent
+from catchline.evaluation.scores import score
+from catchline.evaluation.splits import cross_validation
+
+_VALIDATION_FOLDS = 4
+_REFERENCE_ANIMALS = 200
+
+
+def fit(
+    station: Station,
+    examples: Sequence[Example],
+    method_name: str,
+    options: Mapping[str, Any],
+    seed: int,
+) -> Model:
+    """The model as a saved file would give it back."""
+    method = station.method(method_name)
+    parsed = method.parse_options(options)
+    labelled = [example for example in examples if example.labels]
+    if not labelled:
+        names = " or ".join(label.name for label in station.labels)
+        raise InputError(f"No row has a label to learn from. Add a column named {names}.")
+    for example in labelled:
+        example.refusal = None
+    try:
+        state = method.fit(labelled, parsed, seed)
+    except InputError as error:
+        refused = [example for example in labelled if example.refusal]
+        if not refused or str(refused[0].refusal) in str(error):
+            raise
+        raise InputError(
+            f"{error} {len(refused)} of {len(labelled)} rows were refused, such as "
+            f"{refused[0].id}: {refused[0].refusal}"
+        ) from None
+    used = [example for example in labelled if not example.refusal]
+    card = Card(
+        simulated=any(example.simulated for example in labelled),
+        animal_count=len(used),
+        group_count=len({example.group for example in used} - {None}),
+        seed=seed,
+        refused=[
+            [example.id, example.refusal or example.load().fault or "It has no label."]
+            for example in examples
+            if example.refusal or not example.labels
+        ],
+        fingerprints=sorted({example.fingerprint for example in used if example.fingerprint}),
+    )
+    document = Model.pack(station, method_name, parsed, state, card)
+    return Model.load(document, {station.name: station})
+
+
+def judge(model: Model, example: Example) -> Verdict:
+    """Without its panels, which would keep every recording in memory."""
+    return replace(model.inspect(example.load()), panels=())
+
+
+def with_derived_labels(model: Model, example: Example) -> Example:
+    derive = model.method.derive_labels
+    if derive is None:
+        return example
+    return replace(example, labels={**derive(example.labels, model.options), **example.labels})
+
+
+def train(
+    station: Station,
+    examples: Sequence[Example],
+    method_name: str = "default",
+    options: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    source: str = "",
+    validate: bool = True,
+    progress: Progress = silent,
+) -> Model:
+    """Learns from every example. The card's scores come from a twin that skipped one fold."""
+    options = options or {}
+    for _ in progress([method_name], "Training", 1):
+        model = fit(station, examples, method_name, options, seed)
+    validation: dict[str, Any] = {}
+    held_out: dict[Example, Verdict] = {}
+    if validate:
+        try:
+            split = cross_validation(station, examples, _VALIDATION_FOLDS, seed)
+            training, test = ([examples[row] for row in rows] for rows in split.folds[0])
+            twin = fit(station, training, method_name, options, seed)
+            held_out = {each: judge(twin, each) for each in progress(test, "Validating", len(test))}
+            scored = [with_derived_labels(twin, example) for example in test]
+            validation = score(station, scored, list(held_out.values()))
+            validation["split"] = f"one of {split.description}"
+        except InputError as error:
+            validation = {"skipped": str(error)}
+    unsure = [v.status == Status.UNSURE for v in held_out.values() if v.status != Status.INVALID]
+    model.card = replace(
+        model.card,
+        source=source,
+        validation=validation,
+        reference=_reference(model, examples, held_out, progress),
+        unsure_share=float(np.mean(unsure)) if unsure else None,
+    )
+    return model
+
+
+def _reference(
+    model: Model, examples: Sequence[Example], known: Mapping[Example, Verdict], progress: Progress
+) -> dict[str, list[float]]:
+    """The watched values of animals from all over the training set."""
+    if not model.station.watched:
+        return {}
+    rows = np.random.default_rng(0).permutation(len(examples))[:_REFERENCE_ANIMALS]
+    verdicts = [
+        known.get(examples[row]) or judge(model, examples[row])
+        for row in progress(rows, "Noting the usual inputs", len(rows))
+    ]
+    samples = {
+        name: [verdict.values[name] for verdict in verdicts if name in verdict.values]
+        for name in model.station.watched
+    }
+    return {name: sample for name, sample in samples.items() if sample}

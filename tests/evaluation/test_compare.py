@@ -1,0 +1,68 @@
+from dataclasses import replace
+
+import pytest
+
+import catchline
+from catchline import InputError
+from catchline.core.columns import Row
+from catchline.core.method import Example
+from catchline.evaluation import splits
+from catchline.evaluation.examples import from_row
+from catchline.stations import STATIONS
+from tests.toy import TOY
+
+
+def examples(**columns):
+    rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+    return [Example(str(number), None, {}, **row) for number, row in enumerate(rows)]
+
+
+def test_no_model_is_tested_on_a_group_that_trained_it(oysters):
+    comparison = catchline.evaluate("oyster", oysters)
+    trial, baseline = comparison.trials
+    assert sorted(e.id for e in trial.examples) == [e.id for e in comparison.examples]
+    assert [e.id for e in trial.examples] == [e.id for e in baseline.examples]
+    for example, model in zip(trial.examples, trial.models, strict=True):
+        trained = {e.group for e in comparison.examples if e.fingerprint in model.card.fingerprints}
+        assert trained
+        assert example.group not in trained
+
+
+def test_a_model_shown_its_training_animals_says_so(oysters, tmp_path):
+    model = catchline.train("oyster", oysters)
+    assert (
+        "trained on 60 of these 60"
+        in catchline.evaluate("oyster", oysters, model=model).warnings[1]
+    )
+    fresh = catchline.simulate("oyster", tmp_path / "fresh", count=9, seed=1)
+    warnings = catchline.evaluate("oyster", fresh, model=model).warnings
+    assert warnings == ["The model was trained on simulated data."]
+
+
+def test_the_sheets_folds_fix_the_split():
+    split = splits.cross_validation(TOY, examples(fold="abab", group="xxyz"), 5, 0)
+    assert [test.tolist() for _, test in split.folds] == [[0, 2], [1, 3]]
+    assert "such as x" in split.warnings[0]
+    split = splits.cross_validation(TOY, examples(fold=["train", "Test", "train"]), 5, 0)
+    assert [test.tolist() for _, test in split.folds] == [[1]]
+    with pytest.raises(InputError, match="1 rows have no fold"):
+        splits.cross_validation(TOY, examples(fold=["a", None, "b"]), 5, 0)
+
+
+@pytest.mark.parametrize(
+    ("station", "count", "tested", "draws"),
+    [("shrimp", 1000, 150, 1), ("crab", 80, 24, 4), ("fish", 204, 50, 1)],
+)
+def test_the_papers_splits(station, count, tested, draws):
+    folds = splits.paper_split(STATIONS[station], examples(group=[None] * count), 0).folds
+    assert [len(test) for _, test in folds] == [tested] * draws
+    assert all(sorted([*training, *test]) == list(range(count)) for training, test in folds)
+
+
+def test_a_label_reaches_the_piece_only_in_place_of_a_missing_photo(tmp_path):
+    row = Row("1", {"sex": "male", "carapace_length_mm": 60.0, "weight_g": 150.0})
+    assert from_row(STATIONS["crab"], row).load().facts["sex"] == "male"
+    photo = next(catchline.simulate("crab", tmp_path, count=1).parent.rglob("*belly*"))
+    example = from_row(STATIONS["crab"], replace(row, cells={**row.cells, "belly": photo}))
+    assert example.load().facts.keys() == {"carapace_length_mm", "weight_g"}
+    assert example.given == {"carapace_length_mm"}
