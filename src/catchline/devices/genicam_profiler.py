@@ -152,10 +152,10 @@ class GenicamProfiler(GenicamDevice[Rows]):
         chunk, half = str(self._config.encoder_chunk), 1 << self._config.encoder_bits - 1
         counts = np.empty(profile_count, np.int64)
         try:
-            selector, value = nodes.ChunkScanLineSelector, getattr(nodes, chunk)
+            selector, encoder = nodes.ChunkScanLineSelector, getattr(nodes, chunk)
             for row in range(profile_count):
                 selector.value = row
-                raw = value.value
+                raw = encoder.value
                 last = raw if self._encoder_count is None else self._encoder_count
                 counts[row] = self._encoder_count = last + (raw - last + half) % (2 * half) - half
         except (*FAILURES, AttributeError):

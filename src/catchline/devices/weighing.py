@@ -20,7 +20,7 @@ def robust_average(weights_g: Sequence[float]) -> tuple[float, float]:
     The error is Tukey and McLaughlin's, from the winsorised spread, widened where successive
     readings are alike, as a scale's filter makes them.
     """
-    weights = np.asarray(weights_g)
+    weights = np.asarray(weights_g, float)
     loaded = np.flatnonzero(weights >= 0.99 * np.median(weights))
     weights = weights[loaded[0] : loaded[-1] + 1]
     count = len(weights)

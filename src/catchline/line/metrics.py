@@ -75,7 +75,7 @@ class Metrics:
         read: Callable[[], Mapping[tuple[str, ...], float]],
         counter: bool = False,
     ) -> None:
-        """Serves catchline_NAME. `read` gives the value for each tuple of labels, at each scrape."""
+        """Serves catchline_NAME. At each scrape, `read` gives the values by their labels."""
         from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
         family = CounterMetricFamily if counter else GaugeMetricFamily

@@ -1,0 +1,92 @@
+import os
+import time
+
+import cv2
+import numpy as np
+import pytest
+
+from catchline.devices.base import DeviceError
+from tests.devices.peers import opened, read_until
+
+
+def jpeg(grey):
+    noise = np.random.default_rng(0).integers(0, 9, (64, 64), np.uint8)
+    return cv2.imencode(".jpg", noise + np.uint8(grey))[1].tobytes()
+
+
+@pytest.mark.parametrize("network_share", [False, True])
+def test_each_new_photo_arrives_once_and_every_file_stays(tmp_path, network_share):
+    (tmp_path / "yesterday.jpg").write_bytes(jpeg(10))
+    with opened(kind="photo-folder", folder=tmp_path, network_share=network_share) as folder:
+        (tmp_path / "result.txt").write_text("pass")
+        (tmp_path / "蟹.JPG.part").write_bytes(jpeg(100))
+        (tmp_path / "蟹.JPG.part").rename(tmp_path / "蟹.JPG")
+        (first,) = read_until(folder)
+        (tmp_path / "蟹.JPG").chmod(0o600)
+        assert not folder.read(0.4)
+        (tmp_path / "蟹.JPG").write_bytes(jpeg(200))
+        (second,) = read_until(folder)
+    assert (first.name, second.frame_id - first.frame_id) == ("蟹.JPG", 1)
+    assert [first.image.mean(), second.image.mean()] == pytest.approx([104, 204], abs=1)
+    assert {path.name for path in tmp_path.iterdir()} == {"yesterday.jpg", "result.txt", "蟹.JPG"}
+
+
+def test_a_half_written_photo_waits_for_its_rest(tmp_path):
+    data = jpeg(100)
+    with opened(kind="photo-folder", folder=tmp_path, settle_s=0.02, stale_s=60) as folder:
+        (tmp_path / "a.jpg").write_bytes(data[:800])
+        assert not folder.read(0.3)
+        with (tmp_path / "a.jpg").open("ab") as file:
+            file.write(data[800:])
+        assert read_until(folder)[0].image.shape == (64, 64)
+
+
+@pytest.mark.parametrize("length", [0, 800])
+def test_a_photo_that_is_never_finished_is_a_fault(tmp_path, length):
+    with opened(kind="photo-folder", folder=tmp_path, settle_s=0.02, stale_s=0.3) as folder:
+        (tmp_path / "a.jpg").write_bytes(jpeg(100)[:length])
+        (frame,) = read_until(folder)
+    assert frame.image is None
+    assert "a.jpg" in frame.fault
+
+
+@pytest.mark.parametrize("overwritten", [False, True])
+def test_a_scan_waits_for_as_long_as_its_writer_has_it_open(tmp_path, overwritten):
+    path = tmp_path / "scan.csv"
+    if overwritten:
+        path.write_text("old")
+    settings = {"pattern": "*.CSV", "settle_s": 0.1, "stale_s": 60}
+    with opened(kind="file-folder", folder=tmp_path, **settings) as folder:
+        (tmp_path / "preview.png").write_text("other")
+        with path.open("w", buffering=1) as file:
+            file.write("1,2\n")
+            assert not folder.read(0.3)
+            path.read_text()  # As a virus scanner would.
+            file.write("3,4\n")
+            assert not folder.read(0.3)
+        (scan,) = read_until(folder)
+    assert (scan.path, scan.fault) == (path, None)
+
+
+def test_an_old_file_moved_in_is_a_fault(tmp_path):
+    (watched := tmp_path / "watched").mkdir()
+    (old := tmp_path / "old.jpg").write_bytes(jpeg(100))
+    os.utime(old, (time.time() - 3600,) * 2)
+    with opened(kind="photo-folder", folder=watched) as folder:
+        old.rename(watched / "old.jpg")
+        (frame,) = read_until(folder)
+    assert frame.image is None
+    assert "s old" in frame.fault
+
+
+def test_a_folder_that_goes_away_is_a_fault(tmp_path):
+    (watched := tmp_path / "watched").mkdir()
+    with opened(kind="file-folder", folder=watched) as folder:
+        watched.rmdir()
+        with pytest.raises(DeviceError, match="Create or mount"):
+            read_until(folder)
+        folder.close()
+        watched.mkdir()
+        folder.open()
+        (watched / "scan.csv").write_text("1")
+        assert read_until(folder)[0].path.name == "scan.csv"
