@@ -52,12 +52,12 @@ def test_no_fault_escapes_or_passes(piece, reason):
 
 
 def test_a_newer_format_asks_for_an_upgrade():
-    with pytest.raises(InputError, match="format 2.*Upgrade"):
+    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
         Model.load(model_file.pack({"format_version": 2}), {})
 
 
 def test_a_missing_file_and_another_stations_model_are_named(tmp_path):
-    with pytest.raises(InputError, match="Cannot open the model .*none"):
+    with pytest.raises(InputError, match=r"Cannot open the model .*none"):
         catchline.load(tmp_path / "none")
     MODEL.save(tmp_path / "a.model")
     with pytest.raises(InputError, match="model for oyster"):

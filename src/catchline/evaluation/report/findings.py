@@ -61,7 +61,7 @@ def _thinned(comparison: Comparison, training: Indices, share: float) -> Indices
     order = np.argsort(group_ranks, kind="stable")
     members = (order[classes[order] == each] for each in set(classes))
     kept = np.concatenate([rows[: max(1, round(share * len(rows)))] for rows in members])
-    return training[np.sort(kept)]
+    return np.asarray(training[np.sort(kept)])
 
 
 def curve_advice(curve: Sequence[CurvePoint], label: Column) -> str:
