@@ -17,6 +17,8 @@ class Demo:
     deadline_s: float
     training_count: int
     options: Mapping[str, Any] = field(default_factory=dict)
+    # The simulator's calibration, where no device reports it.
+    settings: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

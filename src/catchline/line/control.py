@@ -129,7 +129,9 @@ class Control:
                     "ON CONFLICT DO UPDATE SET name = excluded.name",
                     (lane, job, name),
                 )
-                if self._job(lane, job)["configured_id"] != model_id:
+                row = self._job(lane, job)
+                if row["configured_id"] != model_id or not self._may_drive(lane, row["model_id"]):
+                    self._check_may_drive(lane, model_id)
                     self._change_job(
                         lane,
                         job,
@@ -138,7 +140,6 @@ class Control:
                         configured_id=model_id,
                         earlier_ids="[]",
                     )
-                self._check_may_drive(lane, self._job(lane, job)["model_id"])
 
     def _put_in_charge(self, lane: str, job: int, model_id: int, action: str, **note: Any) -> None:
         with self._record.transaction():
@@ -159,9 +160,12 @@ class Control:
         if model_id is None:
             return
         self._check_station(lane, model_id)
-        model = self._record.model_row(model_id)
-        if model["simulated"] and not self._lane(lane)["allow_simulated_model"]:
-            raise simulated_model_refusal(model["name"], lane)
+        if not self._may_drive(lane, model_id):
+            raise simulated_model_refusal(self._record.model_row(model_id)["name"], lane)
+
+    def _may_drive(self, lane: str, model_id: int | None) -> bool:
+        simulated = model_id and self._record.model_row(model_id)["simulated"]
+        return not simulated or bool(self._lane(lane)["allow_simulated_model"])
 
     def _lane(self, lane: str) -> sqlite3.Row:
         row = self._record.db.execute("SELECT * FROM lanes WHERE name = ?", (lane,)).fetchone()

@@ -82,6 +82,12 @@ class Record:
             raise InputError(f"The record has no piece {piece_id}.")
         return cast(sqlite3.Row, row)
 
+    def last_number(self, lane: str) -> int:
+        """The PLC's number for the lane's latest piece, or 0."""
+        query = "SELECT number FROM pieces WHERE lane = ? ORDER BY id DESC LIMIT 1"
+        row = self.db.execute(query, (lane,)).fetchone()
+        return (row and row["number"]) or 0
+
     def raw_path(self, piece_id: int) -> Path:
         return self.raw_folder / str(piece_id // 1000) / f"{piece_id}.npz"
 

@@ -23,5 +23,6 @@ WIRING = Wiring(
         deadline_s=3.5,
         training_count=30,
         options={"sex_features": "apron", "grading": "recipe"},
+        settings={"mm_per_px": 0.22},
     ),
 )

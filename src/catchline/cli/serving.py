@@ -1,0 +1,128 @@
+"""What `run` and `demo` share: the line and its page, until they are told to stop."""
+
+import logging
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from pkgutil import resolve_name
+from typing import Any
+
+from pydantic import Field
+
+from catchline.cli import terminal
+from catchline.core.extras import needs_extra
+from catchline.core.station import Station
+from catchline.line.config import LineConfig
+from catchline.line.processes import Child, listen
+from catchline.line.service import LineError, Service
+from catchline.line.simulation.plant import Plant
+from catchline.line.status import LineStatus
+from catchline.web.config import WebConfig
+
+PAGE_NICE = 5
+PAGE_RESTART_S = 5.0
+_log = logging.getLogger("catchline.line")
+
+
+class Config(LineConfig):
+    web: WebConfig = Field(default_factory=WebConfig)
+
+
+@contextmanager
+def stop_requests() -> Iterator[threading.Event]:
+    """Set by Ctrl-C or SIGTERM."""
+    stopping = threading.Event()
+    signals = (signal.SIGINT, signal.SIGTERM)
+    handlers = [signal.signal(number, lambda *_: stopping.set()) for number in signals]
+    try:
+        yield stopping
+    finally:
+        for number, handler in zip(signals, handlers, strict=True):
+            signal.signal(number, handler)
+
+
+def serve(
+    config: Config,
+    stations: Mapping[str, Station],
+    stopping: threading.Event,
+    plant: Plant | None = None,
+    seconds: float = math.inf,
+) -> int:
+    """`seconds` count from the moment that every lane has had a piece."""
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    _log.setLevel(logging.INFO)
+    with needs_extra("line", "The operator page"):
+        # Only the page's own process should pay for importing them.
+        for name in ("starlette", "uvicorn"):
+            if not find_spec(name):
+                raise ModuleNotFoundError(name=name)
+    with ExitStack() as cleanup:
+        listener = cleanup.enter_context(listen(config.web.address, config.web.port, "the page"))
+        service = cleanup.enter_context(Service(config, stations, plant.devices if plant else None))
+        page = _Page(config.web, listener, config.record.path, stations, service.board)
+        cleanup.callback(page.close)
+        if plant:
+            cleanup.callback(plant.close)
+            plant.start()
+        _print_addresses(config)
+        end_s = math.inf
+
+        def done(status: LineStatus) -> bool:
+            nonlocal end_s
+            if end_s == math.inf and status.lanes and all(lane.outcomes for lane in status.lanes):
+                end_s = time.monotonic() + seconds
+            if stopping.is_set() or time.monotonic() >= end_s:
+                return True
+            page.tend()
+            return False
+
+        try:
+            status = service.run(done, lambda: not plant or plant.alive)
+        except LineError as error:
+            terminal.notice(f"catchline: {error}")
+            return 1
+    _print_summary(status)
+    return 0
+
+
+class _Page:
+    """The page's process. The line goes on if it dies, and starts it again."""
+
+    def __init__(self, *arguments: Any) -> None:
+        self._arguments = arguments
+        self._child = Child(_serve_page, *arguments, nice=PAGE_NICE)
+        self._seen_s = time.monotonic()
+
+    def tend(self) -> None:
+        if self._child.alive:
+            self._seen_s = time.monotonic()
+        elif time.monotonic() > self._seen_s + PAGE_RESTART_S:
+            _log.warning("The operator page has died, and is being started again.")
+            self._child = Child(_serve_page, *self._arguments, nice=PAGE_NICE)
+
+    def close(self) -> None:
+        self._child.stop()
+
+
+def _serve_page(*arguments: Any) -> None:
+    resolve_name("catchline.web.server:serve")(*arguments)
+
+
+def _print_addresses(config: Config) -> None:
+    web, plc = config.web, config.plc
+    host = f"[{web.address}]" if web.address.version == 6 else web.address
+    print(f"Page:   {'https' if web.certificate else 'http'}://{host}:{web.port}")
+    print(f"Modbus: {plc.address} port {plc.port}, unit {plc.unit_id}")
+    print(terminal.printable(f"Record: {config.record.path}"), flush=True)
+
+
+def _print_summary(status: LineStatus) -> None:
+    for lane in status.lanes:
+        counts = ", ".join(f"{count} {name}" for name, count in lane.outcomes.items())
+        losses = ", ".join(f"{count} {name}" for name, count in lane.losses.items())
+        line = f"{lane.name}: {counts or 'no pieces'}{' (simulated)' if lane.simulated else ''}."
+        print(terminal.printable(f"{line} Losses on record: {losses}." if losses else line))

@@ -1,0 +1,128 @@
+"""Trying each part of a line before it runs."""
+
+import shutil
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from functools import partial
+from typing import NamedTuple
+
+from catchline.core.errors import InputError
+from catchline.core.station import Station
+from catchline.devices.base import DeviceError, Rows
+from catchline.devices.config import DriverConfig, make_device
+from catchline.line.archive import RESERVE_BYTES
+from catchline.line.config import LaneConfig, LineConfig, RecordConfig
+from catchline.line.feeds import Feed
+from catchline.line.jobs import JobSource, configured_model, job_sources
+from catchline.line.modbus import check_server
+from catchline.line.mqtt import MqttConfig, MqttPublisher
+from catchline.line.processes import listen
+from catchline.line.record import Record
+from catchline.line.registers import base_address
+from catchline.line.service import lock_record
+
+LISTEN_S = 1.0
+BROKER_WAIT_S = 5.0
+
+# Returns what it found, or raises.
+Trial = Callable[[], str]
+
+
+class Finding(NamedTuple):
+    key: str
+    works: bool
+    text: str
+
+
+def check_line(
+    config: LineConfig, stations: Mapping[str, Station], further: Mapping[str, Trial]
+) -> Iterator[Finding]:
+    for key, trial in (*_trials(config, stations), *further.items()):
+        try:
+            yield Finding(key, True, trial())
+        except (InputError, DeviceError) as error:
+            yield Finding(key, False, str(error))
+
+
+def try_port(address: object, port: int, purpose: str) -> str:
+    listen(address, port, purpose).close()
+    return f"Port {port} on {address} is free."
+
+
+def _trials(config: LineConfig, stations: Mapping[str, Station]) -> Iterator[tuple[str, Trial]]:
+    yield "record", partial(_try_record, config.record)
+    yield "plc", partial(_try_plc, config)
+    if config.metrics:
+        yield "metrics", partial(try_port, config.metrics.address, config.metrics.port, "metrics")
+    if config.mqtt:
+        yield "mqtt", partial(_try_broker, config.mqtt)
+    for index, lane in enumerate(config.lane):
+        key, station = f"lane[{index + 1}]", stations[lane.station]
+        for place, source in enumerate(job_sources(lane).values()):
+            job = f".job[{place}]" if place else ""
+            yield f"{key}{job}.model", partial(_try_model, lane, station, source)
+        for name, given in lane.inputs.items():
+            if given.device:
+                feed = Feed(index, name, station, lane.settings)
+                trial = partial(_try_device, given.device, given.silence_s, feed)
+                yield f"{key}.inputs.{name}", trial
+
+
+def _try_record(config: RecordConfig) -> str:
+    with closing(lock_record(config.path)):
+        if config.path.exists():
+            Record(config.path).db.close()
+    free_bytes = shutil.disk_usage(config.path.parent).free
+    if free_bytes < RESERVE_BYTES:
+        raise InputError(f"The disk of {config.path} has {free_bytes >> 20} MiB free. Make room.")
+    return f"{config.path}, with {free_bytes / 1e9:.1f} GB free."
+
+
+def _try_plc(config: LineConfig) -> str:
+    check_server(config.plc)
+    lanes = (f"{lane.name} at {base_address(index)}" for index, lane in enumerate(config.lane))
+    return f"Port {config.plc.port} on {config.plc.address} is free. Registers: {', '.join(lanes)}."
+
+
+def _try_broker(config: MqttConfig) -> str:
+    with closing(MqttPublisher(config)) as publisher:
+        limit_s = time.monotonic() + BROKER_WAIT_S
+        while not publisher.connected:
+            if time.monotonic() > limit_s:
+                raise InputError(
+                    f"No broker at {config.host} port {config.port} accepted the connection. "
+                    "Check the address, user and password."
+                )
+            time.sleep(0.05)
+    return f"The broker at {config.host} answers."
+
+
+def _try_model(lane: LaneConfig, station: Station, source: JobSource) -> str:
+    model = configured_model(lane, station, source)
+    if model is None:
+        return "No model: the lane collects pieces until one is promoted."
+    if source.path is None:
+        return "No model: the lane runs the default method untrained."
+    data = "simulated" if model.card.simulated else "real"
+    return f"{source.path.name}: {model.method_name}, {model.card.animal_count} {data} animals."
+
+
+def _try_device(config: DriverConfig, silence_s: float, feed: Feed) -> str:
+    row_count = reading_count = 0
+    with closing(make_device(config)) as device:
+        device.open()
+        start_s = time.monotonic()
+        # A device that should talk is given long enough for its driver to notice silence.
+        while time.monotonic() - start_s < LISTEN_S + (0 if reading_count else silence_s):
+            for reading in device.read(0.1):
+                feed.take(reading)
+                reading_count += 1
+                if isinstance(reading, Rows):
+                    row_count += len(reading.block.rows)
+                elif reading.fault:
+                    raise DeviceError(reading.fault)
+        taken_s = time.monotonic() - start_s
+    if row_count:
+        return f"Gives {row_count / taken_s:.0f} rows a second."
+    return f"Opens, and gave {reading_count} readings in {taken_s:.0f} s."

@@ -1,0 +1,232 @@
+"""LINE.toml. Every mistake is reported at once, under its key."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from ipaddress import IPv4Address
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    IPvAnyAddress,
+    PositiveFloat,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+
+from catchline.core.errors import InputError
+from catchline.core.station import Station
+from catchline.core.wiring import Wiring
+from catchline.devices.base import ExportedFile, Frame, Rows, Weighing
+from catchline.devices.config import ConfigPath, DeviceConfig, Port, Text
+from catchline.line.knife import Knife
+from catchline.line.metrics import MetricsConfig
+from catchline.line.mqtt import MqttConfig
+
+MAX_CONFIG_BYTES = 1 << 20
+MAX_LANES = 64
+_READINGS = {"stream": (Rows, ExportedFile), "photo": (Frame,), "weight": (Weighing,)}
+
+Number = Annotated[int, Field(ge=1, le=32767)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class RecordConfig(Table):
+    path: ConfigPath = Field(default=Path("record.sqlite"), validate_default=True)
+    budget_gb: float = Field(default=10.0, ge=0)
+    sample_share: float = Field(default=0.05, ge=0, le=1)
+
+
+class PlcConfig(Table):
+    address: IPvAnyAddress = IPv4Address("127.0.0.1")
+    port: Port = 5020
+    unit_id: int = Field(default=1, ge=1, le=255)
+    trigger_tolerance_s: float = Field(default=0.1, ge=0.02, le=5)
+
+
+class InputConfig(Table):
+    # The earliest and latest that this input is taken, counted from the trigger.
+    after_s: tuple[float, float]
+    # None where the program supplies the device, as the demo does.
+    device: DeviceConfig | None = None
+    free_running: bool = False
+
+    @field_validator("after_s")
+    @classmethod
+    def _rises(cls, window: tuple[float, float]) -> tuple[float, float]:
+        if window[0] >= window[1]:
+            raise ValueError("should be [earliest, latest], with the lower one first")
+        return window
+
+    @property
+    def silence_s(self) -> float:
+        """How long the driver lets its device say nothing, or 0 if silence is no fault."""
+        return getattr(self.device, "silence_s", None) or 0.0
+
+    @property
+    def takes_first(self) -> bool:
+        """A free-running camera gives many frames in the window, and the first is the one."""
+        return self.free_running or (self.device is not None and self.device.kind == "usb-camera")
+
+
+class JobConfig(Table):
+    number: Number
+    name: str = ""
+    model: ConfigPath | None = None
+    options: dict[str, Any] = Field(default_factory=dict)
+
+
+class LaneConfig(Table):
+    name: Text
+    station: Text
+    deadline_s: Annotated[PositiveFloat, Field(le=120)]
+    inputs: dict[str, InputConfig] = Field(min_length=1)
+    settings: dict[str, float] = Field(default_factory=dict)
+    trigger: Literal["plc", "sensor"] = "plc"
+    # Job 0, and what other jobs start from.
+    model: ConfigPath | None = None
+    options: dict[str, Any] = Field(default_factory=dict)
+    job: tuple[JobConfig, ...] = ()
+    allow_simulated_model: bool = False
+    sort_by: str | None = None
+    codes: dict[str, Number] | None = None
+    knife: Knife | None = None
+
+    @field_validator("station")
+    @classmethod
+    def _is_known(cls, name: str, info: ValidationInfo) -> str:
+        stations = (info.context or {}).get("stations")
+        if stations and not (name in stations and stations[name].wiring):
+            raise ValueError(f"should be one of {', '.join(stations)}")
+        return name
+
+
+class LineConfig(Table):
+    lane: tuple[LaneConfig, ...] = Field(min_length=1, max_length=MAX_LANES)
+    record: RecordConfig = Field(default={}, validate_default=True)  # type: ignore[assignment]
+    plc: PlcConfig = Field(default_factory=PlcConfig)
+    mqtt: MqttConfig | None = None
+    metrics: MetricsConfig | None = None
+    # Processes for each model.
+    workers: int = Field(default=1, ge=1, le=64)
+
+
+Config = TypeVar("Config", bound=LineConfig)
+
+
+def wiring_of(station: Station) -> Wiring:
+    if station.wiring is None:
+        raise InputError(f"The station {station.name} declares no wiring for a line.")
+    return station.wiring.get()
+
+
+def load_config(path: Path, stations: Mapping[str, Station], schema: type[Config]) -> Config:
+    """`schema` is LineConfig, or a subclass with further tables."""
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_CONFIG_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read the config {path}: {error.strerror}.") from None
+    if len(content) > MAX_CONFIG_BYTES:
+        raise InputError(f"{path} is larger than 1 MiB, the limit for a config.")
+    try:
+        document = tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    context = {"folder": path.resolve().parent, "stations": stations}
+    try:
+        config = schema.model_validate(document, context=context)
+        mistakes = list(_conflicts(config, stations))
+    except ValidationError as error:
+        mistakes = list(_explain(error))
+    if mistakes:
+        raise InputError("\n  ".join([f"Correct these keys of {path}:", *mistakes]))
+    return config
+
+
+def _explain(error: ValidationError) -> Iterator[str]:
+    for mistake in error.errors():
+        place = list(mistake["loc"])
+        if mistake["type"] == "too_short" and len(mistake["input"]):
+            continue  # Only because its items were refused.
+        if place[2:5:2] == ["inputs", "device"]:
+            # Pydantic puts the device's kind in the path.
+            place[5:6] = ["kind"] if mistake["type"].startswith("union_tag") else []
+        key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)
+        message = {
+            "missing": "is missing",
+            "union_tag_not_found": "is missing",
+            "extra_forbidden": "is not a known key; check its spelling",
+        }.get(mistake["type"])
+        if message is None:
+            message = mistake["msg"].removeprefix("Value error, ")
+            if isinstance(mistake["input"], str | int | float) and "password" not in key:
+                message += f", but is {mistake['input']!r}"
+        yield f"{key.lstrip('.')}: {message}"
+
+
+def _conflicts(config: LineConfig, stations: Mapping[str, Station]) -> Iterator[str]:
+    """The mistakes that no one key shows."""
+    names, addresses = set(), dict[object, str]()
+    for index, lane in enumerate(config.lane, 1):
+        if lane.name in names:
+            yield f"lane[{index}].name: another lane is called {lane.name!r}"
+        names.add(lane.name)
+        for mistake in _lane_conflicts(lane, stations[lane.station], config.plc):
+            yield f"lane[{index}].{mistake}"
+        for name, given in lane.inputs.items():
+            key = f"lane[{index}].inputs.{name}.device"
+            if given.device:
+                address = given.device.model_dump_json(
+                    include={"address", "port", "device", "serial_number", "folder", "pattern"}
+                )
+                if addresses.setdefault(address, key) != key:
+                    yield f"{key}: is the same device as {addresses[address]}"
+
+
+def _lane_conflicts(lane: LaneConfig, station: Station, plc: PlcConfig) -> Iterator[str]:
+    wiring = wiring_of(station)
+    for name, given in lane.inputs.items():
+        if name not in wiring.feeds:
+            yield f"inputs.{name}: the inputs of {station.name} are {', '.join(wiring.feeds)}"
+        elif given.device is None:
+            yield f"inputs.{name}.device: is missing"
+        elif given.device.gives not in _READINGS[wiring.feeds[name]]:
+            yield f"inputs.{name}.device.kind: {given.device.kind} gives no {wiring.feeds[name]}"
+        elif given.free_running and given.device.gives is not Frame:
+            yield f"inputs.{name}.free_running: is for cameras only"
+        if lane.deadline_s <= (known_s := given.after_s[1] + 2 * plc.trigger_tolerance_s):
+            yield (
+                f"deadline_s: should be above {known_s:g}, the end of inputs.{name}.after_s plus "
+                "twice plc.trigger_tolerance_s"
+            )
+    if lane.trigger == "sensor" and next(iter(lane.inputs.values())).takes_first:
+        yield "trigger: a free-running camera cannot start a piece; list another input first"
+    columns = {column.name: column for column in station.settings}
+    known = [*columns, *wiring.stream_settings]
+    for name, value in lane.settings.items():
+        if name not in known:
+            yield f"settings.{name}: the settings of {station.name} are {', '.join(known)}"
+        elif name in columns:
+            try:
+                columns[name].parse(value)
+            except InputError as error:
+                yield f"settings.{name}: {error}"
+    if len({job.number for job in lane.job}) < len(lane.job):
+        yield "job: two jobs have the same number"
+    if lane.sort_by and lane.sort_by not in wiring.codes:
+        yield f"sort_by: {station.name} sorts by {' or '.join(wiring.codes) or 'nothing'}"
+    if lane.codes is not None and not wiring.codes:
+        yield f"codes: {station.name} sorts by nothing"
+    if wiring.cut and lane.trigger == "plc" and not lane.knife:
+        yield "knife: is missing; fit it with `catchline knife`"
+    if lane.knife and not wiring.cut:
+        yield f"knife: {station.name} makes no cut"

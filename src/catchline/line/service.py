@@ -1,0 +1,149 @@
+"""The loop with its real clock, threads and processes."""
+
+import gc
+import queue
+import sqlite3
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Self
+
+from catchline.core.errors import InputError
+from catchline.core.station import Station
+from catchline.devices.base import Device
+from catchline.devices.config import make_device
+from catchline.line.archive import Archive
+from catchline.line.config import LineConfig
+from catchline.line.feeds import Feed
+from catchline.line.jobs import declare_lanes
+from catchline.line.loop import Event, Loop, Outputs
+from catchline.line.modbus import ModbusServer, check_server
+from catchline.line.readers import Reader
+from catchline.line.record import Record
+from catchline.line.reports import Reports
+from catchline.line.status import LineStatus, StatusBoard
+from catchline.line.workers import Workers
+
+
+class LineError(Exception):
+    """The line cannot go on."""
+
+
+class Service:
+    """Starts the line. `simulated` gives devices by lane and input, in place of the config's."""
+
+    def __init__(
+        self,
+        config: LineConfig,
+        stations: Mapping[str, Station],
+        simulated: Mapping[tuple[str, str], Device] | None = None,
+    ) -> None:
+        self.board = StatusBoard()
+        self._inbox = queue.SimpleQueue[Event]()
+        self._stopping = threading.Event()
+        simulated = simulated or {}
+        with ExitStack() as cleanup:
+            cleanup.enter_context(closing(lock_record(config.record.path)))
+            check_server(config.plc)
+            readers = self._readers(config, stations, simulated)
+            record = cleanup.enter_context(Record(config.record.path, create=True))
+            try:
+                declare_lanes(config, stations, record)
+            except sqlite3.Error as error:
+                raise InputError(f"Cannot write the record {record.path}: {error}.") from None
+            self._reports = Reports(config, self.board, cleanup)
+            archive = Archive(record.path, int(config.record.budget_gb * 1e9), self._inbox.put)
+            cleanup.callback(archive.close)
+            workers = Workers(record.path, stations, config.workers, self._inbox.put)
+            cleanup.callback(workers.close)
+            numbers = [record.last_number(lane.name) for lane in config.lane]
+            self._plc = ModbusServer(config.plc, numbers, self._inbox.put)
+            cleanup.callback(self._plc.close)
+            outputs = Outputs(self._plc.send, self._reports.status, self._reports.piece)
+            marked = {lane for lane, _ in simulated}
+            self._loop = Loop(
+                config, stations, record, archive, workers, outputs, time.monotonic, marked
+            )
+            # A driver that hangs in a vendor's library must not keep the line from stopping.
+            for reader in readers:
+                cleanup.callback(self._start(reader.run).join, 2.0)
+            cleanup.callback(self._start(archive.run).join)
+            cleanup.callback(self._stopping.set)
+            self._cleanup = cleanup.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def run(
+        self, done: Callable[[LineStatus], bool], sound: Callable[[], bool] = lambda: True
+    ) -> LineStatus:
+        """Inspects until `done`. `sound` says whether the caller's own processes still live."""
+        # A device's thread hands the interpreter back sooner, and no full collection stalls it.
+        sys.setswitchinterval(0.0005)
+        gc.freeze()
+        while not done(self._reports.latest):
+            if not (self._plc.alive and sound()):
+                time.sleep(0.2)  # A signal to the whole group may have reached it first.
+                if not done(self._reports.latest):
+                    self._loop.finish()
+                    part = "A simulated lane" if self._plc.alive else "The Modbus server"
+                    raise LineError(f"{part} has died. Start Catchline again.")
+            with suppress(queue.Empty):
+                wait_s = max(self._loop.wake_s - time.monotonic(), 0)
+                self._loop.handle(self._inbox.get(timeout=wait_s))
+            for _ in range(self._inbox.qsize()):
+                self._loop.handle(self._inbox.get())
+            self._loop.advance()
+        self._loop.finish()
+        return self._reports.latest
+
+    def _readers(
+        self,
+        config: LineConfig,
+        stations: Mapping[str, Station],
+        simulated: Mapping[tuple[str, str], Device],
+    ) -> list[Reader]:
+        return [
+            Reader(
+                make_device(given.device) if given.device else simulated[lane.name, name],
+                Feed(index, name, stations[lane.station], lane.settings),
+                self._inbox.put,
+                time.monotonic,
+                given.silence_s,
+            )
+            for index, lane in enumerate(config.lane)
+            for name, given in lane.inputs.items()
+        ]
+
+    def _start(self, job: Callable[[threading.Event], None]) -> threading.Thread:
+        thread = threading.Thread(target=job, args=(self._stopping,), daemon=True)
+        thread.start()
+        return thread
+
+
+def lock_record(path: Path) -> sqlite3.Connection:
+    """Held until closed. SQLite's lock works on every system, and dies with its process."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = sqlite3.connect(path.with_name(f"{path.name}.lock"), timeout=0, isolation_level=None)
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.Error:
+            lock.close()
+            raise
+    except (sqlite3.Error, OSError) as error:
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
+            raise InputError(
+                f"The record {path} is in use by another Catchline. Stop that one, or choose "
+                "another folder."
+            ) from None
+        raise InputError(
+            f"Cannot write in {path.parent}: {error}. Choose another folder."
+        ) from None
+    return lock

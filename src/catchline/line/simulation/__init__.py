@@ -1,0 +1,1 @@
+"""Simulated devices and a simulated PLC, for the demo and the benchmarks."""

@@ -1,0 +1,116 @@
+"""A simulated belt: when each animal trips the photo-eye, and what its devices then give."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from catchline.core.piece import Piece
+from catchline.core.station import Station, Streaming
+from catchline.core.stream import Block
+from catchline.devices.base import Frame, Reading, Rows, Weighing
+from catchline.line.config import InputConfig, LaneConfig, wiring_of
+from catchline.line.knife import Knife
+
+BLOCK_S = 0.02
+WEIGHING_S = 0.2
+
+
+@dataclass(frozen=True)
+class Happening:
+    """A reading that reaches an input or, with none, a piece at the photo-eye."""
+
+    time_s: float
+    name: str = ""
+    reading: Reading | None = None
+
+    def later(self, by_s: float) -> "Happening":
+        reading = self.reading and replace(self.reading, time_s=self.reading.time_s + by_s)
+        if isinstance(reading, Weighing):
+            reading = replace(reading, start_s=reading.start_s + by_s)
+        return Happening(self.time_s + by_s, self.name, reading)
+
+
+def simulated_lane(name: str, station: Station, per_minute: float) -> LaneConfig:
+    """The config that fits the belt."""
+    wiring = wiring_of(station)
+    slack_s = min(0.25, 15 / per_minute)
+    return LaneConfig(
+        name=name,
+        station=station.name,
+        deadline_s=wiring.demo.deadline_s,
+        inputs={
+            name: InputConfig(after_s=(delay_s - slack_s, delay_s + slack_s))
+            for name, delay_s in wiring.demo.delays_s.items()
+        },
+        settings=dict(wiring.demo.settings),
+        allow_simulated_model=True,
+        knife=Knife(x=(1, 0, 0), y=(0, 1, 0)) if wiring.cut else None,
+    )
+
+
+def animals(
+    station: Station, rng: np.random.Generator, per_minute: float, variety: int | None = None
+) -> Iterator[list[Happening]]:
+    """Each animal's happenings, timed from the belt's start. After `variety`, animals repeat."""
+    if station.streaming:
+        return _streamed(station, station.streaming, rng, per_minute, variety)
+    return _photographed(station, rng, per_minute, variety)
+
+
+def _streamed(
+    station: Station,
+    streaming: Streaming,
+    rng: np.random.Generator,
+    per_minute: float,
+    variety: int | None,
+) -> Iterator[list[Happening]]:
+    ((name, delay_s),) = wiring_of(station).demo.delays_s.items()
+    passages = streaming.simulator.get()(rng, per_minute=per_minute)
+    if variety:
+        # The first passage leads with empty belt.
+        first, *others = itertools.islice(passages, variety + 1)
+        passages = itertools.chain([first], itertools.cycle(others))
+    index, next_count = 0, 0
+    for passage in passages:
+        block, rate_hz = passage.block, passage.facts["rate_hz"]
+        counts = block.encoder_counts
+        if counts is not None:
+            counts = counts - counts[0] + next_count
+            next_count = counts[-1] + round(np.diff(counts).mean())
+        seen_s = (index + passage.first_index - block.first_index) / rate_hz - delay_s
+        happenings = [Happening(seen_s)]
+        size = max(round(BLOCK_S * rate_hz), 1)
+        for start in range(0, len(block.rows), size):
+            rows = slice(start, start + size)
+            part = Block(
+                block.rows[rows],
+                index,
+                None if block.trigger is None else block.trigger[rows],
+                None if counts is None else counts[rows],
+            )
+            index += len(part.rows)
+            time_s = (index - 1) / rate_hz
+            happenings.append(Happening(time_s, name, Rows(part, passage.facts, time_s)))
+        yield happenings
+
+
+def _photographed(
+    station: Station, rng: np.random.Generator, per_minute: float, variety: int | None
+) -> Iterator[list[Happening]]:
+    wiring, simulate = wiring_of(station), station.simulator.get()
+    pieces: Iterator[Piece] = (simulate(rng).piece for _ in itertools.count())
+    if variety:
+        pieces = itertools.cycle(list(itertools.islice(pieces, variety)))
+    for index, piece in enumerate(pieces):
+        happenings = [Happening(seen_s := index * 60 / per_minute)]
+        for name, delay_s in wiring.demo.delays_s.items():
+            time_s = seen_s + delay_s
+            reading: Reading
+            if wiring.feeds[name] == "weight":
+                reading = Weighing(piece.facts[name], time_s, time_s + WEIGHING_S)
+            else:
+                reading = Frame(piece.arrays[name], time_s, index)
+            happenings.append(Happening(reading.time_s, name, reading))
+        yield happenings

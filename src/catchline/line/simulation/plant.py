@@ -1,0 +1,173 @@
+"""A simulated lane in a process of its own. It meets the line only as devices and a PLC do."""
+
+import heapq
+import itertools
+import logging
+import math
+import queue
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+
+from catchline.core.station import Station
+from catchline.devices.base import Device, DeviceError, Reading
+from catchline.line.config import LineConfig, wiring_of
+from catchline.line.control import Control
+from catchline.line.processes import SPAWN, Child
+from catchline.line.record import Record
+from catchline.line.registers import READ_END, At, base_address
+from catchline.line.simulation.belt import Happening, animals
+from catchline.line.simulation.demo import MODEL_NAME, demo_model
+from catchline.line.simulation.plc import PlcProgram
+
+SCAN_S = 0.02
+# The belt is laid out this far ahead, which covers a trigger that comes before its passage.
+LEAD_S = 0.5
+
+
+class PipeDevice:
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe = pipe
+
+    def open(self) -> None:
+        """The pipe lasts as long as the plant."""
+
+    def read(self, timeout_s: float) -> Sequence[Reading]:
+        try:
+            return [self._pipe.recv()] if self._pipe.poll(timeout_s) else []
+        except (EOFError, OSError):
+            raise DeviceError("The simulated device has stopped.") from None
+
+    def close(self) -> None:
+        """See `open`."""
+
+
+class Plant:
+    """Every lane's belt and PLC. With `variety`, that many animals are made first, and repeat."""
+
+    def __init__(
+        self,
+        config: LineConfig,
+        stations: Mapping[str, Station],
+        per_minute: float | None = None,
+        variety: int | None = None,
+    ) -> None:
+        self.devices: dict[tuple[str, str], Device] = {}
+        self._lanes = []
+        self._children: list[Child] = []
+        for index, lane in enumerate(config.lane):
+            pipes = {}
+            for name in lane.inputs:
+                receiver, pipes[name] = SPAWN.Pipe(duplex=False)
+                self.devices[lane.name, name] = PipeDevice(receiver)
+            station = stations[lane.station]
+            rate = per_minute or wiring_of(station).demo.per_minute
+            self._lanes.append(_Lane(config, index, station, rate, variety, pipes))
+
+    def start(self) -> None:
+        """Call once the line has entered its lanes in the record."""
+        self._children += (Child(lane.run) for lane in self._lanes)
+
+    @property
+    def alive(self) -> bool:
+        return all(child.alive for child in self._children)
+
+    def close(self) -> None:
+        for child in self._children:
+            child.stop()
+
+
+@dataclass(frozen=True)
+class _Lane:
+    config: LineConfig
+    index: int
+    station: Station
+    per_minute: float
+    variety: int | None
+    pipes: Mapping[str, Connection]
+
+    def run(self) -> None:
+        from pymodbus.client import ModbusTcpClient
+
+        logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
+        new_model_id = self._train_once()
+        belt = animals(self.station, np.random.default_rng(), self.per_minute, self.variety)
+        belt = itertools.chain([next(belt)], belt)
+        client = ModbusTcpClient(str(self.config.plc.address), port=self.config.plc.port, retries=0)
+        program = PlcProgram(self.config.lane[self.index].deadline_s)
+        while True:
+            inputs = self._scan(client, program)
+            if inputs and inputs[At.READY] and inputs[At.MODEL] >= new_model_id:
+                break
+        laid = queue.SimpleQueue[list[Happening]]()
+        outbox = queue.SimpleQueue[Happening]()
+        threading.Thread(target=_lay_out, args=(belt, laid), daemon=True).start()
+        threading.Thread(target=self._send, args=(outbox,), daemon=True).start()
+        ahead: list[tuple[float, int, Happening]] = []
+        order = itertools.count()
+        while True:
+            while not laid.empty():
+                for happening in laid.get():
+                    heapq.heappush(ahead, (happening.time_s, next(order), happening))
+            while ahead and ahead[0][0] <= time.monotonic():
+                *_, happening = heapq.heappop(ahead)
+                if happening.reading:
+                    outbox.put(happening)
+                else:
+                    program.see(happening.time_s)
+            program.gate(time.monotonic())
+            self._scan(client, program)
+
+    def _scan(self, client: Any, program: PlcProgram) -> list[int] | None:
+        """Writes the outputs and reads the inputs, in one request."""
+        from pymodbus.exceptions import ModbusException
+
+        base, inputs = base_address(self.index), None
+        try:
+            reply = client.readwrite_registers(
+                read_address=base,
+                read_count=READ_END,
+                write_address=base,
+                values=program.outputs,
+                device_id=self.config.plc.unit_id,
+            )
+            if not reply.isError():
+                program.scan(inputs := reply.registers, time.monotonic())
+        except (ModbusException, OSError):
+            client.close()
+        time.sleep(SCAN_S)
+        return inputs
+
+    def _send(self, outbox: queue.SimpleQueue[Happening]) -> None:
+        with suppress(OSError):  # The line has stopped.
+            while True:
+                happening = outbox.get()
+                self.pipes[happening.name].send(happening.reading)
+
+    def _train_once(self) -> int:
+        """Returns the model's id, or 0 if the lane has had a trained model before."""
+        lane = self.config.lane[self.index]
+        with Record(self.config.record.path) as record:
+            had_one = "SELECT 1 FROM audit WHERE lane = ? AND action = 'promote'"
+            if lane.model or record.db.execute(had_one, (lane.name,)).fetchone():
+                return 0
+            model_id = record.store_model(demo_model(self.station), MODEL_NAME)
+            Control(record, "demo").promote(lane.name, 0, model_id)
+        return model_id
+
+
+def _lay_out(belt: Iterator[list[Happening]], laid: queue.SimpleQueue[list[Happening]]) -> None:
+    """Simulates ahead of time. If that falls behind, the belt waits for it."""
+    start_s = -math.inf
+    for happenings in belt:
+        first_s = min(happening.time_s for happening in happenings)
+        if start_s + first_s < time.monotonic() + SCAN_S:
+            start_s = time.monotonic() + LEAD_S - first_s
+        laid.put([happening.later(start_s) for happening in happenings])
+        time.sleep(max(start_s + first_s - LEAD_S - time.monotonic(), 0))

@@ -1,0 +1,70 @@
+"""A lane's running counts, timings and drift, for its live status."""
+
+import json
+from collections import Counter, deque
+from collections.abc import Iterable
+
+from catchline.core.model import Card
+from catchline.core.station import Station
+from catchline.core.verdict import Verdict
+from catchline.line.drift import DriftMonitor
+from catchline.line.messages import Posted
+from catchline.line.record import Record
+
+WINDOW_S = 60.0
+
+
+class Tally:
+    def __init__(self, record: Record, lane: str, station: Station, now_s: float) -> None:
+        self._record, self._lane, self._station, self._started_s = record, lane, station, now_s
+        self.outcomes = Counter[str]()
+        rows = record.db.execute("SELECT kind, count FROM losses WHERE lane = ?", (lane,))
+        self.losses = Counter[str](dict(rows.fetchall()))
+        self.saved_losses = self.losses.copy()
+        self._counted_s: deque[float] = deque()
+        self._posted: deque[tuple[float, Posted]] = deque()
+        self._monitors: dict[int, DriftMonitor] = {}
+
+    def count(self, outcome: str, now_s: float) -> None:
+        self.outcomes[outcome] += 1
+        self._counted_s.append(now_s)
+
+    def time(self, posted: Posted, now_s: float) -> None:
+        self._posted.append((now_s, posted))
+
+    def watch(self, model_id: int, verdict: Verdict) -> None:
+        if model_id not in self._monitors:
+            card = Card(**json.loads(self._record.model_row(model_id)["card"]))
+            self._monitors[model_id] = DriftMonitor(self._station, card)
+        self._monitors[model_id].add(verdict)
+
+    def drifted(self, model_id: int | None) -> tuple[str, ...]:
+        monitor = self._monitors.get(model_id or 0)
+        return tuple(alarm.name for alarm in monitor.alarms) if monitor else ()
+
+    def forget(self, now_s: float, model_ids: Iterable[int]) -> None:
+        """Drops what is older than the window, and the drift of any other model."""
+        while self._counted_s and self._counted_s[0] < now_s - WINDOW_S:
+            self._counted_s.popleft()
+        while self._posted and self._posted[0][0] < now_s - WINDOW_S:
+            self._posted.popleft()
+        for model_id in self._monitors.keys() - model_ids:
+            del self._monitors[model_id]
+
+    def per_minute(self, now_s: float) -> float:
+        return 60 * len(self._counted_s) / min(max(now_s - self._started_s, 1.0), WINDOW_S)
+
+    def timings_ms(self) -> tuple[float | None, float | None, float | None]:
+        """The latency's median and p99, and the p99 of its part outside the inspection."""
+        if not self._posted:
+            return None, None, None
+        latencies = sorted(posted.latency_ms for _, posted in self._posted)
+        overheads = sorted(posted.latency_ms - posted.inspect_ms for _, posted in self._posted)
+        p99 = int(0.99 * len(latencies))
+        return latencies[len(latencies) // 2], latencies[p99], overheads[p99]
+
+    def save_losses(self) -> None:
+        self._record.db.executemany(
+            "INSERT OR REPLACE INTO losses VALUES (?, ?, ?)",
+            [(self._lane, kind, count) for kind, count in self.losses.items()],
+        )

@@ -1,0 +1,296 @@
+"""The whole line on a fast clock, with faults to inject.
+
+Readers, tracking, loop, record, archive and handshake are the real ones. Devices, workers and the
+wire to the PLC are stood in for, and their faults arrive as the drivers would report them.
+"""
+
+import random
+from collections import Counter, deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from catchline.core.stream import Block
+from catchline.devices.base import DeviceError, Frame, Rows, Weighing
+from catchline.line.archive import Archive
+from catchline.line.config import LineConfig
+from catchline.line.feeds import Feed
+from catchline.line.handshake import Handshake
+from catchline.line.jobs import declare_lanes
+from catchline.line.loop import Loop, Outputs
+from catchline.line.readers import Reader
+from catchline.line.record import Record
+from catchline.line.registers import READ_END, At, base_address
+from catchline.line.simulation.plc import PlcProgram, Tracked
+from catchline.line.status import Fault, FaultCode
+from catchline.line.workers import Inspected
+from tests.line.tags import STATIONS, TAG, tag_model
+
+STEP_S, PERIOD_S, DEADLINE_S, RATE_HZ = 0.05, 0.5, 2.0, 100
+DELAYS_S = {"photo": 0.1, "trace": 0.2, "weight_g": 0.8}
+TRACE_ROWS = 12
+# These spoil the animals that enter while they last, and the others spoil a stretch of time.
+ANIMAL_FAULTS = ("corrupt bytes", "lost samples", "stale frame", "missing photo", "half a file")
+FAULTS = (
+    *ANIMAL_FAULTS,
+    *("unplugged serial", "silent scale", "lost PLC", "deaf PLC"),
+    *("hung worker", "killed worker", "full disk", "kill -9"),
+)
+
+
+@dataclass
+class Animal:
+    lane: int
+    serial: int
+    tracked: Tracked
+    spoiled: bool = False
+    row: dict | None = None
+
+
+class FakeDevice:
+    def __init__(self):
+        self.broken = False
+        self.waiting = []
+
+    def open(self):
+        self.waiting = []
+        self.read(0)
+
+    def read(self, timeout_s):
+        if self.broken:
+            raise DeviceError("It is silent.")
+        readings, self.waiting = self.waiting, []
+        return readings
+
+    def close(self):
+        pass
+
+
+class FakeWorkers:
+    """A model is warm a second after it is first asked for."""
+
+    def __init__(self, rig):
+        self.rig, self.models, self.warm_s = rig, {}, {}
+
+    def keep(self, roles):
+        for role in roles - self.models.keys():
+            self.models[role] = self.rig.reader.model(role.model_id, STATIONS)
+            self.warm_s[role] = self.rig.now_s + 1
+        self.models = {role: self.models[role] for role in roles}
+
+    def ready(self, role):
+        return role in self.models and self.rig.now_s >= self.warm_s[role] and not self.fault(role)
+
+    def fault(self, role):
+        return Fault(FaultCode.WORKER, "It died.") if "killed worker" in self.rig.faults else None
+
+    def submit(self, task):
+        if not self.ready(task.role):
+            self.rig.inbox.append(Inspected(task))
+        elif "hung worker" not in self.rig.faults:
+            self.rig.inbox.append(Inspected(task, self.models[task.role].inspect(task.piece), 1.0))
+
+
+class Belt:
+    def __init__(self, rig, index):
+        self.rig, self.index = rig, index
+        self.plc = PlcProgram(travel_s=DEADLINE_S + 0.2)
+        self.devices = {name: FakeDevice() for name in DELAYS_S}
+        self.animals, self.coming = deque(), []
+        self.marks, self.lost, self.row_index = {}, set(), round(rig.now_s * RATE_HZ)
+        self.next_s, self.serial = rig.now_s + 1.5 + rig.random.random(), 0
+        self.inputs = None
+
+    def step(self):
+        now_s, faults = self.rig.now_s, self.rig.faults
+        if now_s >= self.next_s:
+            if self.rig.loading:
+                self._load(self.next_s, faults)
+            self.next_s += PERIOD_S + self.rig.random.uniform(-0.05, 0.05)
+        self.devices["trace"].broken = "unplugged serial" in faults
+        self.devices["weight_g"].broken = "silent scale" in faults
+        for due in [due for due in self.coming if due[0] <= now_s]:
+            self.coming.remove(due)
+            _, name, reading, animal = due
+            self.devices[name].waiting.append(reading)
+            animal.spoiled |= self.devices[name].broken or "kill -9" in faults
+        self._stream(now_s, bool(faults & {"unplugged serial", "kill -9"}))
+        if not faults & {"lost PLC", "kill -9"}:
+            base, taken = base_address(self.index), self.plc.outputs[At.RESULT_ACK]
+            self.rig.handshake.write(base, self.plc.outputs)
+            self.inputs = self.rig.handshake.read(base, READ_END)
+            self.plc.scan(self.inputs, now_s)
+            if "deaf PLC" in faults:
+                self.plc.outputs[At.RESULT_ACK] = taken
+        for _ in self.plc.gate(now_s):
+            self.rig.judge(self.animals.popleft())
+
+    def _load(self, seen_s, faults):
+        self.serial = self.serial % 200 + 1
+        animal = Animal(self.index, self.serial, self.plc.see(seen_s, self.serial * 70_000))
+        animal.spoiled = bool(faults.intersection(ANIMAL_FAULTS))
+        self.animals.append(animal)
+        self.rig.counts["animals"] += 1
+        photo_s, weight_s = seen_s + DELAYS_S["photo"], seen_s + DELAYS_S["weight_g"]
+        frame = Frame(np.full((2, 2), self.serial, np.uint8), photo_s, 0)
+        if "stale frame" in faults:
+            frame = Frame(frame.image - 1, photo_s - 7 * PERIOD_S, 0)
+        if "half a file" in faults:
+            frame = Frame(None, photo_s, 0, fault="The photo is cut short.")
+        if "missing photo" not in faults:
+            self.coming.append((photo_s, "photo", frame, animal))
+        weighing = Weighing(self.serial, weight_s, weight_s + 0.2)
+        self.coming.append((weighing.time_s, "weight_g", weighing, animal))
+        first = round((seen_s + DELAYS_S["trace"]) * RATE_HZ)
+        self.marks |= dict.fromkeys(range(first, first + TRACE_ROWS), animal)
+        lost_count = ("corrupt bytes" in faults) + 6 * ("lost samples" in faults)
+        self.lost.update(range(first + 2, first + 2 + lost_count))
+
+    def _stream(self, now_s, deaf):
+        runs = [[]]
+        for index in range(self.row_index, round(now_s * RATE_HZ)):
+            self.row_index = index + 1
+            if animal := self.marks.pop(index, None):
+                animal.spoiled |= deaf
+            if index in self.lost:
+                self.lost.remove(index)
+                runs.append([])
+            else:
+                runs[-1].append((index, animal.serial if animal else 0))
+        for run in filter(None, runs):
+            block = Block(np.array(run)[:, 1:], run[0][0])
+            self.devices["trace"].waiting.append(Rows(block, {"rate_hz": RATE_HZ}, now_s))
+
+
+class Rig:
+    def __init__(self, folder, lane_count=1, budget_gb=0.001, model=True, start_s=1000.0, **lane):
+        self.now_s, self.faults, self.loading = start_s, set(), True
+        self.random, self.counts = random.Random(0), Counter()
+        # The latest animals to reach the gate.
+        self.gated = deque(maxlen=200)
+        self._last_ids = [0] * lane_count
+        if model:
+            tag_model().save(folder / "tag.model")
+            lane["model"] = folder / "tag.model"
+        inputs = {name: {"after_s": (s - 0.08, s + 0.08)} for name, s in DELAYS_S.items()}
+        lane = {"station": "tag", "deadline_s": DEADLINE_S, "inputs": inputs} | lane
+        self.config = LineConfig(
+            lane=[{"name": f"lane{index}"} | lane for index in range(lane_count)],
+            record={"path": folder / "record.sqlite", "budget_gb": budget_gb},
+            plc={"trigger_tolerance_s": 0.15},
+        )
+        # A connection of its own, which sees only what is committed.
+        self.reader = Record(self.config.record.path, create=True)
+        self.belts = [Belt(self, index) for index in range(lane_count)]
+        self._start()
+
+    def _start(self):
+        self.inbox, self.to_plc, self.status = deque(), deque(), None
+        self.record = Record(self.config.record.path)
+        declare_lanes(self.config, STATIONS, self.record)
+        budget_bytes = int(self.config.record.budget_gb * 1e9)
+        self.archive = Archive(self.record.path, budget_bytes, self.inbox.append)
+        numbers = [self.record.last_number(lane.name) for lane in self.config.lane]
+        self.handshake = Handshake(numbers, self.clock, self.inbox.append)
+        outputs = Outputs(self._send, lambda status: setattr(self, "status", status), lambda *_: 0)
+        self.workers = FakeWorkers(self)
+        self.loop = Loop(
+            self.config, STATIONS, self.record, self.archive, self.workers, outputs, self.clock
+        )
+        self.readers = [
+            Reader(device, Feed(belt.index, name, TAG, {}), self.inbox.append, self.clock)
+            for belt in self.belts
+            for name, device in belt.devices.items()
+        ]
+
+    def _send(self, message):
+        if record_id := getattr(message, "record_id", 0):
+            assert self.reader.row(record_id), "The row must be committed before the PLC is told."
+        self.to_plc.append(message)
+
+    def clock(self):
+        return self.now_s
+
+    def run(self, seconds):
+        for _ in range(round(seconds / STEP_S)):
+            self.now_s += STEP_S
+            for belt in self.belts:
+                belt.step()
+            if "kill -9" in self.faults:
+                continue
+            # Results and raw data wait a step, so that a kill can fall in between.
+            while self.to_plc:
+                self.handshake.take(self.to_plc.popleft())
+            while self.archive.work():
+                pass
+            for reader in self.readers:
+                reader.poll(0)
+            while True:
+                while self.inbox:
+                    self.loop.handle(self.inbox.popleft())
+                self.loop.advance()
+                if not self.inbox:
+                    break
+
+    def inject(self, fault, seconds):
+        """Returns the line's status at the fault's end."""
+        self.faults.add(fault)
+        if fault == "full disk":
+            self.record.db.execute("PRAGMA query_only = ON")
+        self.run(seconds)
+        status = self.status
+        self.faults.remove(fault)
+        if fault == "full disk":
+            self.record.db.execute("PRAGMA query_only = OFF")
+        if fault == "kill -9":
+            self.record.db.close()
+            self.archive.close()
+            self._start()
+        return status
+
+    def judge(self, animal):
+        self.gated.append(animal)
+        result = animal.tracked.result
+        if result and (record_id := result[At.RECORD_ID_HIGH] << 16 | result[At.RECORD_ID_LOW]):
+            animal.row = dict(self.reader.row(record_id))
+        if not animal.tracked.passes:
+            return
+        self.counts["passed"] += 1
+        self.counts["spoiled yet passed"] += animal.spoiled
+        encoder_count = result[At.RESULT_ENCODER_HIGH] << 16 | result[At.RESULT_ENCODER_LOW]
+        told = {*result[At.VALUES : At.VALUES + 3], encoder_count / 70_000}
+        self.counts["on the wrong piece"] += told != {animal.serial}
+        row, expected = animal.row or {}, (f"lane{animal.lane}", animal.tracked.number, "ok")
+        recorded = tuple(map(row.get, ("lane", "number", "outcome"))) == expected
+        self.counts["not recorded once"] += not (
+            recorded and row["id"] > self._last_ids[animal.lane]
+        )
+        self._last_ids[animal.lane] = row.get("id", 0)
+
+    def settle(self):
+        """Empties the belt. Returns the counts of everything that must never happen."""
+        self.run(2)
+        self.loading = False
+        self.run(DEADLINE_S + 2)
+        db = self.reader.db
+        losses = Counter(dict(db.execute("SELECT kind, sum(count) FROM losses GROUP BY kind")))
+        rows, ok_rows = db.execute("SELECT count(*), total(outcome = 'ok') FROM pieces").fetchone()
+        self.counts.update({"rows": rows, **losses})
+        unrecorded = self.counts["animals"] - rows - losses["unseen"] - losses["unrecorded"]
+        undelivered = int(ok_rows) - self.counts["passed"] - losses["undelivered"]
+        names = ("spoiled yet passed", "on the wrong piece", "not recorded once")
+        return {name: self.counts[name] for name in names} | {
+            "lost but not counted": max(unrecorded, 0) + max(undelivered, 0),
+            "rows without an animal": max(rows - self.counts["animals"], 0),
+        }
+
+    def soak(self, animal_count):
+        """Every fault in turn, of random lengths and sometimes two at once."""
+        while self.counts["animals"] < animal_count:
+            for fault in self.random.sample(FAULTS, len(FAULTS)):
+                other = {self.random.choice(FAULTS[:-2])} - {fault}
+                self.faults = other if self.random.random() < 0.2 else set()
+                self.inject(fault, self.random.uniform(0.1, 6))
+                self.faults = set()
+                self.run(self.random.uniform(1, 20))
+                self.counts["faults"] += 1
