@@ -32,6 +32,13 @@ CRAB = Station(
     ),
     methods={
         "default": Lazy(f"{__name__}.default:DEFAULT"),
+        "ga-bp": Lazy(f"{__name__}.paper.methods:GA_BP"),
+        "pso-bp": Lazy(f"{__name__}.paper.methods:PSO_BP"),
+        "bp": Lazy(f"{__name__}.paper.methods:BP"),
+    },
+    baselines={
+        "majority": Lazy(f"{__name__}.baselines:MAJORITY"),
+        "weight-only": Lazy(f"{__name__}.baselines:WEIGHT_ONLY"),
     },
     decode=Lazy(f"{__name__}.files:decode"),
     encode=Lazy(f"{__name__}.files:encode"),

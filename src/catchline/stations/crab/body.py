@@ -34,7 +34,9 @@ def measure_body(piece: Piece, options: DefaultOptions) -> Body:
     if "weight_g" in piece.facts:
         weight_g = Measured.within(float(piece.facts["weight_g"]), options.weight_error_g)
         if not weight_g.value > 0:
-            raise InputError(f"weight_g should be above 0, but is {weight_g.value}. Check the scale.")
+            raise InputError(
+                f"weight_g should be above 0, but is {weight_g.value}. Check the scale."
+            )
         body.measures["weight_g"] = weight_g
         if length_mm:
             body.measures["fatness"] = fatness_range(weight_g, length_mm)

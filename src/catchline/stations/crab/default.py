@@ -14,12 +14,12 @@ from catchline.stations.crab.grade.recipe import trade_recipe
 from catchline.stations.crab.options import ADJUSTABLE, DefaultOptions
 from catchline.stations.crab.panels import mark, photo_panels
 from catchline.stations.crab.sex.reader import SexReader
-from catchline.stations.crab.traits import Traits, require_values
+from catchline.stations.crab.traits import Traits, require_some_row, require_values
 
 
 def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> State:
     from catchline.stations.crab.grade.ordinal_fit import fit_ordinal
-    from catchline.stations.crab.sex.training import fit_sex
+    from catchline.stations.crab.sex.training import fit_sex, has_belly
 
     sex = fit_sex(examples, options, seed)
     labelled = [e for e in examples if e.labels.keys() & {"grade", "edible_share"}]
@@ -30,7 +30,14 @@ def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> Stat
         if traits and "weight_g" in traits.measures:
             known_sex = example.labels.get("sex") or traits.sex or _read_sex(reader, example)
             crabs.append((Traits(known_sex, traits.measures), example.labels))
-    return {"version": 1, "sex": sex, "grade": fit_ordinal(crabs, options)}
+    grade = fit_ordinal(crabs, options)
+    if not (sex or grade):
+        require_some_row(examples, measure_body, options)
+        if crabs:
+            raise InputError("Every weighed crab has the same grade. Add crabs of other grades.")
+        if any("sex" in example.labels and example.measure(has_belly) for example in examples):
+            raise InputError("Learning sex takes at least two belly photos of each sex. Add more.")
+    return {"version": 1, "sex": sex, "grade": grade}
 
 
 def _sound_traits(piece: Piece, options: DefaultOptions) -> Traits:

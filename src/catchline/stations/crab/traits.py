@@ -1,10 +1,11 @@
 """What a crab is graded on, and how well each figure is known."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from catchline.core.errors import InputError
+from catchline.core.method import Example
 from catchline.core.piece import Piece
 
 SEXES = ("female", "male")
@@ -63,3 +64,11 @@ def require_values(values: Mapping[str, Any], piece: Piece) -> None:
             "of both sexes, with a `sex` column, and give it as --model."
         )
     raise InputError("There is no photo, weight or shell length. Give back, belly or weight_g.")
+
+
+def require_some_row(
+    examples: Sequence[Example], measure: Callable[..., object], options: Hashable
+) -> None:
+    """A sheet may teach nothing, but one whose every row is refused is a mistake."""
+    if not any(example.measure(measure, options) and not example.refusal for example in examples):
+        raise InputError("No row could be measured.")

@@ -49,7 +49,9 @@ def fit_ordinal(
     ranks = np.array([names.index(grade) for grade in grades])
 
     share = _regress(signs[known], scaled[known], shares[known]) if has_shares else None
-    stated = [] if any("grade" in row for row in rows) else grade_labels.implied_limits(rows, options)
+    stated = (
+        [] if any("grade" in row for row in rows) else grade_labels.implied_limits(rows, options)
+    )
     if stated:
         names, limits = [str(rank + 1) for rank in range(len(stated) + 1)], stated
     else:

@@ -1,35 +1,34 @@
-"""Describes a belly by the dark sutures on its pale plate, with no pretrained network.
+"""Describes a belly by how well apron outlines fit its sutures, with no pretrained network.
 
-A female's apron runs round the plate, and a male's points across its middle. So the features are
-how strongly sutures run along and across each ring about the plate's centre, which no turn of
-the crab changes. The crab must lie on a plain belt.
+The outlines run from a narrow spike to a broad dome, and each is tried at every place, turn and
+size on the belly's pale plate. The crab must lie on a plain belt.
 """
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import product
 from typing import Any
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.core.method import State
 from catchline.stations.crab.photo import Image, shrunk
 from catchline.stations.crab.sex.eye import Look, Study, two_crabs
-from catchline.stations.crab.sex.window import Window, bell, cell_centres, levelled, sharpness
+from catchline.stations.crab.sex.window import Window, sharpness
 
-_SEARCH_PX, _SIZE_PX = 400, 80
-_RING_COUNT, _HARMONIC_COUNT, _VIEW_COUNT = 8, 3, 8
+_SEARCH_PX, _SIZE_PX = 400, 64
 # A window's side, in standard deviations of the plate.
-_SIDE_SPREADS = 5.0
-_CELLS = cell_centres(_SIZE_PX, _SIZE_PX)
-_BEARINGS = np.exp(1j * np.arctan2(_CELLS[:, 1], _CELLS[:, 0])).astype(np.complex64)
-_HARMONICS = _BEARINGS[:, None] ** np.arange(_HARMONIC_COUNT, dtype=np.float32)
-_RINGS = bell(
-    (np.linalg.norm(_CELLS, axis=1) - np.linspace(0.02, 0.44, _RING_COUNT)[:, None])[..., None], 0.035
-)
-_RINGS /= _RINGS.sum(axis=1, keepdims=True)
+_SIDE_SPREADS = 5.6
+# An outline's half-width is width x (distance from the tip) ^ bluntness, in apron lengths.
+_SHAPES = ((0.3, 1.0), (0.42, 1.0), (0.3, 0.6), (0.4, 0.6), (0.45, 0.35), (0.55, 0.35), (0.6, 0.5))
+_LENGTHS_PX = (21, 25, 29, 34)
+_TURN_COUNT, _DIRECTION_COUNT, _VIEW_COUNT = 36, 8, 3
+_SHIFT_PX, _STRIDE_PX, _MARGIN_PX = 12, 2, 8
 
 
 def _depth_px(small: Image) -> NDArray[Any]:
@@ -56,38 +55,70 @@ def find_plate(grey: Image) -> Window:
     points_px = np.column_stack([columns, rows]).astype(np.float32)
     # Closing paints over the sutures and the string.
     levels = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))[rows, columns]
-    dark, pale = np.quantile(levels, [0.55, 0.92])
+    dark, pale = np.quantile(levels, [0.45, 0.85])
     paleness = np.clip((levels - dark) / (pale - dark + 1), 1e-3, 1) ** 2
     weights = paleness * depth_px[rows, columns] ** 3
     for _ in range(5):
         centre_px = weights @ points_px / weights.sum()
-        weights = paleness * np.exp(-((((points_px - centre_px) / radius_px) ** 2).sum(axis=1) / 0.6) ** 2)
+        weights = paleness * np.exp(
+            -(((((points_px - centre_px) / radius_px) ** 2).sum(axis=1) / 0.6) ** 2)
+        )
     spread_px = math.sqrt(weights @ ((points_px - centre_px) ** 2).mean(axis=1) / weights.sum())
     return Window(step * (centre_px + 0.5), step * _SIDE_SPREADS * max(spread_px, 1))
 
 
-def _sutures(picture: Image) -> tuple[NDArray[Any], NDArray[Any]]:
-    """How strongly each pixel lies on a dark line, and twice that line's angle as a phase."""
-    soft = cv2.GaussianBlur(levelled(picture).astype(np.float32), (0, 0), 0.9)
+@cache
+def _outlines() -> tuple[NDArray[Any], NDArray[Any]]:
+    """(shapes, poses, points): each point as x + iy, and the index of its normal's direction."""
+    along = np.linspace(0.02, 1, 10) ** 1.3
+    turns = np.exp(1j * np.arange(_TURN_COUNT) * math.tau / _TURN_COUNT)
+    poses = np.array([length * turn for length, turn in product(_LENGTHS_PX, turns)])[:, None]
+    sides = np.array(
+        [width * along**bluntness + 1j * (along - 0.5) for width, bluntness in _SHAPES]
+    )
+    points = np.hstack([-sides[:, ::-1].conj(), sides])[:, None] * poses
+    normals = np.angle(1j * np.gradient(points, axis=-1)) / math.pi * _DIRECTION_COUNT
+    return points, np.round(normals).astype(int) % _DIRECTION_COUNT
+
+
+def _sutures(picture: Image) -> NDArray[np.uint8]:
+    """For each direction of its normal, how plainly each pixel lies on a dark line."""
+    soft = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), 0.8)
     xx, yy, xy = (cv2.Sobel(soft, -1, dx, dy) for dx, dy in ((2, 0), (0, 2), (1, 1)))
-    direction = (xx - yy) + 2j * xy
-    paleness = np.clip(cv2.morphologyEx(soft, cv2.MORPH_CLOSE, np.ones((7, 7))) / 170, 0, 1) ** 3
-    strength = np.clip(np.minimum(np.abs(direction), xx + yy), 0, None) * paleness
-    strength = np.minimum(strength / (np.quantile(strength, 0.98) + 1e-6), 1.2) ** 2
-    return strength.ravel(), (direction / (np.abs(direction) + 1e-6)).ravel()
+    twice = (
+        np.arange(_DIRECTION_COUNT, dtype=np.float32)[:, None, None] * math.tau / _DIRECTION_COUNT
+    )
+    curvature = np.minimum((xx - yy) * np.cos(twice) + 2 * xy * np.sin(twice), xx + yy)
+    plain = np.quantile(curvature.max(axis=0), 0.97) + 1e-6
+    lines = (255 * np.clip(curvature / plain, 0, 1)).astype(np.uint8)
+    # Widened, to forgive the steps between the outlines that are tried.
+    widened = [cv2.dilate(line, np.ones((3, 3), np.uint8)) for line in lines]
+    return np.pad(widened, ((0, 0), (_MARGIN_PX, _MARGIN_PX), (_MARGIN_PX, _MARGIN_PX)))
 
 
-def _ring_features(strength: NDArray[Any], phase: NDArray[Any]) -> NDArray[Any]:
-    tangential = (phase * _BEARINGS.conj() ** 2).real
-    bands = (strength * (1 + tangential), strength * (1 - tangential))
-    return np.sqrt(np.abs([_RINGS @ (band[:, None] * _HARMONICS) for band in bands])).ravel()
+def fit_outlines(picture: Image) -> tuple[NDArray[Any], NDArray[Any]]:
+    """How far each shape falls short of the best, that one's fit, and its outline as (u, v)."""
+    points, normals = _outlines()
+    span = 2 * _SHIFT_PX + 1
+    shifted = sliding_window_view(_sutures(picture), (span, span), axis=(1, 2))
+    shifted = np.ascontiguousarray(shifted[..., ::_STRIDE_PX, ::_STRIDE_PX])
+    corners = np.round(points + (1 + 1j) * (_SIZE_PX // 2 + _MARGIN_PX - _SHIFT_PX))
+    samples = shifted[normals, corners.imag.astype(int), corners.real.astype(int)]
+    # A short outline fits by chance more easily than a long one.
+    merits = np.repeat((np.array(_LENGTHS_PX, np.float32) / max(_LENGTHS_PX)) ** 0.25, _TURN_COUNT)
+    fits = samples.sum(axis=2, dtype=np.uint16) * merits[:, None, None]
+    shape, pose, row, column = np.unravel_index(fits.argmax(), fits.shape)
+    best = points[shape, pose] + complex(column, row) * _STRIDE_PX - (1 + 1j) * (_SHIFT_PX - 0.5)
+    by_shape = fits.reshape(len(_SHAPES), -1).max(axis=1) / (255 * points.shape[-1])
+    features = np.append(np.maximum(by_shape - by_shape.max(), -0.15), by_shape.max())
+    return features, np.column_stack([best.real, best.imag]) / _SIZE_PX
 
 
 class ApronEye:
     def study(self, grey: Image, rng: np.random.Generator) -> Study:
         plate = find_plate(grey)
-        pictures = [plate.shaken(rng, 0.02, 0.06).cut(grey, _SIZE_PX) for _ in range(_VIEW_COUNT)]
-        features = [[_ring_features(*_sutures(picture))] for picture in pictures]
+        pictures = [plate.shaken(rng, 0.02, 0.05).cut(grey, _SIZE_PX) for _ in range(_VIEW_COUNT)]
+        features = [[fit_outlines(picture)[0]] for picture in pictures]
         return Study(np.array(features, np.float16), min(map(sharpness, pictures)))
 
     def fit_finder(self, studies: Sequence[Study]) -> State:
@@ -101,8 +132,7 @@ class ApronEye:
 
     def looks(self, grey: Image, finder: State, pooling: State) -> Iterator[Look]:
         plate = find_plate(grey)
-        picture = plate.cut(grey, _SIZE_PX)
-        strength, phase = _sutures(picture)
-        on_plate = (strength * bell(_CELLS, 0.5)).reshape(picture.shape)
-        heat = np.sqrt(cv2.GaussianBlur(on_plate, (0, 0), 1))
-        yield Look(plate, _ring_features(strength, phase), heat, sharpness(picture))
+        for window in (plate, Window(plate.centre_px, 1.08 * plate.side_px, 0.6)):
+            picture = window.cut(grey, _SIZE_PX)
+            features, outline = fit_outlines(picture)
+            yield Look(features, window.to_photo(outline), sharpness(picture))

@@ -14,7 +14,14 @@ from catchline.stations.crab.sex import locator
 from catchline.stations.crab.sex.backbone import PATCH_PX, Backbone
 from catchline.stations.crab.sex.eye import Look, Study, two_crabs
 from catchline.stations.crab.sex.probe import apply_probe, fit_classifier, fit_probe
-from catchline.stations.crab.sex.window import Window, bell, cell_centres, levelled, sharpness
+from catchline.stations.crab.sex.window import (
+    Window,
+    bell,
+    cell_centres,
+    levelled,
+    peak_outline,
+    sharpness,
+)
 
 _SIDE_PATCHES = 9
 _CELLS = cell_centres(_SIDE_PATCHES, _SIDE_PATCHES)
@@ -26,26 +33,39 @@ _FOCUS = 1.5
 _MAX_POOLING_VIEWS = 150
 
 
+def _late(tokens: NDArray[Any]) -> NDArray[Any]:
+    """Without the first of the three stages, which tells more of texture than of shape."""
+    return tokens[:, tokens.shape[1] // 3 :]
+
+
 class BackboneEye:
     def __init__(self, backbone: State) -> None:
         self._backbone = Backbone(backbone)
 
-    def _describe(self, grey: Image, window: Window) -> tuple[NDArray[Any], float]:
+    def _describe(
+        self, grey: Image, window: Window, negative: bool = False
+    ) -> tuple[NDArray[Any], float]:
         picture = window.cut(grey, _SIDE_PATCHES * PATCH_PX)
-        tokens, _ = self._backbone.run(levelled(picture), _SIDE_PATCHES, _SIDE_PATCHES)
-        return tokens, sharpness(picture)
+        even = ~levelled(picture) if negative else levelled(picture)
+        return self._backbone.run(even, _SIDE_PATCHES, _SIDE_PATCHES)[0], sharpness(picture)
 
     def study(self, grey: Image, rng: np.random.Generator) -> Study:
-        """Turned views, placed about as loosely as the quick search places them."""
+        """Turned views, placed about as loosely as the quick search places them.
+
+        Some are negatives, because sutures are dark on one crab and pale on another.
+        """
         body = locator.find_slowly(self._backbone, grey)
         angles_rad = (np.arange(_VIEW_COUNT) + rng.random()) * math.tau / _VIEW_COUNT
-        windows = [
-            replace(body.shaken(rng, 0.07, 0.13), angle_rad=angle_rad, mirrored=bool(view % 2))
-            for view, angle_rad in enumerate(angles_rad)
-        ]
-        tokens, sharpnesses = zip(*(self._describe(grey, w) for w in windows), strict=True)
+        views = []
+        for view, angle_rad in enumerate(angles_rad):
+            window = replace(
+                body.shaken(rng, 0.07, 0.13), angle_rad=angle_rad, mirrored=view % 2 == 1
+            )
+            tokens, sharp = self._describe(grey, window, negative=view % 3 == 2)
+            views.append((_late(tokens), sharp))
+        described, sharpnesses = zip(*views, strict=True)
         lesson = locator.make_lesson(self._backbone, grey, body, rng)
-        return Study(np.array(tokens, np.float16), min(sharpnesses), lesson)
+        return Study(np.array(described, np.float16), min(sharpnesses), lesson)
 
     def fit_finder(self, studies: Sequence[Study]) -> State:
         return locator.fit_locator([study.lesson for study in studies])
@@ -77,8 +97,10 @@ class BackboneEye:
         for _ in range(2):
             tokens, sharp = self._describe(grey, window)
             grid = tokens.reshape(_SIDE_PATCHES, _SIDE_PATCHES, -1)
-            heat = self._heat(pooling, tokens).reshape(grid.shape[:2])
-            yield Look(window, self.pool(pooling, tokens), heat, sharp)
+            heat = self._heat(pooling, _late(tokens)).reshape(grid.shape[:2])
+            yield Look(
+                self.pool(pooling, _late(tokens)), window.to_photo(peak_outline(heat)), sharp
+            )
             # The close view places the body better, and a new angle gives a second opinion.
             patch_px = window.side_px / _SIDE_PATCHES
             closer = locator.find_in(finder, grid, window.to_photo(_CELLS), patch_px).window

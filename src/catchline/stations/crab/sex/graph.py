@@ -55,7 +55,9 @@ class _Graph:
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self.constants,
         )
-        model = helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", _OPSET)])
+        model = helper.make_model_gen_version(
+            graph, opset_imports=[helper.make_opsetid("", _OPSET)]
+        )
         return bytes(model.SerializeToString())
 
 

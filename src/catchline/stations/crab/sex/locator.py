@@ -57,7 +57,9 @@ def make_lesson(backbone: Backbone, grey: Image, body: Window, rng: np.random.Ge
     rows, columns = grid_for(grey, _QUICK_PATCHES)
     views = [(grey, rows, columns, _patch_centres_px(grey, rows, columns), grey.size)]
     for zooms in ((1.1, 2.0), (2.0, 4.5)):
-        turned = Window(body.centre_px, body.side_px * rng.uniform(*zooms), rng.uniform(0, math.tau))
+        turned = Window(
+            body.centre_px, body.side_px * rng.uniform(*zooms), rng.uniform(0, math.tau)
+        )
         view = turned.shaken(rng, 0.15, 0)
         points_px = view.to_photo(cell_centres(side, side))
         views.append((view.cut(grey, side * PATCH_PX), side, side, points_px, view.side_px**2))

@@ -9,7 +9,10 @@ from catchline.core.method import State
 
 
 def fit_probe(
-    inputs: NDArray[Any], targets: NDArray[Any], penalty: float, row_weights: NDArray[Any] | None = None
+    inputs: NDArray[Any],
+    targets: NDArray[Any],
+    penalty: float,
+    row_weights: NDArray[Any] | None = None,
 ) -> State:
     """Minimises the weighted mean squared error plus `penalty` times the squared weights."""
     shares = np.ones(len(inputs)) if row_weights is None else row_weights
@@ -39,7 +42,7 @@ def fit_classifier(features: NDArray[Any], signs: NDArray[Any]) -> State:
     spread = rows.std(axis=0)
     spread = spread + 0.1 * spread.mean() + 1e-9
     balance = np.where(targets > 0, 1 / np.mean(targets > 0), 1 / np.mean(targets < 0))
-    probe = fit_probe(rows / spread, targets, rows.shape[1] / 1000, balance)
+    probe = fit_probe(rows / spread, targets, rows.shape[1] / 200, balance)
     return probe | {
         "weights": probe["weights"] / spread,
         "centre": rows.mean(axis=0),

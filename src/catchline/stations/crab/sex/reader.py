@@ -13,7 +13,6 @@ from catchline.stations.crab.sex.apron_eye import ApronEye
 from catchline.stations.crab.sex.backbone_eye import BackboneEye
 from catchline.stations.crab.sex.eye import Eye, belly_grey
 from catchline.stations.crab.sex.probe import apply_probe, distance
-from catchline.stations.crab.sex.window import peak_outline
 
 MIN_PHOTOS_OF_EACH_SEX = 5
 # Log odds at which one look is enough.
@@ -66,5 +65,4 @@ class SexReader:
             )
         if confidence < min_confidence:
             doubts.append(f"The apron looks {sex}, but that is only {confidence:.0%} likely.")
-        apron = step * look.window.to_photo(peak_outline(look.heat))
-        return Reading(sex, confidence, apron, doubts)
+        return Reading(sex, confidence, step * look.apron_px, doubts)

@@ -30,12 +30,12 @@ def _eye(source: str | None) -> Eye:
     return make_eye(backbone_state(source) if source else None)
 
 
-def _has_belly(piece: Piece) -> bool:
+def has_belly(piece: Piece) -> bool:
     return "belly" in piece.arrays
 
 
 def _study(piece: Piece, source: str | None, seed: int) -> Study | None:
-    if not _has_belly(piece):
+    if not has_belly(piece):
         return None
     grey, _ = belly_grey(piece.arrays["belly"])
     return _eye(source).study(grey, own_rng(grey, seed))
@@ -47,7 +47,7 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
     # In an order that other folds share, so that their samples overlap.
     shuffled = sorted(examples, key=lambda example: zlib.crc32(example.id.encode()))
     by_sex = [[e for e in shuffled if e.labels.get("sex") == sex] for sex in SEXES]
-    if not all(any(e.measure(_has_belly) for e in one_sex) for one_sex in by_sex):
+    if not all(any(e.measure(has_belly) for e in one_sex) for one_sex in by_sex):
         return {}
     eye = _eye(source)  # Here, so that a failed download is not blamed on each photo.
     kept: list[tuple[Example, Study]] = []

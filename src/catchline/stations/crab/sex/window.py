@@ -63,9 +63,12 @@ def bell(offsets: NDArray[Any], width: float) -> NDArray[Any]:
 
 
 def levelled(picture: Image) -> Image:
-    """At one brightness and contrast, so that neither the lamp nor the crab's colour tells sex."""
-    gain = 55 / max(float(picture.std()), 1.0)
-    return np.asarray(np.clip((picture - picture.mean()) * gain + 118, 0, 255), np.uint8)
+    """With broad shading evened out, so that shape tells the sex and colour does not."""
+    detail = np.log(picture.astype(np.float32) + 8)
+    detail -= 0.8 * cv2.GaussianBlur(detail, (0, 0), 8)
+    detail -= detail.mean()
+    contrast = np.sqrt(cv2.blur(detail**2, (61, 61)) + 0.3 * detail.var() + 1e-9)
+    return np.asarray(np.clip(detail / contrast * 55 + 128, 0, 255), np.uint8)
 
 
 def sharpness(picture: Image) -> float:
@@ -80,7 +83,7 @@ def peak_outline(heat: NDArray[Any]) -> NDArray[Any]:
     """The (u, v) outline of the largest region where a square map is above half its peak."""
     size = 64
     fine = cv2.resize(heat.astype(np.float32), (size, size), interpolation=cv2.INTER_CUBIC)
-    region = (fine >= min(fine.max() / 2, fine.max())).astype(np.uint8)
+    region = (fine >= fine.max() / 2).astype(np.uint8)
     outlines = cv2.findContours(region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     hull = cv2.convexHull(max(outlines, key=cv2.contourArea))
     return np.asarray((hull.reshape(-1, 2) + 0.5) / size - 0.5)

@@ -1,0 +1,64 @@
+"""Naive methods that any real one should beat."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from catchline.core.errors import InputError
+from catchline.core.method import Example, Inspector, Method, Options, State
+from catchline.core.piece import Piece
+from catchline.core.verdict import Verdict
+from catchline.stations.crab.grade.labels import LabelOptions, derive_labels, grades_of
+
+
+def _fit_majority(examples: Sequence[Example], options: Options, seed: int) -> State:
+    counts = Counter(example.labels["sex"] for example in examples if "sex" in example.labels)
+    if not counts:
+        raise InputError("The majority class needs a `sex` column.")
+    return {"sex": counts.most_common(1)[0][0]}
+
+
+def _build_majority(state: State, options: Options) -> Inspector:
+    return lambda piece: Verdict.judged({"sex": state["sex"]}, [])
+
+
+def _weight_g(piece: Piece) -> float:
+    if "weight_g" not in piece.facts:
+        raise InputError("Grading by weight needs weight_g.")
+    return float(piece.facts["weight_g"])
+
+
+def _fit_weight(examples: Sequence[Example], options: LabelOptions, seed: int) -> State:
+    """One band of weight for each grade, cut where it best parts them."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    named = grades_of([example.labels for example in examples], options)
+    crabs = [
+        ([weight_g], grade)
+        for example, grade in zip(examples, named, strict=True)
+        if grade and (weight_g := example.measure(_weight_g))
+    ]
+    if not crabs:
+        raise InputError("Grading by weight needs weight_g, and grade or edible_share.")
+    weights_g, grades = zip(*crabs, strict=True)
+    tree = DecisionTreeClassifier(max_leaf_nodes=max(2, len(set(grades))), random_state=seed)
+    nodes = tree.fit(weights_g, grades).tree_
+    limits_g = np.sort(nodes.threshold[nodes.feature == 0])
+    inside_g = np.append(limits_g - 1e-3, max(weights_g))
+    return {"limits_g": limits_g.tolist(), "grades": tree.predict(inside_g[:, None]).tolist()}
+
+
+def _build_weight(state: State, options: LabelOptions) -> Inspector:
+    def inspect(piece: Piece) -> Verdict:
+        band = bisect_left(state["limits_g"], _weight_g(piece))
+        return Verdict.judged({"grade": state["grades"][band]}, [])
+
+    return inspect
+
+
+MAJORITY = Method("Always the commoner sex.", Options, _fit_majority, _build_majority)
+WEIGHT_ONLY = Method(
+    "Grades by weight alone.", LabelOptions, _fit_weight, _build_weight, derive_labels=derive_labels
+)

@@ -1,0 +1,1 @@
+"""The paper's system: template, Hough circle and a back-propagation network."""

@@ -1,0 +1,179 @@
+"""`ga-bp`, `pso-bp` and `bp`: a 4-h-1 network from sex, weight, fatness and grey to the grade."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+
+from catchline.core.errors import InputError
+from catchline.core.marks import Mark
+from catchline.core.method import Example, Inspector, Method, State
+from catchline.core.piece import Piece
+from catchline.core.verdict import Verdict
+from catchline.learn.network import Network
+from catchline.learn.storage import from_state, to_state
+from catchline.stations.crab.grade import labels as grade_labels
+from catchline.stations.crab.panels import mark, photo_panels
+from catchline.stations.crab.paper import measuring
+from catchline.stations.crab.paper.measuring import Template
+from catchline.stations.crab.paper.options import Measuring, PaperOptions
+from catchline.stations.crab.photo import Image
+from catchline.stations.crab.traits import (
+    MEASURES,
+    fatness,
+    mm_per_px,
+    require_some_row,
+    require_values,
+)
+
+_INPUTS = ("sex", *MEASURES)
+_NETWORK_OPTIONS = PaperOptions.model_fields.keys() - {"measuring", "edible_limits"}
+_TEMPLATE_PHOTOS = 8
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
+
+
+def _body(piece: Piece, options: Measuring) -> tuple[dict[str, Any], list[Mark]]:
+    """Every value that needs no template."""
+    given = ("sex", "weight_g", "carapace_length_mm")
+    values, marks = {name: piece.facts[name] for name in given if name in piece.facts}, []
+    if "back" in piece.arrays:
+        scale = mm_per_px(piece)
+        circle, values["shell_grey"] = measuring.measure_back(piece.arrays["back"], options)
+        values["carapace_length_mm"] = values["carapace_width_mm"] = 2 * circle.radius_px * scale
+        rim = complex(*circle[:2]) + circle.radius_px * np.exp(2j * np.pi * np.arange(72) / 72)
+        marks.append(Mark("outline", "shell", rim.real, rim.imag))
+    if "weight_g" in values and "carapace_length_mm" in values:
+        values["fatness"] = fatness(values["weight_g"], values["carapace_length_mm"])
+    return values, marks
+
+
+def _belly(piece: Piece, options: Measuring) -> Image | None:
+    photo = piece.arrays.get("belly")
+    return None if photo is None else measuring.small_belly(photo, options)[0]
+
+
+def _candidate(piece: Piece, options: Measuring) -> tuple[Image, Sequence[float]] | None:
+    belly = _belly(piece, options)
+    region = None if belly is None else measuring.apron_region(piece.arrays["belly"], options)
+    return None if belly is None or region is None else (belly, region)
+
+
+def _sex(score: float, options: Measuring) -> str:
+    return "male" if score >= options.match_threshold else "female"
+
+
+def _row(values: Mapping[str, Any], names: Sequence[str]) -> NDArray[Any]:
+    """The network's inputs, with NaN for a missing one."""
+    coded = {**values, "sex": {"male": 1, "female": 0}.get(values.get("sex", ""))}
+    return np.array([coded.get(name) for name in names], dtype=float)
+
+
+def _fit_template(examples: Sequence[Example], options: Measuring) -> State:
+    def first(sex: str, function: Any) -> list[Any]:
+        found = (e.measure(function, options) for e in examples if e.labels.get("sex") == sex)
+        return list(islice((each for each in found if each is not None), _TEMPLATE_PHOTOS))
+
+    if not (males := first("male", _candidate)):
+        return {}
+    belly, region = measuring.choose_template(males, first("female", _belly), options)
+    return {"belly": belly, "region": list(region)}
+
+
+def _template(state: State, options: Measuring) -> Template | None:
+    return Template(state["belly"], state["region"], options) if state else None
+
+
+def _fit(
+    search: str | None, examples: Sequence[Example], options: PaperOptions, seed: int
+) -> State:
+    examples = [examples[row] for row in np.random.default_rng(seed).permutation(len(examples))]
+    state: State = {
+        "version": 1,
+        "template": _fit_template(examples, options.measuring),
+        "grade": {},
+    }
+    template = _template(state["template"], options.measuring)
+    rows, grades = [], []
+    named = grade_labels.grades_of([example.labels for example in examples], options)
+    for example, grade in zip(examples, named, strict=True):
+        if not (grade and (body := example.measure(_body, options.measuring))):
+            continue
+        values = {"sex": example.labels.get("sex"), **body[0]}
+        if template and (belly := example.measure(_belly, options.measuring)) is not None:
+            values["sex"] = _sex(template.match(belly).score, options.measuring)
+        if not np.isnan(row := _row(values, _INPUTS)).all():
+            rows.append(row)
+            grades.append(grade)
+    if len(set(grades)) > 1:
+        state["grade"] = _fit_network(np.array(rows), grades, search, options, seed)
+    elif not template:
+        require_some_row(examples, _body, options.measuring)
+    return state
+
+
+def _fit_network(
+    rows: NDArray[Any], grades: list[str], search: str | None, options: PaperOptions, seed: int
+) -> State:
+    """Uses the inputs that most rows have. A row that lacks one gets the others' mean."""
+    used = np.isfinite(rows).mean(axis=0) >= 0.5
+    if not used.any():
+        raise InputError("No input is given for most of the graded crabs. Add weight_g or photos.")
+    means = np.nanmean(rows[:, used], axis=0)
+    inputs = np.where(np.isnan(rows[:, used]), means, rows[:, used])
+    names = grade_labels.ordered(grades, inputs, inputs.sum(axis=1))
+    settings = {name: getattr(options, name) for name in _NETWORK_OPTIONS}
+    network = make_pipeline(
+        MinMaxScaler((-1, 1)), Network(search=search, random_state=seed, **settings)
+    ).fit(inputs, [float(names.index(grade)) for grade in grades])
+    return {
+        "inputs": [name for name, is_used in zip(_INPUTS, used, strict=True) if is_used],
+        "means": means,
+        "names": names,
+        "network": to_state(network),
+    }
+
+
+def _build(state: State, options: PaperOptions) -> Inspector:
+    template, learned = _template(state["template"], options.measuring), state["grade"]
+    network = from_state(learned["network"]) if learned else None
+
+    def inspect(piece: Piece) -> Verdict:
+        values, shell_marks = _body(piece, options.measuring)
+        marks, doubts = {"back": shell_marks}, []
+        if template and "belly" in piece.arrays:
+            belly, step = measuring.small_belly(piece.arrays["belly"], options.measuring)
+            score, window = template.match(belly)
+            values |= {"sex": _sex(score, options.measuring), "template_score": score}
+            marks["belly"] = [mark("outline", "apron", step * window.to_photo(_SQUARE))]
+        require_values(values, piece)
+        if network and ("weight_g" in values or "weight_g" not in learned["inputs"]):
+            row = _row(values, learned["inputs"])
+            output = network.predict([np.where(np.isnan(row), learned["means"], row)])[0]
+            values["grade"] = learned["names"][
+                int(np.clip(round(output), 0, len(learned["names"]) - 1))
+            ]
+            if missing := [name for name in learned["inputs"] if name not in values]:
+                doubts.append(f"The grade is a guess, for want of {' and '.join(missing)}.")
+        return Verdict.judged(values, doubts, photo_panels(piece, marks))
+
+    return inspect
+
+
+def _method(search: str | None, start: str) -> Method:
+    return Method(
+        f"The paper's template, Hough circle and network, from {start}.",
+        PaperOptions,
+        partial(_fit, search),
+        _build,
+        derive_labels=grade_labels.derive_labels,
+    )
+
+
+GA_BP = _method("ga", "weights found by a genetic algorithm")
+PSO_BP = _method("pso", "weights found by a particle swarm")
+BP = _method(None, "random weights")
