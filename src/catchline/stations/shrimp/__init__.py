@@ -28,13 +28,16 @@ SHRIMP = Station(
             measure_names=("AT", "AS", "AP"),
         ),
     ),
-    methods={},
+    methods={"default": Lazy(f"{__name__}.default:DEFAULT")},
+    baselines={"majority": Lazy(f"{__name__}.scores:MAJORITY")},
+    row_scores=Lazy(f"{__name__}.scores:row_scores"),
     decode=Lazy(f"{__name__}.files:decode"),
     encode=Lazy(f"{__name__}.files:encode"),
     simulator=Lazy(f"{__name__}.simulator:simulate"),
     wiring=Lazy(f"{__name__}.wiring:WIRING"),
     paper_split=(0.15, 1),
     shown=("shell", "confidence"),
+    watched=("contact_level", "noise_floor"),
     lot_keys=("shell",),
     streaming=Streaming(
         "stroke", Lazy(f"{__name__}.splitter:ContactSplitter"), Lazy(f"{__name__}.simulator:stream")

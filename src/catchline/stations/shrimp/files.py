@@ -27,6 +27,8 @@ def decode(cells: Mapping[str, Any]) -> Piece:
     facts: dict[str, Any] = {"channel_names": list(waveform.channel_names)}
     if rate_hz := stated_hz or own_hz:
         facts["rate_hz"] = float(rate_hz)
+    elif waveform.rate_doubt:
+        facts["rate_doubt"] = waveform.rate_doubt
     if waveform.full_scale:
         facts["full_scale"] = list(waveform.full_scale)
     return Piece({"stroke": waveform.samples}, facts)

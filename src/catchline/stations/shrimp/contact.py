@@ -1,0 +1,98 @@
+"""Where in a recording the contact lies."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from catchline.core.errors import InputError
+from catchline.stations.shrimp.stroke import Signal
+
+# Powers, as multiples of the noise floor, at the edge of a contact and in a clear one.
+_EDGE, _CLEAR = 7.0, 14.0
+_BETWEEN_MAINS_HZ = 55.0
+
+
+@dataclass(frozen=True, eq=False)
+class Vibration:
+    """Each channel's sharp vibration, as its power over the frame that starts at each sample."""
+
+    power: Signal
+    floors: Signal
+    frame: int
+
+    @classmethod
+    def of(cls, signal: Signal, rate_hz: float, frame: int) -> "Vibration":
+        # Zeros at 0 Hz and between the two mains frequencies.
+        sharp = signal[:, 1:] - signal[:, :-1]
+        twice_cosine = 2 * math.cos(2 * math.pi * min(_BETWEEN_MAINS_HZ / rate_hz, 0.1))
+        sharp = sharp[:, 2:] + sharp[:, :-2] - twice_cosine * sharp[:, 1:-1]
+        power, width = sharp * sharp, 1
+        while width < frame and 4 * width <= sharp.shape[1]:
+            power, width = power[:, width:] + power[:, :-width], 2 * width
+        power /= width
+        frames = np.sort(power[:, ::width])
+        # Stretches with no noise at all are padding, and say nothing of the floor.
+        padded = (frames <= 1e-10 * frames[:, -1:]).sum(axis=1)
+        ranks = np.minimum(padded + min(2, frames.shape[1] // 8), frames.shape[1] - 1)
+        return cls(power, np.maximum(frames[np.arange(len(frames)), ranks], 1e-30), width)
+
+    def summary(self) -> tuple[Signal, float, bool]:
+        """The floors, the peak as a multiple of its floor, and whether both ends are quiet."""
+        loudness = (self.power / self.floors[:, None]).max(axis=0)
+        return self.floors, float(loudness.max()), bool(max(loudness[[0, -1]]) < _EDGE)
+
+
+@dataclass(frozen=True)
+class Contact:
+    start: int
+    end: int
+    # The longest quiet stretch inside it, in samples.
+    pause: int
+
+
+@dataclass(frozen=True)
+class ContactFinder:
+    """What training showed of the quiet around a contact.
+
+    A whisker is idle before and after a shrimp, and that quiet is cut off. Where the training
+    strokes were contact throughout, only what is far quieter than any of them is cut off.
+    """
+
+    idle_around: bool
+    always_clear: bool
+    floors: tuple[float, ...]
+
+    @classmethod
+    def learn(cls, summaries: Sequence[tuple[Signal, float, bool]]) -> "ContactFinder":
+        floors, peaks, quiet_ends = map(np.array, zip(*summaries, strict=True))
+        idle_around = bool(np.mean(peaks > _CLEAR) >= 0.9 and quiet_ends.mean() >= 0.6)
+        floor = np.quantile(floors, 0.5 if idle_around else 0.02, axis=0)
+        # Rounded, so that similar training sets agree and can share their measurements.
+        rounded = 2.0 ** np.round(np.log2(floor, dtype=float))
+        return cls(idle_around, bool(np.mean(peaks > 2 * _CLEAR) > 0.98), tuple(rounded.tolist()))
+
+    def find(self, vibration: Vibration) -> Contact:
+        usual = np.array(self.floors, np.float32)
+        if self.idle_around:
+            thresholds = _EDGE * np.minimum(np.maximum(vibration.floors, usual), 4 * usual)
+        else:
+            thresholds = usual / 4
+        felt = np.flatnonzero((vibration.power > thresholds[:, None]).any(axis=0))
+        reach = vibration.frame + 3
+        if not len(felt):
+            if self.idle_around and self.always_clear:
+                raise InputError(
+                    "No contact: the whisker felt only its own noise. Check that a shrimp "
+                    "passed, the whisker's height, and the trigger's timing."
+                )
+            return Contact(0, vibration.power.shape[1] + reach - 1, 0)
+        pause = int((felt[1:] - felt[:-1]).max(initial=1)) - 1
+        start, end = int(felt[0]), int(felt[-1]) + reach
+        if not self.idle_around:
+            # The first frame to hear a contact only just reaches it, so most of it is padding.
+            padded_start, padded_end = start > 0, felt[-1] + 1 < vibration.power.shape[1]
+            if end - start > 4 * reach:
+                start, end = start + (reach - 1) * padded_start, end - (reach - 1) * int(padded_end)
+        return Contact(start, end, pause)

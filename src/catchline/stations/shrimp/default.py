@@ -1,0 +1,135 @@
+"""The `default` method: position-free features, a calibrated answer, and a rule for doubt."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import Field
+
+from catchline.core.marks import Mark
+from catchline.core.method import Example, Method, Options, State
+from catchline.core.piece import Piece
+from catchline.core.verdict import Verdict
+from catchline.stations.shrimp.contact import ContactFinder
+from catchline.stations.shrimp.features import extract
+from catchline.stations.shrimp.judge import Judge
+from catchline.stations.shrimp.measuring import Ruler, Touch
+from catchline.stations.shrimp.panels import stroke_panel
+from catchline.stations.shrimp.stroke import stored_sensor
+
+# The share of a judge's detail that a stroke must have.
+_ENOUGH_DETAIL = 0.85
+
+
+class DefaultOptions(Options):
+    catch_share: float = Field(
+        0.99,
+        ge=0.5,
+        le=0.9999,
+        description="The share of shell-on shrimp that must be caught. "
+        "A higher share sends more good shrimp back as unsure.",
+    )
+
+
+def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> State:
+    from catchline.stations.shrimp.training import train  # Only training needs scikit-learn.
+
+    return train(examples, seed)
+
+
+class DefaultInspector:
+    def __init__(self, state: State, options: DefaultOptions) -> None:
+        ruler = state["ruler"]
+        self._sensor = stored_sensor(ruler["sensor"])
+        finder = ContactFinder(**ruler["finder"])
+        self._ruler = Ruler(self._sensor, ruler["frame"], finder, ruler["belt_mm_s"])
+        self._prior_odds = math.log(state["shell_share"] / (1 - state["shell_share"]))
+        self._longest_contact = 2.5 * state["longest_contact"]
+        self._longest_pause = 2 * state["longest_pause"] + 4 * ruler["frame"]
+        judges = [Judge(**fields) for fields in state["judges"]]
+        self._rules = [(judge, *_catch_rule(judge, options.catch_share)) for judge in judges]
+
+    def __call__(self, piece: Piece) -> Verdict:
+        touch = self._ruler.touch(piece)
+        judge, pass_limit, too_close = next(
+            (rule for rule in self._rules if touch.detail >= _ENOUGH_DETAIL * rule[0].scale),
+            self._rules[-1],
+        )
+        signal = touch.at_scale(judge.scale)
+        features = extract(signal, judge.octaves)
+        evidence = judge.evidence(features)
+        shell = evidence > 0
+        probability = 0.5 + math.tanh((evidence + self._prior_odds) / 2) / 2
+
+        doubts = touch.doubts + self._contact_doubts(touch, judge)
+        if not judge.is_familiar(features):
+            doubts.append(
+                "This stroke is unlike any in training. Check the whisker and its wiring, or "
+                "train with strokes like it."
+            )
+        if not shell and evidence >= pass_limit:
+            doubts.append(too_close)
+
+        rate_hz, contact = self._sensor.rate_hz, touch.contact
+        start_s, end_s = contact.start / rate_hz, contact.end / rate_hz
+        spans_s = []
+        if shell:
+            frame_s = features.frame * (end_s - start_s) / signal.shape[1]
+            spans_s = np.minimum(start_s + frame_s * judge.shell_frames(features), end_s).tolist()
+        first_channel = touch.cleaned[0]
+        values = {
+            "shell": shell,
+            "confidence": probability if shell else 1 - probability,
+            "shell_probability": probability,
+            "shell_spans_s": spans_s,
+            "contact_s": end_s - start_s,
+            "contact_level": math.sqrt(first_channel @ first_channel / len(first_channel)),
+            "noise_floor": touch.noise_floor,
+        }
+        marks = [Mark("rule", "contact", (start_s, end_s))]
+        marks += [Mark("span", "shell", span_s) for span_s in spans_s]
+        panel = stroke_panel(touch.stroke, self._sensor, rate_hz, marks)
+        return Verdict.judged(values, doubts, (panel,))
+
+    def _contact_doubts(self, touch: Touch, judge: Judge) -> list[str]:
+        doubts = []
+        if touch.detail < _ENOUGH_DETAIL * judge.scale:
+            doubts.append(
+                f"The stroke has {touch.detail:.0%} of the training strokes' samples a millimetre. "
+                "Sample faster, slow the belt, or train at these settings."
+            )
+        paused = self._ruler.finder.idle_around and (
+            touch.contact.pause * touch.speed > self._longest_pause
+        )
+        if paused or touch.cleaned.shape[1] * touch.speed > self._longest_contact:
+            doubts.append(
+                "The recording seems to hold more than one contact. Record one shrimp at a time, "
+                "or split the recording."
+            )
+        return doubts
+
+
+def _catch_rule(judge: Judge, catch_share: float) -> tuple[float, str]:
+    """The evidence below which a stroke may pass, and the reason given to one that may not."""
+    limit = judge.pass_limit(catch_share)
+    reason = (
+        f"Probably peeled, but not clearly enough to catch {100 * catch_share:g}% of shell-on. "
+        f"At that catch_share about {np.mean(judge.held_out_peeled >= limit):.0%} of good shrimp "
+        "are sent back."
+    )
+    needed = math.ceil(catch_share / (1 - catch_share) - 1e-6)
+    if len(judge.held_out_shell) < needed:
+        reason += (
+            f" The limit is an estimate from {len(judge.held_out_shell)} shell-on strokes; "
+            f"train on {needed} or more to measure it."
+        )
+    return limit, reason
+
+
+DEFAULT = Method(
+    "Quantiles of vibration at every scale, wherever the contact falls; calibrated.",
+    DefaultOptions,
+    fit,
+    DefaultInspector,
+    adjustable=frozenset({"catch_share"}),
+)

@@ -1,0 +1,156 @@
+"""Trains a judge: ridge regression, chosen and calibrated on held-out strokes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import pairwise_distances_argmin_min
+
+from catchline.learn.arrays import Floats
+from catchline.learn.folds import Fold, codes, held_out_folds
+from catchline.learn.intervals import conformal_quantile
+from catchline.stations.shrimp.judge import Judge, Vector
+
+# Whether the boundary may curve, and the ridge penalty, from the most cautious to the least.
+_CANDIDATES = ((False, 1.0), (False, 0.1), (True, 0.1))
+_MAX_LANDMARKS = 400
+_MAX_KNOWN = 1000
+_FAMILIAR_SHARE, _FAMILIAR_MARGIN = 0.98, 1.25
+Labels = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """The training strokes' labels, and the folds on which every judge is calibrated."""
+
+    shell: Labels
+    folds: list[Fold]
+    # Rows that are held out together share a unit.
+    units: NDArray[np.intp]
+    seed: int
+
+    @classmethod
+    def plan(cls, shell: Labels, groups: Sequence[str | None], seed: int) -> "Lesson":
+        folds, units = held_out_folds(shell.tolist(), groups, 5, seed), codes(groups)
+        if any(np.isin(units[test], units[training]).any() for training, test in folds):
+            units = np.arange(len(shell))
+        return cls(shell, folds, units, seed)
+
+    @property
+    def row_weights(self) -> Floats:
+        """Each class weighs a half."""
+        return np.where(self.shell, 0.5 / self.shell.sum(), 0.5 / (~self.shell).sum())
+
+
+def learn_judge(
+    lesson: Lesson, scale: float, octaves: int, values: Vector, spreads: Vector, peaks: Vector
+) -> Judge:
+    """`peaks` holds each stroke's highest loudness in each fine band."""
+    mean, deviation = values.mean(axis=0), values.std(axis=0)
+    deviation = np.where(deviation > 1e-6 * np.abs(mean), deviation, np.float32(np.inf))
+    scores, count = (values - mean) / deviation, len(mean)
+    kernel = Nystroem(
+        gamma=0.5 / count, n_components=min(len(scores), _MAX_LANDMARKS), random_state=lesson.seed
+    )
+    inputs = np.hstack([scores / count**0.5, kernel.fit_transform(scores.astype(float))], dtype="f4")
+    trials = [
+        _held_out(inputs if curved else inputs[:, :count], penalty, lesson)
+        for curved, penalty in _CANDIDATES
+    ]
+    chosen = _most_cautious(trials, lesson)
+    curved, penalty = _CANDIDATES[chosen]
+    weights, bias = _ridge(inputs if curved else inputs[:, :count], lesson.shell, penalty)
+    slope, shift = _calibration(trials[chosen], lesson)
+    held_out = (slope * trials[chosen] + shift).astype(np.float32)
+    landmarks = kernel.components_[: len(weights) - count].astype(np.float32)
+    landmark_weights = slope * weights[count:] @ kernel.normalization_[: len(landmarks)]
+
+    shell = lesson.shell
+    peak_gaps = peaks[shell].mean(axis=0) - peaks[~shell].mean(axis=0)
+    loudness_weights = peak_gaps / (peaks[~shell].var(axis=0) + 1e-6)
+    return Judge(
+        scale=scale,
+        octaves=octaves,
+        mean=mean,
+        deviation=deviation,
+        weights=(slope / count**0.5 * weights[:count]).astype(np.float32),
+        landmarks=landmarks,
+        landmark_norms=(landmarks**2).sum(axis=1),
+        landmark_weights=landmark_weights[: len(landmarks)].astype(np.float32),
+        bias=slope * bias + shift,
+        held_out_shell=held_out[shell],
+        held_out_peeled=held_out[~shell],
+        loudness_weights=loudness_weights,
+        peeled_peak=float(np.median(peaks[~shell] @ loudness_weights)),
+        **_familiarity(spreads, lesson),
+    )
+
+
+def _ridge(inputs: Vector, shell: Labels, penalty: float) -> tuple[Vector, float]:
+    """Weights, and the bias that puts the boundary midway between the classes."""
+    targets = np.where(shell, 0.5 / shell.mean(), -0.5 / (~shell).mean())
+    weights = Ridge(penalty).fit(inputs, targets).coef_
+    outputs = inputs @ weights
+    return weights, -float(outputs[shell].mean() + outputs[~shell].mean()) / 2
+
+
+def _held_out(inputs: Vector, penalty: float, lesson: Lesson) -> Floats:
+    outputs = np.zeros(len(inputs))
+    for training, test in lesson.folds:
+        weights, bias = _ridge(inputs[training], lesson.shell[training], penalty)
+        outputs[test] = inputs[test] @ weights + bias
+    return outputs
+
+
+def _most_cautious(trials: Sequence[Floats], lesson: Lesson) -> int:
+    """The first trial whose smoothed error is within half a standard error of the least."""
+    margins = [np.where(lesson.shell, 1, -1) * trial / (trial.std() or 1) for trial in trials]
+    errors = np.array(
+        [np.bincount(lesson.units, lesson.row_weights * (1 - np.tanh(2 * m))) for m in margins]
+    )
+    excess = errors - errors[errors.sum(axis=1).argmin()]
+    return int(np.argmax(excess.sum(axis=1) <= excess.std(axis=1) * excess.shape[1] ** 0.5 / 2))
+
+
+def _calibration(outputs: Floats, lesson: Lesson) -> tuple[float, float]:
+    """Platt's slope and shift, with his softened targets so that few strokes never give certainty.
+
+    Both are shrunk as though each unit were one observation: strokes of one group err together.
+    """
+    shell, unit_count = lesson.shell, len(np.unique(lesson.units))
+    targets = np.where(shell, 1 - 1 / (shell.sum() + 2), 1 / ((~shell).sum() + 2))
+    weights = unit_count * lesson.row_weights
+    # Under one penalty, these columns give the slope a loose prior and the shift a tight one.
+    column_scales = np.array([10 / (outputs.std() or 1), SHIFT[0]])
+    inputs = np.column_stack([outputs, np.ones(len(outputs))]) * column_scales
+    fitted = LogisticRegression(fit_intercept=False, solver="newton-cholesky").fit(
+        np.vstack([inputs, inputs]),
+        np.repeat([1, 0], len(inputs)),
+        np.concatenate([weights * targets, weights * (1 - targets)]),
+    )
+    slope, shift = fitted.coef_[0] * column_scales
+    # Features that failed on held-out strokes still give a guess, with no confidence.
+    return (float(slope), float(shift)) if slope > 0 else (1e-3, 0.0)
+SHIFT=[.3]
+
+def _familiarity(spreads: Vector, lesson: Lesson) -> dict[str, Any]:
+    mean = spreads.mean(axis=0)
+    spreads = spreads - mean
+    is_known = np.random.default_rng(lesson.seed).permutation(len(spreads)) < _MAX_KNOWN
+    distances = np.concatenate(
+        [
+            pairwise_distances_argmin_min(spreads[test], spreads[training[is_known[training]]])[1]
+            for training, test in lesson.folds
+        ]
+    )
+    limit = min(conformal_quantile(distances, _FAMILIAR_SHARE), float(distances.max()))
+    return {
+        "mean_spreads": mean,
+        "known_spreads": spreads[is_known],
+        "known_norms": (spreads[is_known] ** 2).sum(axis=1),
+        "familiar_distance": _FAMILIAR_MARGIN * limit,
+    }

@@ -1,0 +1,180 @@
+"""What every method asks of a stroke before measuring it."""
+
+import statistics
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.core.errors import InputError
+from catchline.core.method import Example
+from catchline.core.piece import Piece
+
+T = TypeVar("T")
+# Channels x samples.
+Signal = NDArray[np.float32]
+
+MIN_SAMPLES = 50
+MAX_VALUES = 20_000_000
+MAX_CLIPPED_SHARE = 0.05
+_MIN_PER_CLASS = 3
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """The channels and rate that a model was trained on."""
+
+    channel_count: int
+    channel_names: tuple[str, ...]
+    rate_hz: float
+
+    def name(self, channel: int) -> str:
+        return self.channel_names[channel] if self.channel_names else str(channel + 1)
+
+    def signal(self, piece: Piece) -> Signal:
+        """The piece's samples in the model's channel order, less each channel's first."""
+        samples = _samples(piece)
+        columns = self._columns(piece.facts.get("channel_names", ()), samples.shape[1])
+        channels = np.array([samples[:, column] for column in columns], dtype=float)
+        for channel, values in enumerate(channels):
+            _check_channel(values, self.name(channel), piece.facts.get("full_scale"))
+        # Single precision is enough once the offset has gone.
+        channels -= channels[:, :1]
+        return channels.astype(np.float32)
+
+    def rate_of(self, piece: Piece) -> tuple[float, list[str]]:
+        """The piece's rate, and the doubt if it had to be assumed."""
+        if rate_hz := piece.facts.get("rate_hz"):
+            return rate_hz, []
+        return self.rate_hz, [f"{_no_rate(piece)} The model's {self.rate_hz:g} Hz was assumed."]
+
+    def _columns(self, names: Sequence[str], count: int) -> Sequence[int]:
+        own = [name.casefold() for name in names]
+        wanted = [name.casefold() for name in self.channel_names]
+        if wanted and all(own.count(name) == 1 == wanted.count(name) for name in wanted):
+            return [own.index(name) for name in wanted]
+        if count != self.channel_count:
+            named = f" ({', '.join(self.channel_names)})" if wanted else ""
+            raise InputError(
+                f"The model needs {self.channel_count} channel(s){named}, but the stroke has "
+                f"{count}. Record the same channels as in training."
+            )
+        return range(count)
+
+
+def _samples(piece: Piece) -> NDArray[Any]:
+    if "stroke" not in piece.arrays:
+        raise InputError("The piece holds no stroke. Give the whisker's recording.")
+    samples = piece.arrays["stroke"]
+    if len(samples) < MIN_SAMPLES:
+        raise InputError(
+            f"The stroke is too short to hold a contact: {len(samples)} samples, and at least "
+            f"{MIN_SAMPLES} are needed. Record for longer."
+        )
+    if samples.size > MAX_VALUES:
+        raise InputError(
+            f"The stroke has {samples.size:,} values, and the limit is {MAX_VALUES:,}. "
+            "Cut the recording into one stroke a shrimp."
+        )
+    return samples.reshape(len(samples), -1)
+
+
+def _check_channel(values: NDArray[Any], name: str, full_scale: Sequence[float] | None) -> None:
+    low, high = values.min(), values.max()
+    if not -1e15 < low <= high < 1e15:
+        raise InputError(
+            f"Channel {name} has samples that are missing (NaN) or not finite. "
+            "Check the sensor's link, and record again."
+        )
+    if low == high:
+        raise InputError(
+            f"Channel {name} is dead: every sample is {low:g}. Check its sensor and wiring."
+        )
+    allowed = MAX_CLIPPED_SHARE * len(values)
+    if np.count_nonzero(values == low) + np.count_nonzero(values == high) <= allowed:
+        return
+    railed = sum(
+        np.count_nonzero(values == extreme)
+        for extreme in (low, high)
+        if (full_scale and not full_scale[0] < extreme < full_scale[1]) or _is_rail(values, extreme)
+    )
+    if railed > allowed:
+        raise InputError(
+            f"Channel {name} is clipped: {railed / len(values):.1%} of its samples are at a rail, "
+            f"and {MAX_CLIPPED_SHARE:.0%} is the limit. Lower the amplifier's gain."
+        )
+
+
+def _is_rail(values: NDArray[Any], extreme: float) -> bool:
+    """Whether samples pile up at this extreme, as they do at no level near it.
+
+    A slow, coarsely quantised channel dwells on its highest level too, but also on the next ones.
+    """
+    spread = np.ptp(values)
+    if spread <= 16 and len(np.unique(values)) < 6:
+        return False
+    moved = np.flatnonzero(values != extreme)
+    if extreme == values.min() and moved[0] and values[moved[0]] - extreme < spread / 4:
+        # A pressure sensor rests at its lowest before and after the contact.
+        values = values[moved[0] : moved[-1] + 1]
+    levels, dwells = np.unique(values[1:][values[1:] == values[:-1]], return_counts=True)
+    dwells = dwells[np.argsort(np.abs(levels - extreme))]
+    return bool(extreme in levels and dwells[0] > max(2, 4 * dwells[1:3].max(initial=0)))
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A training set's usual sensor and stroke length, and its known belt speeds."""
+
+    sensor: Sensor
+    sample_count: int
+    speeds_mm_s: list[float]
+
+
+def _layout(piece: Piece) -> tuple[tuple[int, tuple[str, ...]], float, float, float | None]:
+    samples, rate_hz = _samples(piece), piece.facts.get("rate_hz")
+    if not rate_hz:
+        raise InputError(_no_rate(piece))
+    channels = samples.shape[1], tuple(piece.facts.get("channel_names", ()))
+    return channels, rate_hz, len(samples) / rate_hz, piece.facts.get("belt_mm_s")
+
+
+def _no_rate(piece: Piece) -> str:
+    why = piece.facts.get("rate_doubt", "")
+    return f"The sampling rate is unknown. {why} Give rate_hz.".replace("  ", " ")
+
+
+def survey(examples: Sequence[Example]) -> Survey:
+    layouts = measure_all(examples, _layout)[2]
+    channels, rates_hz, durations_s, speeds_mm_s = zip(*layouts, strict=True)
+    count, names = Counter(channels).most_common(1)[0][0]
+    sensor = Sensor(count, names, statistics.median_low(rates_hz))
+    sample_count = round(statistics.median_low(durations_s) * sensor.rate_hz)
+    return Survey(sensor, sample_count, [speed for speed in speeds_mm_s if speed])
+
+
+def measure_all(
+    examples: Sequence[Example], function: Callable[..., T], *arguments: Hashable
+) -> tuple[list[Example], NDArray[np.bool_], list[T]]:
+    """The examples that can be measured, their labels and their measurements."""
+    usable, results = [], []
+    for example in examples:
+        if not example.refusal and (result := example.measure(function, *arguments)) is not None:
+            usable.append(example)
+            results.append(result)
+    shell = np.array([example.labels["shell"] for example in usable], dtype=bool)
+    if min(shell.sum(), (~shell).sum()) < _MIN_PER_CLASS:
+        refusals = [f"{example.id}: {example.refusal}" for example in examples if example.refusal]
+        why = f" {len(refusals)} were refused, such as {refusals[0]}" if refusals else ""
+        raise InputError(
+            f"Training needs at least {_MIN_PER_CLASS} shell-on and {_MIN_PER_CLASS} peeled "
+            f"strokes, and has {shell.sum()} and {(~shell).sum()}. Label more of both.{why}"
+        )
+    return usable, shell, results
+
+
+def stored_sensor(state: dict[str, Any]) -> Sensor:
+    return Sensor(state["channel_count"], tuple(state["channel_names"]), state["rate_hz"])
