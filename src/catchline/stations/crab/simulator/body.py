@@ -50,11 +50,12 @@ Link = tuple[float, float, float, float, float, float, Tissue, Tissue]
 class Body:
     carapace: Carapace
     # Each list is in painting order. `trim` (eyes, feelers, tail) shows only from above, and
-    # `plates` (breastplate, mouth parts) only from below.
+    # `plates` (ribs, mouth parts) only from below.
     legs: list[Segment]
     claws: list[Segment]
     trim: list[Segment]
     plates: list[Segment]
+    breastplate: Points
     apron: Points
     strings: list[Points]
 
@@ -69,6 +70,7 @@ def draw_body(rng: Generator, family: Family, *, female: bool, tied: bool) -> Bo
         _claws(rng, carapace, hip_x, tucked or rng.random() < 0.25),
         _trim(rng, carapace),
         _plates(rng, hip_x),
+        _breastplate(rng, hip_x),
         _apron(rng, hip_x, female),
         _strings(rng, carapace) if tied else [],
     )
@@ -128,8 +130,11 @@ def _legs(rng: Generator, family: Family, hip_x: float, tucked: bool) -> list[Se
 def _claws(rng: Generator, carapace: Carapace, hip_x: float, folded: bool) -> list[Segment]:
     half_width = carapace.widest[0]
     bulk, reach = rng.uniform(0.07, 0.18), rng.uniform(0.7, 1.25) * (0.35 + half_width)
-    arm_deg, hand_deg = rng.uniform(-65, -15), rng.uniform(-185, -105)
+    arm_deg, hand_deg = rng.uniform(-62, -5), rng.uniform(-185, -105)
     spines, scatter_deg = rng.choice([0, 0.02, 0.04]), rng.uniform(2, 16)
+    if rng.random() < 0.1:
+        # Small claws, mostly hidden beneath the shell.
+        bulk, reach, half_width, folded = 0.7 * bulk, 0.7 * reach, 0.6 * half_width, True
     arm, palm, finger = Tissue.ARM, Tissue.PALM, Tissue.FINGER
     segments = []
     for side in (-1, 1):
@@ -142,7 +147,7 @@ def _claws(rng: Generator, carapace: Carapace, hip_x: float, folded: bool) -> li
         if folded:
             # The hand lies along the shoulder, and hides the shell's edge against the ground.
             arm_heading, hand_heading = rng.uniform(-42, -15), rng.uniform(-172, -140)
-            arm_length = half_width - hip_x + rng.uniform(0.05, 0.25)
+            arm_length = max(half_width - hip_x, 0) + rng.uniform(0.05, 0.25)
         turn = hand_heading - arm_heading
         links: list[Link] = [
             (arm_heading, arm_length, 0.7 * r, 0.8 * r, 0.2 * r, spines, arm, arm),
@@ -167,11 +172,12 @@ def _claws(rng: Generator, carapace: Carapace, hip_x: float, folded: bool) -> li
 def _trim(rng: Generator, carapace: Carapace) -> list[Segment]:
     shell, segments = Tissue.SHELL, []
     # The first rings of the tail peep out behind the shell.
-    tail_y, tail_x = rng.uniform(0.4, 0.51), carapace.rear_corner[0] * rng.uniform(0.6, 1.1)
-    for y, x in ((tail_y + 0.025, 0.8 * tail_x), (tail_y, tail_x)):
-        segments.append(Segment(-x, y - 0.02, x, y - 0.02, 0.02, 0.02, 0.03, 0, shell, shell))
+    shown, tail_x = rng.uniform(-0.04, 0.115), carapace.rear_corner[0] * rng.uniform(0.7, 1.4)
+    tail = shell if rng.random() < 0.6 else Tissue.LEG
+    for y, x in ((0.44 + shown, 0.8 * tail_x), (0.44 + 0.55 * shown, tail_x)):
+        segments.append(Segment(-x, y, x, y, 0.03, 0.03, 0.03, 0, tail, tail))
     orbit_x, orbit_y = carapace.orbit
-    r, stalk, feeler = rng.uniform(0.015, 0.04), rng.uniform(0.03, 0.11), rng.uniform(-0.2, 0.25)
+    r, stalk, feeler = rng.uniform(0.015, 0.05), rng.uniform(0.02, 0.11), rng.uniform(-0.2, 0.25)
     for side in (-1, 1):
         eye: Link = (rng.uniform(-70, -10), stalk, 0.7 * r, r, 0, 0, shell, Tissue.EYE)
         segments += _chain(side, 0.72 * orbit_x, orbit_y, [eye])
@@ -195,6 +201,14 @@ def _plates(rng: Generator, hip_x: float) -> list[Segment]:
     return segments
 
 
+def _breastplate(rng: Generator, hip_x: float) -> Points:
+    """An oval, pointed at the mouth and scalloped where the legs join it."""
+    along = np.linspace(0, 1, 48)
+    x = np.interp(along, (0, 0.12, 0.3, 0.55, 0.8, 1), (0, 0.45, 0.85, 1, 0.9, 0.6))
+    x *= hip_x * rng.uniform(0.75, 1) * (0.92 + 0.1 * np.abs(np.sin(5 * np.pi * along)))
+    return mirrored(np.column_stack([x, np.linspace(rng.uniform(-0.3, -0.18), 0.48, 48)]))
+
+
 def _apron(rng: Generator, hip_x: float, female: bool) -> Points:
     """A female's apron is a broad dome, and a male's a narrow bell."""
     along = np.linspace(0, 1, 24)
@@ -205,7 +219,7 @@ def _apron(rng: Generator, hip_x: float, female: bool) -> Points:
     else:
         tip_y = rng.uniform(-0.12, 0)
         profile = 0.3 * np.sqrt(np.minimum(5 * along, 1)) + 0.7 * along ** rng.uniform(1, 3.5)
-        x = hip_x * rng.uniform(0.48, 0.66) * profile
+        x = hip_x * rng.uniform(0.42, 0.66) * profile
     half = np.column_stack([x, tip_y + (0.48 - tip_y) * along])
     return mirrored(np.vstack([half, (0, 0.5)]))
 

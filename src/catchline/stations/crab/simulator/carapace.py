@@ -82,7 +82,7 @@ def draw_carapace(rng: Generator, family: Family) -> Carapace:
     brow = rng.uniform(0.45, 0.7)
     front_y = -0.5 + (orbit[1] + 0.5) * along ** rng.uniform(1.2, 3)
     lobes = np.cos(np.pi * rng.integers(2, 7) * along / brow) - 1
-    front_y += rng.uniform(-0.008, 0.014) * lobes * (along < brow)
+    front_y += rng.uniform(-0.01, 0.018) * lobes * (along < brow)
     socket = np.sin(np.pi * np.clip((along - brow) / (1 - brow), 0, 1))
     front = np.column_stack([orbit[0] * along, front_y + rng.uniform(0, 0.06) * socket])
 
@@ -91,7 +91,7 @@ def draw_carapace(rng: Generator, family: Family) -> Carapace:
     phase = along * teeth % 1
     saw = 0.7 - phase if rng.random() < 0.7 else np.sin(np.pi * phase) - 0.6
     shoulder = _margin(orbit, widest, rng.uniform(*family.front_bow))
-    shoulder += np.outer(saw * rng.uniform(0.01, 0.06) * (teeth > 0), _outward(orbit, widest))
+    shoulder += np.outer(saw * rng.uniform(0.01, 0.075) * (teeth > 0), _outward(orbit, widest))
     flank = _margin(widest, rear_corner, rng.uniform(*family.rear_bow))
     wave = rng.uniform(-0.01, 0.03) * np.sin(2 * np.pi * along)
     flank += np.outer(wave, _outward(widest, rear_corner))

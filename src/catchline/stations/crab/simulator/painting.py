@@ -11,6 +11,7 @@ from catchline.stations.crab.simulator.canvas import Canvas
 from catchline.stations.crab.simulator.carapace import Carapace, Points, mirrored
 from catchline.stations.crab.simulator.look import Field, Look, as_field, blurred, noise
 
+IVORY = as_field([0.9, 0.83, 0.7])
 WHOLE = (slice(None), slice(None))
 
 
@@ -90,6 +91,10 @@ def _grooves(rng: Generator, carapace: Carapace) -> list[Points]:
     along = np.linspace(0, 1, 8)[:, None]
     bezier = np.hstack([(1 - along) ** 2, 2 * along * (1 - along), along**2])
     curves = [bezier @ np.array(bend) for bend in bends if rng.random() < 0.55]
+    if rng.random() < 0.3:
+        # A crimped margin, like a pie's.
+        shoulder = carapace.outline[20 : 112 : rng.integers(7, 14)]
+        curves += [np.array([point, 0.85 * point]) for point in shoulder]
     return curves + [curve * (-1, 1) for curve in curves]
 
 
@@ -116,20 +121,37 @@ def _shell(
     rim = np.exp(-depth / rng.uniform(0.012, 0.04))
     rim *= np.clip(1 + rng.normal(0, 0.8) * rearward, 0, 1.3)
     _tint(colour, look.palette[Tissue.PLATE] * (look.rim > 0), abs(look.rim) * rim)
+    # Many shells have a band of another shade some way inside the margin.
+    band = np.exp(-(((depth - rng.uniform(0.02, 0.2)) / rng.uniform(0.03, 0.09)) ** 2))
+    band *= np.clip(0.6 - rng.normal(0.4, 0.5) * rearward + 0.25 * lobes, 0, 1.3)
+    colour *= np.exp(rng.normal(0, 0.55) * look.blotches * band)[..., None]
     colour *= (1 + rng.uniform(-0.7, 0.4) * grooves + 0.06 * look.blotches * lobes)[..., None]
     canvas.lay(window, inside, colour, as_field(height), level)
 
 
 def _underside(rng: Generator, canvas: Canvas, body: Body, look: Look) -> None:
     unit = canvas.length_px
-    palette = look.palette + rng.uniform(0.1, 0.6) * (look.palette[Tissue.PLATE] - look.palette)
-    look = replace(look, palette=as_field(palette), seams=0.35 + 0.65 * look.seams)
+    palette = look.palette.copy()
+    palette[Tissue.PLATE] += rng.random() * (IVORY - palette[Tissue.PLATE])
+    palette += rng.uniform(0, 0.7, (len(palette), 1)) ** 1.5 * (palette[Tissue.PLATE] - palette)
+    look = replace(look, palette=palette, mottles=0.3 * look.mottles)
     window, inside = canvas.stencil(body.carapace.outline)
     swell = 0.1 * np.sqrt(_depth_inside(inside, unit))
-    canvas.lay(window, inside, look.palette[Tissue.SHELL], as_field(swell), 0.05)
-    canvas.lay_segments(rng, body.legs + body.claws, look, (0.1, 0.16))
-    plates = replace(look, mottles=0, seams=rng.uniform(0.15, 0.9))
-    canvas.lay_segments(rng, body.plates, plates, (0.17, 0.19))
+    canvas.lay(window, inside, palette[Tissue.SHELL], as_field(swell), rng.uniform(0.03, 0.12))
+    canvas.lay_segments(rng, body.legs + body.claws, look, (0.12, 0.16))
+    canvas.lay_segments(rng, body.plates, replace(look, seams=rng.uniform(0, 0.9)), (0.16, 0.17))
+    # Limbs pale towards the body.
+    rows, columns = np.ogrid[: canvas.shape[0], : canvas.shape[1]]
+    x, y = (columns - canvas.origin_px[0]) / unit, (rows - canvas.origin_px[1]) / unit
+    nearness = as_field(np.exp(-((x / rng.uniform(0.5, 1.1)) ** 2) - ((y - 0.15) / 0.35) ** 4))
+    _tint(canvas.colour, palette[Tissue.PLATE], rng.uniform(0, 0.7) * nearness)
+    if rng.random() < 0.7:
+        window, inside = canvas.stencil(body.breastplate)
+        swell = rng.uniform(0.02, 0.1) * np.sqrt(_depth_inside(inside, unit))
+        canvas.lay(window, rng.uniform(0.6, 1) * inside, palette[Tissue.PLATE], swell, 0.17)
+        ribs = [np.array([(0, 0.7 * y + 0.1), (x, y)]) for x, y in body.breastplate[19:-18:9]]
+        ribs.append(body.breastplate)
+        canvas.colour *= (1 - rng.uniform(0, 0.45) * canvas.strokes(ribs, 0.008))[..., None]
 
     window, inside = canvas.stencil(body.apron)
     half = body.apron[: len(body.apron) // 2]
@@ -139,7 +161,8 @@ def _underside(rng: Generator, canvas: Canvas, body: Body, look: Look) -> None:
         rng.uniform(0.2, 0.6) * canvas.strokes(rings, 0.007),
     )
     plate, shell = look.palette[Tissue.PLATE], look.palette[Tissue.SHELL]
-    colour = as_field(plate + rng.random() ** 2 * (shell - plate))
-    canvas.lay(window, inside, colour, as_field(0.12 * np.sqrt(_depth_inside(inside, unit))), 0.2)
-    canvas.colour *= (1 - (0.75 * look.seams) * sutures)[..., None]
-    _tint(canvas.colour, look.marking, rng.uniform(0, 0.5) * _markings(rng, canvas, look))
+    colour = as_field(plate + rng.random() ** 4 * (shell - plate))
+    swell = rng.uniform(0.02, 0.12) * np.sqrt(_depth_inside(inside, unit))
+    canvas.lay(window, inside, colour, swell, 0.175)
+    canvas.colour *= (1 - (0.15 + 0.6 * look.seams) * sutures)[..., None]
+    _tint(canvas.colour, look.marking, 0.6 * rng.random() ** 2 * _markings(rng, canvas, look))

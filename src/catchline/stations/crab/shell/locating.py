@@ -1,0 +1,65 @@
+"""Finds the one crab in a photo. The finder proposes, and the tracer confirms."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from catchline.core.errors import InputError
+from catchline.stations.crab.shell.geometry import Pose
+from catchline.stations.crab.shell.networks import Sighting, Trace, find, trace
+from catchline.stations.crab.shell.photo import Photo
+
+# The first suits shells from a tenth to six tenths of the frame. The others are for larger and
+# smaller ones, and are tried only if it shows no crab.
+SEARCH_SIDES_PX = (144, 80, 320)
+MOST_SIGHTINGS = 4
+# Where a crop shows no crab head up, the finder's heading may be wrong by these turns.
+OTHER_TURNS_DEG = (180, 90, 270, 45, 135, 225, 315)
+SURE = 0.8
+LIKELY = 0.5
+
+
+def locate(photo: Photo) -> list[Sighting]:
+    """The crabs, likeliest first. There is at least one."""
+    best: list[Sighting] = []
+    for side_px in SEARCH_SIDES_PX:
+        crabs = _confirmed(photo, find(photo, side_px)[:MOST_SIGHTINGS])
+        if crabs and (not best or crabs[0].chance > best[0].chance):
+            best = crabs
+        if best and best[0].chance > SURE:
+            break
+    if not best:
+        raise InputError(
+            "No crab was found in the back photo. Check the trigger, and that one whole crab "
+            "lies in the frame with its shell at least a twentieth of the frame across."
+        )
+    return best
+
+
+def _confirmed(photo: Photo, sightings: list[Sighting]) -> list[Sighting]:
+    crabs: list[Sighting] = []
+    for sighting in sightings:
+        if any(_overlap(sighting.pose, crab.pose) for crab in crabs):
+            continue
+        traced = _head_up(photo, sighting)
+        pose = Pose.of(traced.landmarks)
+        chance = float(np.sqrt(traced.crab_chance * sighting.chance))
+        if chance > LIKELY and not any(_overlap(pose, crab.pose) for crab in crabs):
+            crabs.append(Sighting(pose, chance))
+    return sorted(crabs, key=lambda crab: -crab.chance)
+
+
+def _head_up(photo: Photo, sighting: Sighting) -> Trace:
+    pose = sighting.pose
+    best = trace(photo, pose)
+    for turn_deg in OTHER_TURNS_DEG if sighting.chance > LIKELY else ():
+        if best.crab_chance > SURE:
+            break
+        turned = trace(photo, replace(pose, heading_rad=pose.heading_rad + np.radians(turn_deg)))
+        best = max(best, turned, key=lambda traced: traced.crab_chance)
+    return best
+
+
+def _overlap(first: Pose, second: Pose) -> bool:
+    apart_px = np.linalg.norm(first.centre_px - second.centre_px)
+    return bool(apart_px < 0.75 * max(first.size_px, second.size_px))

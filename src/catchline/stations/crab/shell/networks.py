@@ -1,0 +1,105 @@
+"""Runs the two shipped networks. scripts/train_shell.py makes them, from drawn crabs alone."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from catchline.stations.crab.shell.geometry import (
+    CROP_MIDDLE,
+    CROP_PX,
+    FINDER_CELL_PX,
+    Points,
+    Pose,
+    mapped,
+    standardised,
+)
+from catchline.stations.crab.shell.photo import Photo, finer
+
+WEIGHTS = Path(__file__).parent
+# The finder halves its input four times.
+FINDER_MULTIPLE_PX = 16
+LEAST_FINDER_CHANCE = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    pose: Pose
+    chance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """The tracer's answer for one crop."""
+
+    # Front, rear, left and right, in the photo's pixels.
+    landmarks: Points
+    # Logits, and the map from their cells to the photo's pixels.
+    mask: NDArray[np.float32]
+    from_mask: Points
+    # The chance that the crop shows a crab head up, and that such a crab shows its belly.
+    crab_chance: float
+    belly_chance: float
+    # The expected absolute errors of length and width, as shares of them.
+    errors: Points
+
+
+@cache
+def _session(name: str) -> onnxruntime.InferenceSession:
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(
+        WEIGHTS / f"{name}.onnx", settings, ["CPUExecutionProvider"]
+    )
+
+
+def find(photo: Photo, long_side_px: int) -> list[Sighting]:
+    """Likely shells, best first, in the photo shrunk to `long_side_px`."""
+    step_px = max(photo.rows, photo.columns) / long_side_px
+    extent = np.array([photo.columns, photo.rows]) / step_px
+    size = np.ceil(extent / FINDER_MULTIPLE_PX - 1e-6).astype(int) * FINDER_MULTIPLE_PX
+    corner = step_px * (extent - size + 1) / 2 - 0.5
+    affine = np.column_stack([step_px * np.eye(2), corner])
+    view = photo.view(affine, (int(size[0]), int(size[1])))
+    cells = _session("finder").run(None, {"images": standardised(view, view)[None]})[0][0]
+
+    chances = (1 + np.tanh(cells[0] / 2)) / 2
+    rows, columns = np.nonzero(chances > LEAST_FINDER_CHANCE)
+    chances, votes = chances[rows, columns], cells[1:, rows, columns].T
+    sizes = 32 * step_px * np.exp(votes[:, 2])
+    centres = mapped(finer(affine, 1 / FINDER_CELL_PX), np.column_stack([columns, rows]))
+    centres += votes[:, :2] * sizes[:, None]
+    sightings = []
+    while chances.any():
+        best = chances.argmax()
+        weights = chances * (np.linalg.norm(centres - centres[best], axis=1) < 0.6 * sizes[best])
+        weights /= weights.sum()
+        cos, sin, cos_twice, sin_twice = weights @ votes[:, 3:]
+        heading = np.arctan2(sin_twice, cos_twice) / 2
+        heading += np.pi * (cos * np.cos(heading) + sin * np.sin(heading) < 0)
+        pose = Pose(weights @ centres, float(weights @ sizes), float(heading))
+        sightings.append(Sighting(pose, float(chances[best])))
+        chances[weights > 0] = 0
+    return sightings
+
+
+def trace(photo: Photo, pose: Pose, *, mirror: bool = False) -> Trace:
+    crop = photo.view(pose.from_crop(), CROP_PX)
+    if mirror:
+        crop = np.asarray(cv2.flip(crop, 1), dtype=np.uint8)
+    outputs = _session("tracer").run(None, {"images": standardised(crop, crop[CROP_MIDDLE])[None]})
+    mask, points, kinds, log_errors = (output[0] for output in outputs)
+    back, belly, neither = np.exp(kinds.astype(float) - kinds.max())
+    affine = pose.from_crop(mirror=mirror)
+    return Trace(
+        landmarks=mapped(affine, points[[0, 1, 3, 2]] if mirror else points),
+        mask=mask,
+        from_mask=finer(affine, 0.5),
+        crab_chance=(back + belly) / (back + belly + neither),
+        belly_chance=belly / (back + belly),
+        errors=np.exp(log_errors) / 100,
+    )

@@ -1,0 +1,51 @@
+"""Small RGB views of a photo, without aliasing, at a cost that hardly depends on its size."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.stations.crab.shell.geometry import OUTSIDE_GREY, Points
+
+Image = NDArray[np.uint8]
+
+
+def finer(affine: Points, times: float) -> Points:
+    """The map of a view that covers the same ground with `times` as many pixels each way."""
+    linear = affine[:, :2] / times
+    return np.column_stack([linear, affine[:, 2] + linear.sum(axis=1) * (1 - times) / 2])
+
+
+class Photo:
+    def __init__(self, image: Image) -> None:
+        self.rows, self.columns = image.shape[:2]
+        self._levels = [image]
+
+    def view(self, affine: Points, size: tuple[int, int]) -> Image:
+        """`affine` maps the view's pixels to the photo's, and `size` is its width and height."""
+        step_px = float(np.linalg.norm(affine[:, 0]))
+        level = max(int(np.log2(step_px / 1.4)), 0)
+        while len(self._levels) <= level and min(self._levels[-1].shape[:2]) > 1:
+            self._levels.append(_halved(self._levels[-1]))
+        level = min(level, len(self._levels) - 1)
+        affine = finer(affine, 2)
+        affine[:, 2] += (1 - 2**level) / 2
+        view = cv2.warpAffine(
+            self._levels[level],
+            affine / 2**level,
+            (2 * size[0], 2 * size[1]),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderValue=(OUTSIDE_GREY,) * 3,
+        )
+        view = _halved(np.asarray(view, dtype=np.uint8))
+        return view if view.ndim == 3 else np.asarray(cv2.cvtColor(view, cv2.COLOR_GRAY2RGB))
+
+    def margin_px(self, points: Points) -> Points:
+        """How far inside the frame each point lies. Outside it is negative."""
+        margins: Points = np.minimum(points + 0.5, (self.columns - 0.5, self.rows - 0.5) - points)
+        return margins.min(axis=-1)
+
+
+def _halved(image: Image) -> Image:
+    rows, columns = image.shape[0] // 2, image.shape[1] // 2
+    even = image[: 2 * rows, : 2 * columns]
+    return np.asarray(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA), np.uint8)
