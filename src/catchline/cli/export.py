@@ -1,0 +1,53 @@
+"""`catchline export`."""
+
+import argparse
+from pathlib import Path
+
+from catchline.cli import arguments as shared
+from catchline.cli import terminal
+from catchline.cli.selecting import add_selection, selection_of
+from catchline.core.errors import InputError
+from catchline.stations import STATIONS
+
+
+def add_parser(subparsers: shared.Subparsers) -> None:
+    parser = shared.add_command(
+        subparsers,
+        "export",
+        "write a line's record as a table, or as a sheet to train on",
+        ("demo pieces.xlsx --since 2026-03-01", "demo strokes --training --station shrimp"),
+        run,
+    )
+    add_selection(parser)
+    parser.add_argument(
+        "out", metavar="OUT", type=Path, help="a .csv or .xlsx file; with --training, a new folder"
+    )
+    parser.add_argument(
+        "--training", action="store_true", help="write sheet.csv and the labelled pieces' files"
+    )
+    parser.add_argument(
+        "--unlabelled", action="store_true", help="with --training, add pieces that lack labels"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from catchline.line.export import export_table, export_training_sheet
+    from catchline.line.record import Record
+
+    if arguments.unlabelled and not arguments.training:
+        raise InputError("--unlabelled belongs with --training. A table always has every piece.")
+    with Record(arguments.record) as record:
+        selection, out = selection_of(arguments, record), arguments.out
+        if arguments.training:
+            unlabelled = arguments.unlabelled
+            count = export_training_sheet(
+                record, STATIONS, out, selection, unlabelled=unlabelled, progress=terminal.progress
+            )
+            out /= "sheet.csv"
+            wanted = selection.ids(record, *([] if unlabelled else ["labels IS NOT NULL"]))
+            if len(wanted) > count:
+                terminal.notice(f"Left out {len(wanted) - count} with a fault or no raw data.")
+        else:
+            count = export_table(record, out, selection, terminal.progress)
+    print(terminal.printable(f"Wrote {count} pieces to {out}"))
+    return 0

@@ -1,0 +1,48 @@
+"""The arguments that choose pieces from a record."""
+
+from __future__ import annotations
+
+import argparse
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from catchline.core.errors import InputError
+from catchline.stations import STATIONS
+
+if TYPE_CHECKING:
+    from catchline.line.record import Record
+    from catchline.line.selection import Selection
+
+
+def _time_s(text: str) -> float:
+    try:
+        return datetime.fromisoformat(text).timestamp()
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a time. Write it as 2026-03-01 or 2026-03-01T06:30."
+        ) from None
+
+
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("record", metavar="RECORD", type=Path, help="record.sqlite, or its folder")
+    group = parser.add_argument_group("which pieces")
+    group.add_argument("--lane", metavar="NAME")
+    group.add_argument("--lot", metavar="NAME")
+    group.add_argument("--station", choices=STATIONS)
+    group.add_argument("--since", type=_time_s, metavar="TIME", help="local, as 2026-03-01T06:30")
+    group.add_argument("--until", type=_time_s, metavar="TIME", help="up to, but not including")
+
+
+def selection_of(arguments: argparse.Namespace, record: Record) -> Selection:
+    """A mistyped name is refused, so that it cannot pass for an idle lane or an empty lot."""
+    from catchline.line.selection import Selection
+
+    for kind in ("lane", "lot"):
+        names = [row[0] for row in record.db.execute(f"SELECT name FROM {kind}s ORDER BY rowid")]
+        if (name := getattr(arguments, kind)) is not None and name not in names:
+            known = ", ".join(map(repr, names[-10:])) or "none"
+            raise InputError(f"The record has no {kind} {name!r}. Its latest: {known}.")
+    return Selection(
+        arguments.lane, arguments.lot, arguments.since, arguments.until, arguments.station
+    )
