@@ -1,0 +1,73 @@
+"""The drift alarm's delay and false alarms, on each simulator's own drift."""
+
+import math
+import statistics
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from benchmarks.harness import Figure
+from catchline.core.model import Model
+from catchline.core.station import Specimen, Station
+from catchline.core.verdict import Verdict
+from catchline.evaluation.examples import from_piece
+from catchline.evaluation.training import train
+from catchline.line.drift import DriftMonitor
+from catchline.stations import STATIONS
+
+DRIFTS = (0.25, 0.5, 1.0)
+LONGEST_DELAY = 2000
+
+
+def _specimen(station: Station, seed: int, number: int, drift: float = 0.0) -> Specimen:
+    return station.simulator.get()(np.random.default_rng([seed, number]), drift=drift)
+
+
+def _trained(station: Station, count: int) -> Model:
+    inputs, examples = [column.name for column in station.inputs], []
+    for number in range(count):
+        specimen = _specimen(station, 0, number)
+        load = partial(replace, specimen.piece)
+        examples.append(
+            from_piece(station, str(number), load, specimen.labels, inputs, specimen.group)
+        )
+    return train(station, examples)
+
+
+def _verdicts(model: Model, count: int, drift: float) -> list[Verdict]:
+    pieces = (_specimen(model.station, 1, number, drift).piece for number in range(count))
+    return [replace(model.inspect(piece), panels=()) for piece in pieces]
+
+
+def _alarmed(monitor: DriftMonitor, pool: Sequence[Verdict], picks: np.ndarray) -> Iterator[bool]:
+    for pick in picks:
+        monitor.add(pool[pick])
+        yield bool(monitor.alarms)
+
+
+def _delay(model: Model, steady: Sequence[Verdict], drifted: Sequence[Verdict], seed: int) -> float:
+    rng, monitor = np.random.default_rng(seed), DriftMonitor(model.station, model.card)
+    for pick in rng.integers(len(steady), size=200):
+        monitor.add(steady[pick])
+    alarmed = _alarmed(monitor, drifted, rng.integers(len(drifted), size=LONGEST_DELAY))
+    return next((count for count, raised in enumerate(alarmed, 1) if raised), math.inf)
+
+
+def run(quick: bool) -> Iterator[Figure]:
+    """Long runs draw, with replacement, from pools of animals that training never saw."""
+    trained, steady_count, drifted_count, run_length = (
+        (40, 20, 10, 1000) if quick else (150, 300, 60, 100_000)
+    )
+    for name, station in STATIONS.items():
+        model = _trained(station, trained)
+        steady = _verdicts(model, steady_count, 0.0)
+        picks = np.random.default_rng(0).integers(steady_count, size=run_length)
+        alarmed = [False, *_alarmed(DriftMonitor(station, model.card), steady, picks)]
+        false_alarms = int(np.sum(np.diff(np.array(alarmed, int)) > 0))
+        yield Figure(f"{name}: false alarms", false_alarms, f"in {run_length} pieces", "simulated")
+        for drift in DRIFTS[-1:] if quick else DRIFTS:
+            drifted = _verdicts(model, drifted_count, drift)
+            delay = statistics.median(_delay(model, steady, drifted, seed) for seed in range(51))
+            yield Figure(f"{name}: median delay at drift {drift:g}", delay, "pieces", "simulated")

@@ -1,0 +1,70 @@
+"""Export and replay of a record, and the cost of decoding the tactile stream."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import Figure, median_ms
+from catchline.core.model import Model
+from catchline.devices.serial_frames import FrameDecoder
+from catchline.line.export import Selection, export_table, export_training_sheet
+from catchline.line.record import Record
+from catchline.line.replay import replay
+from catchline.stations import STATIONS
+from tests.devices.peers import tactile_frame
+from tests.line.recorded import fill
+
+
+def _with_pandas(record: Record, path: Path) -> None:
+    table = pd.read_sql("SELECT * FROM pieces", record.db).drop(columns=["facts", "labels"])
+    table["time_s"] = pd.to_datetime(table["time_s"], unit="s", utc=True)
+    table = table.join(pd.DataFrame(map(json.loads, table.pop("results"))))
+    if path.suffix == ".csv":
+        table.to_csv(path, index=False)
+    else:
+        table.assign(time_s=table["time_s"].astype(str)).to_excel(path, index=False)
+
+
+def _grow(record: Record, count: int) -> None:
+    """Repeats the record's rows, with no raw data, until there are `count`."""
+    names = [row["name"] for row in record.db.execute("PRAGMA table_info(pieces)")][1:]
+    columns = ", ".join(names)
+    while (have := len(Selection().ids(record))) < count:
+        copy = f"INSERT INTO pieces ({columns}) SELECT {columns} FROM pieces LIMIT ?"
+        record.db.execute(copy, (count - have,))
+
+
+def run(quick: bool) -> Iterator[Figure]:
+    samples = np.random.default_rng(0).integers(1024, size=(1300, 2))
+    second = b"".join(tactile_frame(number, *pair) for number, pair in enumerate(samples))
+    (decode_ms,) = median_ms(lambda: FrameDecoder(1).feed(second))
+    yield Figure("decoding one second of tactile frames", decode_ms, "ms", "simulated")
+
+    station = STATIONS["fish"]
+    with tempfile.TemporaryDirectory() as name, Record(Path(name), create=True) as record:
+        folder = Path(name)
+        ids = fill(record, station, Model(station), 5 if quick else 100)
+        sheets = (folder / str(number) for number in range(9))
+        replay_ms, sheet_ms = median_ms(
+            lambda: list(replay(record, STATIONS, ids)),
+            lambda: export_training_sheet(record, STATIONS, next(sheets), Selection()),
+            repeats=3,
+        )
+        yield Figure("replay, for each fish", replay_ms / len(ids), "ms", "simulated")
+        yield Figure("training sheet, for each fish", sheet_ms / len(ids), "ms", "simulated")
+        sizes = [(".xlsx", 2000), (".csv", 10_000), (".csv", 100_000)]
+        for suffix, count in [(".csv", 100)] if quick else sizes:
+            _grow(record, count)
+            path = folder / f"pieces{suffix}"
+            ours_ms, peer_ms = median_ms(
+                partial(export_table, record, path, Selection()),
+                partial(_with_pandas, record, path),
+                repeats=1,
+            )
+            title = f"export of {count:,} fish as {suffix}"
+            yield Figure(title, ours_ms, "ms", "simulated", "pandas", peer_ms)
