@@ -1,0 +1,131 @@
+"""Each address of the page, and the function that answers it."""
+
+import logging
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, get_type_hints
+
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from catchline.core.errors import InputError
+from catchline.core.station import Station
+from catchline.line.record import Record
+from catchline.line.status import StatusBoard
+from catchline.web.access import Access
+from catchline.web.background import Trainer
+from catchline.web.config import WebConfig
+from catchline.web.downloads import Downloads
+from catchline.web.guard import Guard
+from catchline.web.pictures import Gallery
+from catchline.web.site import Json, Query, Site
+from catchline.web.views import drift, evidence, exports, live, lots, models, pieces, review, setup
+
+MAX_REQUEST_BYTES = 64 * 1024
+STATIC = Path(__file__).with_name("static")
+
+# The last parameter's type says what the request must send.
+Answer = Callable[[Site, Record, Any], Json | Response]
+READS: Mapping[str, Answer] = {
+    "setup": setup.describe,
+    "live": live.now,
+    "lots": lots.listing,
+    "lot": lots.summary,
+    "pieces": pieces.find,
+    "piece": pieces.detail,
+    "picture": pieces.picture,
+    "queue": review.queue,
+    "accuracy": evidence.accuracy,
+    "models": models.overview,
+    "form": models.form,
+    "history": models.history,
+    "drift": drift.watch,
+}
+CHANGES: Mapping[str, Answer] = {
+    "collect": live.set_collect,
+    "lots/start": lots.start,
+    "lots/end": lots.end,
+    "export": exports.export,
+    "label": review.label,
+    "label-lot": review.label_lot,
+    "undo": review.undo,
+    "train": models.train,
+    "compare": models.compare,
+    "cancel": models.cancel,
+    "shadow": models.shadow,
+    "promote": models.promote,
+    "roll-back": models.roll_back,
+    "options": models.adjust,
+}
+_log = logging.getLogger(__name__)
+
+
+def make_app(
+    config: WebConfig, record_path: Path, stations: Mapping[str, Station], board: StatusBoard
+) -> ASGIApp:
+    site = Site(stations, board, Gallery(record_path, stations), Trainer(), Downloads())
+    access = Access(config.password)
+
+    def route(name: str, answer: Answer, method: str) -> Route:
+        shape: type[Query] = list(get_type_hints(answer).values())[-2]
+
+        def respond(query: Query) -> Response:
+            with Record(record_path) as record:
+                result = answer(site, record, query)
+            return result if isinstance(result, Response) else JSONResponse(result)
+
+        async def endpoint(request: Request) -> Response:
+            access.require(request)
+            if method == "GET":
+                query = shape.model_validate(dict(request.query_params))
+            else:
+                query = shape.model_validate_json(await request.body())
+            return await run_in_threadpool(respond, query)
+
+        return Route(f"/api/{name}", endpoint, methods=[method])
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        yield
+        site.trainer.cancel()
+        site.downloads.close()
+        site.gallery.close()
+
+    app = Starlette(
+        routes=[
+            Route("/", lambda _: FileResponse(STATIC / "index.html")),
+            Mount("/static", StaticFiles(directory=STATIC)),
+            Route("/download/{token}", site.downloads.fetch),
+            Route("/api/login", access.log_in, methods=["POST"]),
+            Route("/api/logout", access.log_out, methods=["POST"]),
+            *(route(name, answer, "GET") for name, answer in READS.items()),
+            *(route(name, answer, "POST") for name, answer in CHANGES.items()),
+        ],
+        exception_handlers=dict.fromkeys(
+            (HTTPException, ValidationError, InputError, sqlite3.OperationalError), _refusal
+        ),
+        lifespan=lifespan,
+        max_body_size=MAX_REQUEST_BYTES,
+    )
+    return Guard(app, config.names)
+
+
+async def _refusal(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    if isinstance(error, sqlite3.Error):
+        _log.warning("The page cannot use the record: %s", error)
+        return JSONResponse({"error": f"Cannot use the record: {error}. Check its disk."}, 503)
+    if isinstance(error, ValidationError):
+        mistakes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors()[:5])
+        return JSONResponse({"error": " ".join(mistakes)}, 400)
+    return JSONResponse({"error": str(error)}, 400)

@@ -1,0 +1,57 @@
+"""Exports, kept under an address that cannot be guessed until they are fetched."""
+
+import secrets
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from starlette.background import BackgroundTask
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse
+
+from catchline.web.background import Errand
+
+MAX_WAITING = 3
+
+
+class Downloads:
+    def __init__(self) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="catchline-")
+        self._lock = threading.Lock()
+        self._errand: Errand[None] | None = None
+        self._waiting: dict[str, tuple[Path, str]] = {}
+
+    def prepare(self, write: Callable[[Path], None], stem: str, suffix: str) -> str:
+        """Has a background process `write` the file, and returns its address."""
+        if not self._lock.acquire(blocking=False):
+            raise HTTPException(409, "Another export is being prepared. Wait for it.")
+        token = secrets.token_urlsafe()
+        path = Path(tempfile.mkdtemp(dir=self._folder.name), f"export{suffix}")
+        try:
+            self._errand = Errand(partial(write, path))
+            self._errand.result()
+        except BaseException:
+            shutil.rmtree(path.parent, ignore_errors=True)
+            raise
+        finally:
+            self._lock.release()
+        self._waiting[token] = (path, stem + suffix)
+        for forgotten in list(self._waiting)[:-MAX_WAITING]:
+            shutil.rmtree(self._waiting.pop(forgotten)[0].parent)
+        return f"download/{token}"
+
+    async def fetch(self, request: Request) -> FileResponse:
+        if not (found := self._waiting.pop(request.path_params["token"], None)):
+            raise HTTPException(404, "This export has been fetched already. Export it again.")
+        path, name = found
+        tidy = BackgroundTask(shutil.rmtree, path.parent)
+        return FileResponse(path, filename=name, background=tidy)
+
+    def close(self) -> None:
+        if self._errand:
+            self._errand.cancel()
+        self._folder.cleanup()

@@ -1,0 +1,50 @@
+"""The operator page's process."""
+
+import mimetypes
+import os
+import socket
+from collections.abc import Mapping
+from pathlib import Path
+
+import cv2
+
+from catchline.core.extras import needs_extra
+from catchline.core.station import Station
+from catchline.line.status import StatusBoard
+from catchline.web.config import WebConfig
+
+with needs_extra("line", "The operator page"):
+    import uvicorn
+
+    from catchline.web.app import make_app
+
+_THREAD_LIMITS = (
+    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
+    *("NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
+)
+
+
+def serve(
+    config: WebConfig,
+    listener: socket.socket,
+    record_path: Path,
+    stations: Mapping[str, Station],
+    board: StatusBoard,
+) -> None:
+    """Answers on `listener` until SIGTERM. Give it a low-priority process of its own."""
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))  # For training, which inherits them.
+    cv2.setNumThreads(1)
+    # Windows' registry may call scripts plain text, and browsers then refuse to run them.
+    mimetypes.add_type("text/javascript", ".js")
+    settings = uvicorn.Config(
+        make_app(config, record_path, stations, board),
+        ssl_certfile=config.certificate,
+        ssl_keyfile=config.key,
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        access_log=False,
+        log_level="warning",
+        timeout_graceful_shutdown=1,
+    )
+    uvicorn.Server(settings).run([listener])

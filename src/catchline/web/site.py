@@ -1,0 +1,71 @@
+"""What every request shares, and the shapes of what it may send."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from catchline.core.errors import InputError
+from catchline.core.station import Station
+from catchline.line.record import Record
+from catchline.line.status import StatusBoard
+from catchline.web.background import Trainer
+from catchline.web.downloads import Downloads
+from catchline.web.pictures import Gallery
+
+Json = dict[str, Any]
+Id = Annotated[int, Field(ge=0, lt=2**53)]
+# One line of text: a spreadsheet's cell cannot hold control characters.
+Name = Annotated[
+    str,
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=100, pattern=r"^[^\x00-\x1f\x7f]*$"
+    ),
+]
+
+
+class Query(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Change(Query):
+    who: Name
+
+
+class Job(Query):
+    lane: str
+    job: Id = 0
+
+    def row(self, record: Record) -> sqlite3.Row:
+        query = "SELECT * FROM jobs WHERE lane = ? AND job = ?"
+        row: sqlite3.Row | None = record.db.execute(query, (self.lane, self.job)).fetchone()
+        if row is None:
+            raise InputError(f"The lane {self.lane!r} has no job {self.job}.")
+        return row
+
+
+@dataclass(frozen=True)
+class Site:
+    stations: Mapping[str, Station]
+    board: StatusBoard
+    gallery: Gallery
+    trainer: Trainer
+    downloads: Downloads
+
+    def station_of(self, record: Record, lane: str) -> Station:
+        row = record.db.execute("SELECT station FROM lanes WHERE name = ?", (lane,)).fetchone()
+        if row is None:
+            raise InputError(f"The record has no lane {lane!r}.")
+        return self.stations[row["station"]]
+
+
+def decoded(row: sqlite3.Row, *json_columns: str) -> Json:
+    plain = dict(row)
+    return plain | {name: json.loads(plain[name] or "null") for name in json_columns}
+
+
+def piece_json(row: sqlite3.Row) -> Json:
+    return decoded(row, "results", "labels", "facts")

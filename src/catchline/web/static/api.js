@@ -1,0 +1,40 @@
+const READ_TIMEOUT_MS = 20000;
+
+/** The server's answer to a request that it would not carry out. */
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+async function request(path, options) {
+  const token = localStorage.getItem("token");
+  const response = await fetch(`api/${path}`, {
+    ...options,
+    headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
+  });
+  if (response.ok) return response.json();
+  const { error } = await response.json().catch(() => ({}));
+  throw new Refusal(response.status, error ?? `${response.status} ${response.statusText}`);
+}
+
+/** Empty parameters are left out. */
+export function get(path, parameters = {}, timeoutMs = READ_TIMEOUT_MS) {
+  const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
+  return request(`${path}?${new URLSearchParams(given)}`, { signal: AbortSignal.timeout(timeoutMs) });
+}
+
+export function post(path, body = {}) {
+  return request(path, { method: "POST", body: JSON.stringify(body) });
+}
+
+/** Wraps a loader so that, of overlapping calls, only the last one's result is shown. */
+export function latest(load, show) {
+  let turn = 0;
+  return async (...given) => {
+    const mine = ++turn;
+    const result = await load(...given);
+    if (mine === turn) show(result);
+  };
+}

@@ -1,0 +1,67 @@
+// One piece in full: its picture, verdict, circumstances and labels.
+
+import { get } from "./api.js";
+import { change, openDialog } from "./dialogs.js";
+import { fill, h } from "./dom.js";
+import { dateTime, line, number, t } from "./language.js";
+import { picture } from "./plot.js";
+import { badge, button, facts, go, modelName, notice, tag } from "./widgets.js";
+
+export function shownValues(piece) {
+  const station = line.stations[piece.station];
+  const names = station.shown.filter((name) => name in piece.results);
+  return facts(names.map((name) => [station.title(name), station.value(name, piece.results[name])]));
+}
+
+/** The values that say most about a piece: its lot keys, or else the first that is shown. */
+export function headline(piece) {
+  const station = line.stations[piece.station];
+  const names = station.lot_keys.length ? station.lot_keys : station.shown.slice(0, 1);
+  const known = names.filter((name) => name in piece.results);
+  return station.values(Object.fromEntries(known.map((name) => [name, piece.results[name]])));
+}
+
+export const reasonOf = (piece) =>
+  piece.model_id == null && piece.status === "unsure" ? t("piece.no_model") : line.stations[piece.station].reason(piece.reason);
+
+export async function showPiece(id) {
+  const [piece, { panels }] = await Promise.all([get("piece", { id }), get("picture", { id, large: true })]);
+  const station = line.stations[piece.station];
+  const stage = h(".stage");
+  const labelling = ({ labels, who, time_s, undone_s }) =>
+    h("li", h(undone_s ? "s" : "b", station.values(labels)), ` ${who}, ${dateTime(time_s)} `, undone_s && tag(t("piece.undone")));
+  const undo = async () => {
+    await change("undo", { ids: [id] });
+    dialog.close();
+    await showPiece(id);
+  };
+  const content = h(
+    ".stack",
+    h(".row", badge(piece.outcome), h("span.muted", t(`outcome.${piece.outcome}.meaning`)), !!piece.simulated && tag(t("simulated"))),
+    piece.reason && notice(piece.status === "ok" ? "info" : piece.status, reasonOf(piece)),
+    stage,
+    shownValues(piece),
+    facts([
+      [t("time"), dateTime(piece.time_s)],
+      [t("lane"), piece.lane],
+      [t("lot"), piece.lot || "–"],
+      [t("piece.number"), piece.number ?? "–"],
+      [t("job"), piece.job],
+      [t("operator"), piece.operator || "–"],
+      [t("piece.encoder"), piece.encoder_count ?? "–"],
+      [t("model"), modelName(piece.model)],
+      [t("latency"), `${number(piece.latency_ms, 1)} ms`],
+    ]),
+    piece.history.length > 0 && h("div", h("h3", t("labels")), h("ul.plain", piece.history.map(labelling))),
+    h(
+      ".actions",
+      piece.labels && button(t("piece.undo"), undo),
+      piece.raw_bytes > 0 && button(t("piece.label"), () => go("review", { lane: piece.lane, piece: id })),
+      button(t("close"), () => dialog.close(), "primary"),
+    ),
+  );
+  const dialog = openDialog(t("piece.title", { id }), content, "wide");
+  const size = { width: stage.clientWidth, height: Math.max(0.36 * innerHeight, 200) };
+  fill(stage, panels.length ? picture(panels, station, size).element : h("p.empty", t("piece.no_raw")));
+  dialog.scrollTop = 0;
+}

@@ -1,0 +1,232 @@
+import { get, latest } from "../api.js";
+import { ask, change, toast } from "../dialogs.js";
+import { fill, h, update } from "../dom.js";
+import { LabelForm } from "../labelling.js";
+import { dateTime, number, stationOf, t } from "../language.js";
+import { link } from "../link.js";
+import { reasonOf, shownValues } from "../piece.js";
+import { picture, zoomed } from "../plot.js";
+import { badge, button, card, chosenLane, field, go, icon, laneField, notice, select, tag } from "../widgets.js";
+import { collectButton } from "./live.js";
+import { scoreTable } from "./scores.js";
+
+const MAX_SKIPPED = 300;
+
+export const review = (root, parameters) => new Review(root, parameters);
+
+class Review {
+  waiting = [];
+  skipped = [];
+  // What undo takes back, last first: the ids, and the piece to show again.
+  done = [];
+  suggestions = {};
+  piece = null;
+  isZoomed = false;
+
+  constructor(root, parameters) {
+    this.lane = chosenLane(parameters);
+    this.lot = parameters.get("lot") ?? "";
+    this.station = stationOf(this.lane);
+    this.parts = { lot: h("div"), collect: h("div"), piece: h("section.card.piece"), answer: h(".stack"), accuracy: h(".stack") };
+    const { lot, collect, piece, answer, accuracy } = this.parts;
+    this.skipButton = button([t("review.skip"), h("kbd", "S")], () => this.#skip());
+    this.undoButton = button([icon("undo"), t("undo"), h("kbd", "U")], () => this.#undo(), "plain", { disabled: true });
+    const labelLot = this.lot && button(t("review.label_lot"), () => this.#labelLot());
+    // A clicked button must not keep the focus, or Enter would press it again in place of saving.
+    const onmousedown = (event) => event.preventDefault();
+    fill(
+      root,
+      h(".toolbar", laneField("review", this.lane), lot, labelLot, collect),
+      piece,
+      h("section.card.answer", answer, h(".choices", { onmousedown }, this.skipButton, this.undoButton)),
+      h(".accuracy", card(t("review.accuracy"), accuracy)),
+    );
+    this.loadAccuracy = latest(() => get("accuracy", { lane: this.lane, job: this.#status()?.job }), (found) => this.#showAccuracy(found));
+    this.#showLots();
+    this.#showCollect();
+    this.loadAccuracy();
+    this.#inTurn(async () => {
+      await this.#refill();
+      if (parameters.has("piece")) this.#putFirst(await get("piece", { id: parameters.get("piece") }));
+      await this.#next();
+    });
+  }
+
+  tick() {
+    this.#showCollect();
+    if (!this.piece) return this.#inTurn(() => this.#next());
+  }
+
+  key(event) {
+    const key = event.key.toLowerCase();
+    const isTyping = event.target.matches("input, select");
+    const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+    // A key held down must not label one piece after another.
+    if (event.repeat && !key.startsWith("arrow")) return;
+    if (!isTyping && key === (hasModifier ? "z" : "u")) this.undoButton.click();
+    else if (hasModifier) return;
+    else if (!isTyping && key === "s") this.skipButton.click();
+    else if (!isTyping && key === "z") this.zoomButton?.click();
+    else if (!this.form?.key(event)) return;
+    event.preventDefault();
+  }
+
+  #status = () => link.live.lanes.find(({ name }) => name === this.lane);
+
+  /** Presses during a step are dropped, so that none lands on a piece that nobody has seen. */
+  async #inTurn(step) {
+    if (this.isBusy) return;
+    this.isBusy = true;
+    this.parts.piece.setAttribute("aria-busy", true);
+    try {
+      await step();
+    } finally {
+      this.isBusy = false;
+      this.parts.piece.setAttribute("aria-busy", false);
+      this.undoButton.disabled = !this.done.length;
+      this.skipButton.disabled = !this.piece;
+    }
+  }
+
+  async #refill() {
+    const skip = JSON.stringify(this.skipped.slice(-MAX_SKIPPED));
+    const { pieces, suggestions } = await get("queue", { lane: this.lane, lot: this.lot, skip });
+    this.waiting = pieces;
+    for (const [name, texts] of Object.entries(suggestions)) this.#suggest(name, texts);
+  }
+
+  /** New ones go last, so that no key changes its meaning. */
+  #suggest(name, texts) {
+    this.suggestions[name] = [...new Set([...(this.suggestions[name] ?? []), ...texts])];
+  }
+
+  #putFirst(...pieces) {
+    const all = [...pieces, ...this.waiting].filter(Boolean);
+    this.waiting = all.filter((piece, index) => all.findIndex(({ id }) => id === piece.id) === index);
+  }
+
+  async #next() {
+    this.piece = this.form = null;
+    this.parts.answer.inert = true;
+    if (!this.waiting.length) await this.#refill();
+    const piece = this.waiting[0];
+    if (!piece) {
+      fill(this.parts.answer);
+      return fill(this.parts.piece, notice("info", t("review.none"), t("review.none.help")));
+    }
+    const { panels } = await get("picture", { id: piece.id, large: true });
+    if (!this.parts.piece.isConnected) return;
+    this.waiting.shift();
+    this.#show(piece, panels);
+    // Drawn ahead, so that the next piece appears at once.
+    if (this.waiting.length) get("picture", { id: this.waiting[0].id, large: true }).catch(() => {});
+  }
+
+  #show(piece, panels) {
+    // A reviewer who saw the model's answer would lean towards it, and flatter its accuracy.
+    const isBlind = piece.sampled && piece.status === "ok" && !piece.labels;
+    const dragged = this.station.labels.find((label) => label.drag_panel);
+    const guess = dragged && !isBlind && piece.results[dragged.name];
+    const initial = piece.labels ?? (guess ? { [dragged.name]: Math.round(10 * guess) / 10 } : {});
+    this.piece = piece;
+    this.form = new LabelForm(this.station, { initial, suggestions: this.suggestions, onSave: (labels) => this.#save(piece, labels) });
+    const why = isBlind ? badge("info", t("review.sample")) : piece.status === "unsure" && piece.model_id != null && badge("unsure", t("review.doubtful"));
+    const about = [dateTime(piece.time_s), piece.lot, piece.number != null && `${t("piece.number")} ${piece.number}`];
+    const [stage, hint] = [h(".stage"), h(".title")];
+    fill(this.parts.answer, this.form.element).inert = false;
+    fill(
+      this.parts.piece,
+      h(".title", h("div", h("h2", t("piece.title", piece)), h("small", about.filter(Boolean).join(" · "))), h(".row", !!piece.simulated && tag(t("simulated")), why)),
+      stage,
+      hint,
+      isBlind ? h("p.muted", t("review.blind")) : [piece.reason && h("p.reason", reasonOf(piece)), shownValues(piece)],
+    );
+    const dataOnly = (panel) => ({ ...panel, marks: panel.marks.filter(({ kind }) => kind === "curve" && !panel.image) });
+    this.#draw(isBlind ? panels.map(dataOnly) : panels, stage, hint);
+  }
+
+  #draw(panels, stage, hint) {
+    const { dragged, labels } = this.form;
+    const size = { width: stage.clientWidth, height: Math.min(Math.max(innerHeight - 300, 190), 420) };
+    const index = panels.findIndex(({ name }) => name === dragged?.drag_panel);
+    const shown = [...panels];
+    if (index >= 0 && this.isZoomed) {
+      this.zoomCentre = labels[dragged.name] ?? this.zoomCentre ?? 0;
+      shown[index] = zoomed(panels[index], this.zoomCentre, size.width / size.height);
+    }
+    const { element, plots } = picture(shown, this.station, size);
+    fill(stage, panels.length ? element : h("p.empty", t("piece.no_raw")));
+    if (index < 0) return hint.remove();
+    this.form.attach(plots[index], shown[index].box);
+    const toggleZoom = () => {
+      this.isZoomed = !this.isZoomed;
+      this.#draw(panels, stage, hint);
+    };
+    this.zoomButton = button([t("review.zoom"), h("kbd", "Z")], toggleZoom, "plain", { "aria-pressed": this.isZoomed });
+    fill(hint, h("p.muted", t("review.drag")), this.zoomButton);
+  }
+
+  #save(piece, labels) {
+    return this.#inTurn(async () => {
+      const { ids } = await change("label", { id: piece.id, labels });
+      this.done.push({ ids, piece });
+      for (const name in this.suggestions) if (labels[name]) this.#suggest(name, [labels[name]]);
+      this.loadAccuracy();
+      await this.#next();
+    });
+  }
+
+  #skip() {
+    return this.#inTurn(() => {
+      this.skipped.push(this.piece.id);
+      return this.#next();
+    });
+  }
+
+  #undo() {
+    return this.#inTurn(async () => {
+      await change("undo", { ids: this.done.at(-1).ids });
+      this.#putFirst(this.done.pop().piece, this.piece);
+      this.loadAccuracy();
+      await this.#next();
+    });
+  }
+
+  #labelLot() {
+    const form = new LabelForm(this.station, { suggestions: this.suggestions });
+    return this.#inTurn(async () => {
+      const { ids } = await ask({
+        title: t("review.label_lot"),
+        content: [h("p", t("review.label_lot.help")), form.element],
+        action: t("save"),
+        submit: () => change("label-lot", { lane: this.lane, lot: this.lot, labels: form.labels }),
+      });
+      toast(notice("ok", t("review.labelled_now", { count: ids.length })));
+      if (ids.length) this.done.push({ ids });
+      this.waiting = [];
+      this.loadAccuracy();
+      await this.#next();
+    });
+  }
+
+  async #showLots() {
+    const { lots } = await get("lots");
+    const choices = [["", t("all_lots")], ...lots.map(({ id, name }) => [id, name])];
+    const onchange = ({ target }) => go("review", { lane: this.lane, lot: target.value });
+    fill(this.parts.lot, field(t("lot"), select(choices, this.lot, { onchange })));
+  }
+
+  #showCollect() {
+    const { name, collect, model } = this.#status() ?? {};
+    update(this.parts.collect, { name, collect, model }, (lane) => h(".row", collect && badge("collect", t("live.collecting")), collectButton(lane)));
+  }
+
+  #showAccuracy({ labelled_count, scores }) {
+    fill(
+      this.parts.accuracy,
+      scores ? scoreTable(this.station, [[t("review.estimate"), scores]]) : h("p", t("review.accuracy.none")),
+      h("p.muted", t("review.accuracy.help")),
+      h("p.labelled", t("review.labelled", { count: number(labelled_count, 0) })),
+    );
+  }
+}

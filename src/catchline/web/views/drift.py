@@ -1,0 +1,57 @@
+"""What lies behind a drift alarm: the latest values beside those of the training data."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from catchline.line.record import Record
+from catchline.line.status import LaneStatus, LineStatus
+from catchline.web.site import Json, Query, Site
+
+RECENT_COUNT = 100
+_BIN_COUNT = 16
+
+
+def watch(site: Site, record: Record, _: Query) -> Json:
+    lanes = (site.board.read() or LineStatus(0.0)).lanes
+    return {"lanes": [_lane(record, lane) for lane in lanes]}
+
+
+def _lane(record: Record, lane: LaneStatus) -> Json:
+    card = {} if lane.model_id is None else json.loads(record.model_row(lane.model_id)["card"])
+    rows = record.db.execute(
+        "SELECT status, results FROM (SELECT * FROM pieces WHERE lane = ? ORDER BY id DESC LIMIT ?)"
+        " WHERE model_id = ? AND status != 'invalid'",
+        (lane.name, RECENT_COUNT, lane.model_id),
+    ).fetchall()
+    results = [json.loads(row["results"]) for row in rows]
+    return {
+        "name": lane.name,
+        "station": lane.station,
+        "drifted": lane.drifted,
+        "count": len(rows),
+        "unsure_share": sum(row["status"] == "unsure" for row in rows) / max(len(rows), 1),
+        "trained_unsure_share": card.get("unsure_share"),
+        "values": [
+            {"name": name} | _histograms(trained, [r[name] for r in results if name in r])
+            for name, trained in card.get("reference", {}).items()
+            if trained
+        ],
+    }
+
+
+def _histograms(trained: Sequence[float], recent: Sequence[float]) -> Json:
+    samples = {"trained": trained, "recent": recent}
+    ends = [np.percentile(sample, (1, 99)) for sample in samples.values() if sample]
+    edges = np.histogram_bin_edges(ends, _BIN_COUNT)
+    return {"low": edges[0], "high": edges[-1]} | {
+        name: {
+            "median": float(np.median(sample)),
+            "shares": (
+                np.histogram(np.clip(sample, edges[0], edges[-1]), edges)[0] / len(sample)
+            ).tolist(),
+        }
+        for name, sample in samples.items()
+        if sample
+    }

@@ -1,0 +1,40 @@
+"""A lot as a table, or its labelled pieces as a training sheet with their files."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from catchline.core.station import Station
+from catchline.line.record import Record
+from catchline.web.site import Id, Json, Query, Site
+
+
+class Export(Query):
+    format: Literal["csv", "xlsx", "zip"]
+    lot: Id | None = None
+    lane: str | None = None
+
+
+def export(site: Site, record: Record, query: Export) -> Json:
+    lot = record.db.execute("SELECT name FROM lots WHERE id = ?", (query.lot,)).fetchone()
+    # Letters and digits of any script, and nothing that a file system or a header would act on.
+    words = re.findall(r"\w+", f"catchline {lot['name'] if lot else ''} {query.lane or ''}")
+    write = partial(_write, record.path, site.stations, query)
+    return {"url": site.downloads.prepare(write, "-".join(words)[:70], f".{query.format}")}
+
+
+def _write(record_path: Path, stations: Mapping[str, Station], query: Export, path: Path) -> None:
+    from catchline.line.export import Selection, export_table, export_training_sheet
+
+    selection = Selection(lane=query.lane, lot_id=query.lot)
+    with Record(record_path) as record:
+        if query.format != "zip":
+            export_table(record, path, selection)
+            return
+        folder = path.with_name("sheet")
+        export_training_sheet(record, stations, folder, selection)
+    shutil.make_archive(str(path.with_suffix("")), "zip", folder)
+    shutil.rmtree(folder)

@@ -1,0 +1,54 @@
+"""The line now, and each lane's last pieces."""
+
+import time
+from collections import Counter
+from dataclasses import asdict
+
+from catchline.line.control import Control
+from catchline.line.record import Record
+from catchline.line.status import STALE_AFTER_S, LaneStatus, LineStatus
+from catchline.web.site import Change, Json, Query, Site, piece_json
+
+RECENT_COUNT = 200
+PICTURE_COUNT = 4
+
+
+def now(site: Site, record: Record, _: Query) -> Json:
+    status = site.board.read() or LineStatus(0.0)
+    now_s = time.time()
+    return asdict(status) | {
+        "running": abs(now_s - status.time_s) < STALE_AFTER_S,
+        "lanes": [_lane(record, lane) for lane in status.lanes],
+    }
+
+
+def _lane(record: Record, lane: LaneStatus) -> Json:
+    newest = "FROM pieces WHERE lane = ? ORDER BY id DESC LIMIT ?"
+    outcomes = record.db.execute(f"SELECT outcome {newest}", (lane.name, RECENT_COUNT))
+    pieces = record.db.execute(f"SELECT * {newest}", (lane.name, PICTURE_COUNT))
+    return asdict(lane) | {
+        "faults": [
+            {"code": fault.code.name, "detail": fault.detail, "advice": fault.advice}
+            for fault in lane.faults
+        ],
+        "model": _model(record, lane.model_id),
+        "shadow": _model(record, lane.shadow_id),
+        "recent": Counter(outcome for (outcome,) in outcomes),
+        "pieces": [piece_json(row) for row in pieces],
+    }
+
+
+def _model(record: Record, model_id: int | None) -> Json | None:
+    query = "SELECT id, name, simulated FROM models WHERE id = ?"
+    row = record.db.execute(query, (model_id,)).fetchone()
+    return dict(row) if row else None
+
+
+class Collecting(Change):
+    lane: str
+    collect: bool
+
+
+def set_collect(_: Site, record: Record, change: Collecting) -> Json:
+    Control(record, change.who).set_collect(change.lane, change.collect)
+    return {}

@@ -1,0 +1,228 @@
+"""A job's models: training one, trying it in shadow, promoting it and rolling back."""
+
+import json
+import sqlite3
+import time
+from functools import partial
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from catchline.core.errors import InputError
+from catchline.core.model import Model
+from catchline.core.station import Station
+from catchline.line.control import Control
+from catchline.line.record import Record
+from catchline.web.forms import check_fits, form_schema
+from catchline.web.learning import Lesson
+from catchline.web.site import Change, Id, Job, Json, Name, Query, Site, decoded
+from catchline.web.views.evidence import label_counts, shadow_agreement
+
+LISTED_COUNT = 8
+HISTORY_PAGE_SIZE = 15
+
+
+class JobChange(Job, Change):
+    pass
+
+
+def overview(site: Site, record: Record, query: Job) -> Json:
+    station, job = site.station_of(record, query.lane), query.row(record)
+    earlier_ids = json.loads(job["earlier_ids"])
+    current = _model(record, job["model_id"])
+    # A model with changed options is listed only while it runs in shadow.
+    others = record.db.execute(
+        "SELECT id FROM models WHERE station = :station AND (id = :shadow OR (id = origin_id "
+        "AND id IS NOT :origin)) ORDER BY id IS :shadow DESC, id DESC LIMIT :count",
+        {
+            "station": station.name,
+            "shadow": job["shadow_id"],
+            "origin": current and current["origin_id"],
+            "count": LISTED_COUNT,
+        },
+    ).fetchall()
+    jobs = record.db.execute("SELECT job, name FROM jobs WHERE lane = ?", (query.lane,))
+    task = site.trainer.task
+    return {
+        "jobs": [dict(row) for row in jobs],
+        "current": current,
+        "can_roll_back": bool(earlier_ids),
+        "previous": _model(record, earlier_ids[-1]) if earlier_ids else None,
+        "candidates": [
+            {"model": _model(record, other), "comparison": _comparison(record, other, job)}
+            for (other,) in others
+        ],
+        "shadow": shadow_agreement(record, station, job),
+        "labelled": label_counts(record, station, query.job),
+        "task": task and task | {"elapsed_s": time.time() - task["started_s"]},
+    }
+
+
+def _model(record: Record, model_id: int | None) -> Json | None:
+    if model_id is None:
+        return None
+    model = decoded(record.model_row(model_id), "options", "card")
+    shown = ("id", "origin_id", "name", "method", "options", "simulated", "created_s")
+    return {name: model[name] for name in shown} | {"animal_count": model["card"]["animal_count"]}
+
+
+def _comparison(record: Record, model_id: int, job: sqlite3.Row) -> Json | None:
+    row = record.db.execute(
+        "SELECT time_s, detail FROM audit WHERE action = 'compare' AND lane = ? "
+        "AND json_extract(detail, '$.job') = ? AND json_extract(detail, '$.model_id') = ? "
+        "AND json_extract(detail, '$.against') IS ? ORDER BY id DESC LIMIT 1",
+        (job["lane"], job["job"], model_id, job["model_id"]),
+    ).fetchone()
+    return json.loads(row["detail"]) | {"time_s": row["time_s"]} if row else None
+
+
+class Form(Job):
+    # With a method, the form for training it; without, for adjusting the current model.
+    method: str | None = None
+
+
+def form(site: Site, record: Record, query: Form) -> Json:
+    station, current = site.station_of(record, query.lane), _current(record, query)
+    name = query.method or (current["method"] if current else "default")
+    method = station.method(name)
+    fixed = method.options.model_fields.keys() - method.adjustable
+    return {
+        "methods": list(station.methods),
+        "summary": method.summary,
+        "schema": form_schema(method, fixed if query.method else method.adjustable),
+        "values": _inherited_options(station, name, current),
+    }
+
+
+def _current(record: Record, job: Job) -> Json | None:
+    return _model(record, job.row(record)["model_id"])
+
+
+def _inherited_options(station: Station, method: str, current: Json | None) -> Json:
+    """A new model keeps the plant's recipe and risk, even under another method."""
+    known = station.method(method)
+    defaults = known.parse_options({}).model_dump(mode="json")
+    if current is None:
+        return defaults
+    kept = defaults if current["method"] == method else known.adjustable
+    return defaults | {name: value for name, value in current["options"].items() if name in kept}
+
+
+class Training(JobChange):
+    name: Name
+    method: str = "default"
+    lanes: Annotated[list[str], Field(min_length=1)]
+    options: dict[str, Any] = Field(default_factory=dict)
+
+
+def train(site: Site, record: Record, change: Training) -> Json:
+    lesson = _lesson(site, record, change, change.lanes)
+    method = lesson.station.method(change.method)
+    check_fits(form_schema(method, method.options.model_fields), change.options)
+    options = _inherited_options(lesson.station, change.method, _current(record, change))
+    options |= change.options
+    method.parse_options(options)
+
+    def keep(result: tuple[Model, list[int], Json]) -> None:
+        model, trained_on, comparison = result
+        with Record(lesson.record_path) as kept_in:
+            model_id = kept_in.store_model(model, change.name, trained_on)
+            about = {"job": change.job, "model_id": model_id}
+            kept_in.audit(change.who, change.lane, "train", **about, count=len(trained_on))
+            kept_in.audit(change.who, change.lane, "compare", **about, **comparison)
+
+    work = partial(lesson.train, change.method, options)
+    site.trainer.start(work, keep, kind="train", lane=change.lane)
+    return {}
+
+
+class Choice(JobChange):
+    model_id: Id
+
+
+def compare(site: Site, record: Record, change: Choice) -> Json:
+    lesson = _lesson(site, record, change, [change.lane])
+    record.model_row(change.model_id)
+
+    def keep(comparison: Json) -> None:
+        with Record(lesson.record_path) as kept_in:
+            about = {"job": change.job, "model_id": change.model_id}
+            kept_in.audit(change.who, change.lane, "compare", **about, **comparison)
+
+    work = partial(lesson.compare, change.model_id)
+    site.trainer.start(work, keep, kind="compare", lane=change.lane)
+    return {}
+
+
+def _lesson(site: Site, record: Record, job: Job, lanes: list[str]) -> Lesson:
+    station = site.station_of(record, job.lane)
+    for lane in lanes:
+        if site.station_of(record, lane) is not station:
+            raise InputError(f"{lane} does not inspect {station.name}. Choose other lanes.")
+    return Lesson(record.path, station, lanes, job.job, job.row(record)["model_id"])
+
+
+def cancel(site: Site, _: Record, __: Change) -> Json:
+    site.trainer.cancel()
+    return {}
+
+
+class Shadowing(JobChange):
+    model_id: Id | None
+
+
+def shadow(_: Site, record: Record, change: Shadowing) -> Json:
+    Control(record, change.who).shadow(change.lane, change.job, change.model_id)
+    return {}
+
+
+def promote(_: Site, record: Record, change: Choice) -> Json:
+    Control(record, change.who).promote(change.lane, change.job, change.model_id)
+    return {}
+
+
+class Revision(JobChange):
+    # The model that the page showed, so that a second press or a second page undoes no more.
+    current_id: Id
+
+    def check(self, record: Record) -> None:
+        if self.row(record)["model_id"] != self.current_id:
+            raise InputError(f"The model of {self.lane} has changed meanwhile. Look again.")
+
+
+def roll_back(_: Site, record: Record, change: Revision) -> Json:
+    with record.transaction():
+        change.check(record)
+        Control(record, change.who).roll_back(change.lane, change.job)
+    return {}
+
+
+class Adjustment(Revision):
+    options: Annotated[dict[str, Any], Field(min_length=1)]
+
+
+def adjust(site: Site, record: Record, change: Adjustment) -> Json:
+    change.check(record)
+    name = record.model_row(change.current_id)["method"]
+    method = site.station_of(record, change.lane).method(name)
+    check_fits(form_schema(method, method.adjustable), change.options)
+    Control(record, change.who).set_options(change.lane, change.job, change.options, site.stations)
+    return {}
+
+
+class History(Query):
+    lane: str
+    before: Id = 2**53 - 1
+
+
+def history(_: Site, record: Record, query: History) -> Json:
+    rows = record.db.execute(
+        "SELECT id, time_s, who, action, json_remove(detail, '$.scores') AS detail FROM audit "
+        "WHERE lane = ? AND id < ? AND action != 'undo_label' ORDER BY id DESC LIMIT ?",
+        (query.lane, query.before, HISTORY_PAGE_SIZE + 1),
+    ).fetchall()
+    entries = [decoded(row, "detail") for row in rows[:HISTORY_PAGE_SIZE]]
+    for detail in (entry["detail"] for entry in entries if entry["action"] == "set_options"):
+        old = json.loads(record.model_row(detail["before"])["options"])
+        detail["replaced"] = {name: old.get(name) for name in detail["changes"]}
+    return {"entries": entries, "more": len(rows) > HISTORY_PAGE_SIZE}
