@@ -138,3 +138,12 @@ def test_a_platform_that_never_empties_is_a_fault(server, monkeypatch):
         pytest.raises(DeviceError, match="zero it"),
     ):
         read_until(scale)
+
+
+def test_weights_that_went_unread_are_dropped(server, monkeypatch):
+    monkeypatch.setattr(mt_sics, "_STALL_S", 0.05)
+    server.place([150] * 5)
+    with opened(kind="mt-sics", port=server.port, silence_s=30) as scale:
+        wait_until(lambda: not server.script)
+        with pytest.raises(DeviceError, match="went unread"):
+            scale.read(1)

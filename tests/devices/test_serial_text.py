@@ -61,6 +61,13 @@ def test_sequence_and_trigger_columns():
     assert samples[0][1:] == ([9], True)
 
 
+def test_a_sum_column_catches_a_lost_digit():
+    decoder = TextDecoder(text_config(columns=["a", "b", "sum"]))
+    good, wrapped = b"512,488,1000\n", b"32767,2,-32767\n"
+    samples = decoder.feed(good * 4 + b"52,488,1000\n" + good + wrapped)
+    assert [(s.lost, s.values[0]) for s in samples[1:]] == [(None, 512), (0, 32767)]
+
+
 @given(st.binary(max_size=200) | st.text("019.,-:a \r\n").map(str.encode), st.integers(0, 200))
 def test_any_bytes_give_finite_rows_however_they_are_cut(noise, cut):
     wire = b"1,2\n" * 4 + noise

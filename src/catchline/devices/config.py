@@ -66,7 +66,7 @@ class SerialTextConfig(SerialConfig):
 
     kind: Literal["serial-text"]
     rate_hz: PositiveFloat
-    # Each number's name. "trigger", "sequence" and "skip" are not channels. Empty: all are.
+    # Each number's name. "trigger", "sequence", "sum" and "skip" are not channels.
     columns: tuple[Text, ...] = ()
     full_scale: tuple[float, float] | None = None
 

@@ -1,5 +1,6 @@
 """Lines of numbers from a user's own sketch: `512,488`, `512 488` or `left:512 right:488`."""
 
+import math
 import re
 from collections import deque
 from collections.abc import Mapping
@@ -12,9 +13,9 @@ from catchline.devices.serial_stream import Sample, SerialStream
 _FIELD = re.compile(r"(?:([^\W\d]\w*)[:=])?([-+]?\d{1,12}(?:\.\d*)?)", re.ASCII)
 _SEPARATOR = re.compile(r"\s*[,;]\s*|\s+")
 _SPACE_AFTER_LABEL = re.compile(r"(?<=[:=]) +")
-_NOT_CHANNELS = ("trigger", "sequence", "skip")
-# Arduino's `int` has 16 bits, and wider counters agree with it in their low bits.
-_SEQUENCE_CYCLE = 1 << 16
+_NOT_CHANNELS = ("trigger", "sequence", "sum", "skip")
+# Arduino's `int` has 16 bits, and wider numbers agree with it in their low bits.
+_INT_CYCLE = 1 << 16
 
 
 def _parse(line: bytes) -> tuple[tuple[str, ...], list[float]] | None:
@@ -47,7 +48,7 @@ class TextDecoder:
             parsed = _parse(line)
             if parsed and self._layout is None:
                 self._learn(parsed[0])
-            if parsed and parsed[0] == self._layout:
+            if parsed and parsed[0] == self._layout and self._adds_up(parsed[1]):
                 samples.append(self._sample(parsed[1]))
             else:
                 self._after_gap = True
@@ -68,12 +69,18 @@ class TextDecoder:
             **({"full_scale": list(full_scale)} if full_scale else {}),
         }
 
+    def _adds_up(self, numbers: list[float]) -> bool:
+        if "sum" not in self._extras:
+            return True
+        stated = numbers[self._extras["sum"]]
+        return abs(math.remainder(sum(numbers) - 2 * stated, _INT_CYCLE)) < 1e-3
+
     def _sample(self, numbers: list[float]) -> Sample:
         lost = None if self._after_gap else 0
         self._after_gap = False
         if "sequence" in self._extras:
             previous, self._sequence = self._sequence, numbers[self._extras["sequence"]]
-            if previous is not None and (self._sequence - previous) % _SEQUENCE_CYCLE != 1:
+            if previous is not None and (self._sequence - previous) % _INT_CYCLE != 1:
                 skipped = int(self._sequence - previous) - 1
                 lost = skipped if 0 < skipped < self._config.rate_hz else None
         trigger = bool(numbers[self._extras["trigger"]]) if "trigger" in self._extras else None
