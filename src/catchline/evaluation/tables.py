@@ -24,7 +24,7 @@ def is_share(name: str) -> bool:
 def describe(name: str, measure: Measure | None, interval: bool = True) -> str:
     if measure is None or measure["value"] is None:
         return "-"
-    scale, digits, unit = (100, ".1f", "%") if is_share(name) else (1, ".3g", "")
+    scale, digits, unit = (100, ".1f", "%") if is_share(name) else (1, ".2f", "")
     text = f"{scale * measure['value']:{digits}}{unit}"
     if interval and measure["low"] is not None and measure["high"] is not None:
         text += f" ({scale * measure['low']:{digits}} to {scale * measure['high']:{digits}})"

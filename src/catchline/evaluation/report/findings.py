@@ -17,7 +17,7 @@ from catchline.learn.arrays import Indices
 from catchline.learn.folds import codes
 
 _TRAINING_SHARES = (0.25, 0.5)
-_MISTAKES_SHOWN = 6
+_MOST_SHOWN = 4
 
 
 class CurvePoint(NamedTuple):
@@ -77,7 +77,7 @@ def curve_advice(curve: Sequence[CurvePoint], label: Column) -> str:
             "so more animals would probably help. Mind the width of the intervals."
         )
     return (
-        "The last doubling of the training animals cut the error by under 10%, so more animals of "
+        "The last doubling of the training animals did not cut the error by a tenth, so more animals of "
         "the same kind would probably help little. Mind the width of the intervals."
     )
 
@@ -103,7 +103,7 @@ def scores_by_group(trial: Trial, label: Column) -> dict[str, tuple[int, Measure
 
 
 def worst_mistakes(trial: Trial, label: Column) -> Iterator[tuple[str, Verdict]]:
-    """Captions and verdicts. A wrong `ok` comes before a wrong `unsure`: the line acts on it."""
+    """Captions and verdicts: the worst `ok`, which the line acts on, then the worst `unsure`."""
     mistakes = []
     for example, verdict, model in zip(trial.examples, trial.verdicts, trial.models, strict=True):
         truth, answer = truth_of(example, label), answer_of(verdict, label.name)
@@ -114,7 +114,8 @@ def worst_mistakes(trial: Trial, label: Column) -> Iterator[tuple[str, Verdict]]
         else:
             size = verdict.values.get(label.confidence or "", 0)
         caption = f"{example.id}: labelled {truth}, answered {answer} ({verdict.status})"
-        mistakes.append(((verdict.status == Status.OK, size), caption, model, example))
+        mistakes.append((size, verdict.status, caption, model, example))
     mistakes.sort(key=lambda mistake: mistake[0], reverse=True)
-    for _, caption, model, example in mistakes[:_MISTAKES_SHOWN]:
-        yield caption, model.inspect(example.load())
+    for status in (Status.OK, Status.UNSURE):
+        for *_, caption, model, example in [m for m in mistakes if m[1] == status][:_MOST_SHOWN]:
+            yield caption, model.inspect(example.load())

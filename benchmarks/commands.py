@@ -1,0 +1,83 @@
+"""Each command from a cold process, on usual inputs and on ones ten times as large."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.harness import Figure, median_ms
+from catchline.stations import STATIONS
+
+# The size of each paper's data set.
+USUAL_COUNTS = {"shrimp": 1000, "crab": 80, "fish": 204}
+COMMAND = Path(sys.executable).with_name("catchline")
+
+
+class Cost(NamedTuple):
+    wall_s: float
+    cpu_s: float
+    peak_mb: float
+
+
+def cost(*words: object) -> Cost:
+    """The peak is that of the largest single process."""
+    start_s = time.perf_counter()
+    process = subprocess.Popen(
+        [COMMAND, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 1):
+        raise RuntimeError(f"catchline {words} exited with {process.returncode}")
+    wall_s = time.perf_counter() - start_s
+    return Cost(wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def resized(sheet: Path, count: int) -> Path:
+    """The sheet's first rows, repeated if it has too few."""
+    header, *rows = sheet.read_text("utf-8").splitlines()
+    path = sheet.with_name(f"{count}.csv")
+    path.write_text("\n".join([header, *(rows[n % len(rows)] for n in range(count))]), "utf-8")
+    return path
+
+
+def run(quick: bool) -> Iterator[Figure]:
+    yield Figure("--help", median_ms(lambda: cost("--help"), repeats=9)[0] / 1000, "s", "none")
+    for station, count in USUAL_COUNTS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            for name, value, unit in _station(station, Path(folder), count, quick):
+                yield Figure(f"{station}: {name}", value, unit, "simulated")
+
+
+def _station(
+    station: str, folder: Path, count: int, quick: bool
+) -> Iterator[tuple[str, float, str]]:
+    sheet, model = folder / "sheet.csv", folder / "default.model"
+    for size in (count,) if quick else (10 * count, count):
+        made = cost("simulate", station, folder, "--count", size, "--seed", 77)
+        yield f"simulate {size}", made.wall_s, "s"
+        trained = cost("train", station, sheet, "--out", model)
+        yield f"train default on {size}", trained.wall_s, "s"
+        yield f"train default on {size}, peak memory", trained.peak_mb, "MB"
+    for method in [name for name in STATIONS[station].methods if name != "default" and not quick]:
+        trained = cost("train", station, sheet, "--method", method, "--out", folder / "p.model")
+        yield f"train {method} on {count}", trained.wall_s, "s"
+        yield f"train {method} on {count}, peak memory", trained.peak_mb, "MB"
+    yield f"evaluate on {count}", cost("evaluate", station, sheet).wall_s, "s"
+    reported = cost("evaluate", station, sheet, "--report", folder / "report.html")
+    yield f"evaluate on {count}, with a report", reported.wall_s, "s"
+
+    inspect = ("inspect", station, "--model", model, "--json", "--sheet")
+    one_row = resized(sheet, 1)
+    yield "inspect one", median_ms(lambda: cost(*inspect, one_row), repeats=5)[0] / 1000, "s"
+    drawn = cost(*inspect, resized(sheet, 100), "--pictures", folder / "pictures")
+    yield "inspect 100, with pictures", drawn.wall_s, "s"
+    for size in (1000,) if quick else (1000, 10_000):
+        inspected = cost(*inspect, resized(sheet, size))
+        yield f"inspect {size}", inspected.wall_s, "s"
+        yield f"inspect {size}, cores busy", inspected.cpu_s / inspected.wall_s, "cores"
+        yield f"inspect {size}, peak memory", inspected.peak_mb, "MB"
