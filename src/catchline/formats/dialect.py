@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from catchline.core.errors import InputError
 
@@ -16,7 +17,7 @@ _NO_VALUE = {"", "-", "--", "?", "na", "n/a", "#n/a", "null", "none", "ovf", "#d
 _SAMPLED_LINES = 12
 _DIGIT = re.compile(r"\d")
 _COMMA_NUMBER = re.compile(r"\s*[-+]?(0|[1-9]\d*)(?:,(\d+)([eE][-+]?\d+)?)?\s*")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"([-+]?\d{1,3}([,.' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,13 @@ class Dialect:
         try:
             return float(cell.replace(",", ".") if self.decimal_comma else cell)
         except ValueError:
-            cell = cell.strip()
+            typed, cell = cell, normalize("NFKC", cell).replace("−", "-").strip()
         if cell.lower() in _NO_VALUE:
             return math.nan
-        # With both marks, the first sets off thousands.
-        if re.fullmatch(r"[-+]?\d{1,3}([,.' \xa0\u202f])\d{3}(\1\d{3})*(?!\1)[.,]\d+", cell):
-            whole, decimals = re.split(r"[.,](?=\d+$)", cell)
-            return float(re.sub(r"[^-\d]", "", whole) + "." + decimals)
-        return self.number("-" + cell[1:]) if re.match(r"−\d", cell) else None
+        # A lone comma or point is not known to set off thousands.
+        if (grouped := _GROUPED.fullmatch(cell)) and (grouped[3] or grouped[2] in "' "):
+            return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
+        return self.number(cell) if cell != typed else None
 
 
 def sample_of(lines: Sequence[str]) -> list[str]:
@@ -84,17 +84,9 @@ def _share_of_numbers(dialect: Dialect, sample: Sequence[str]) -> float:
 
 def _with_decimal_mark(delimiter: str | None, sample: Sequence[str]) -> Dialect:
     cells = [cell.strip() for line in sample for cell in Dialect(delimiter).split(line)]
-    with_comma = [cell for cell in cells if "," in cell and _COMMA_NUMBER.fullmatch(cell)]
-    if (
-        with_comma
-        and all(map(_GROUPED.fullmatch, with_comma))
-        and any(re.fullmatch(r"-?[1-9]\d\d(\.\d+)?", cell) for cell in cells)
-    ):
-        raise InputError(
-            f"The comma in {with_comma[0]} may set off thousands or decimals. "
-            "Save the numbers without thousands separators."
-        )
-    return Dialect(delimiter, decimal_comma=delimiter == ";" or bool(with_comma))
+    with_comma = any("," in cell and _COMMA_NUMBER.fullmatch(cell) for cell in cells)
+    # Without a decimal point anywhere, a comma in a line that was not sampled is the mark too.
+    return Dialect(delimiter, with_comma or (delimiter == ";" and "." not in "".join(cells)))
 
 
 def _one_column_of_decimals(lines: Sequence[str]) -> bool:
@@ -102,7 +94,7 @@ def _one_column_of_decimals(lines: Sequence[str]) -> bool:
     matches = [_COMMA_NUMBER.fullmatch(line) for line in lines[:2000]]
     first = next((index for index, match in enumerate(matches) if match), 0)
     header = next((line for line in reversed(lines[:first]) if line.strip()), "")
-    if re.fullmatch(r"[^,]*[^\W\d][^,]*,[^,]+", header):
+    if "," in header.strip(", ") and re.search(r"[^\W\d]", header):
         return False
     numbers = [match for match in matches if match and match[2]]
     # No whole number is written -0 or 052.

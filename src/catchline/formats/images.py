@@ -64,7 +64,7 @@ def decode_pixels(data: bytes, limit: Limit) -> NDArray[Any]:
         raise InputError("The JPEG is cut short. Wait until it is written, or save it again.")
     if image.mode in ("L", "RGB") and not image.has_transparency_data:
         return _by_opencv(data, image)
-    if image.mode == "RGBA" and image.getextrema()[3] == (255, 255):
+    if image.mode == "RGBA" and image.getchannel("A").getextrema() == (255, 255):
         return _by_opencv(data, image)
     upright = ImageOps.exif_transpose(image)
     if upright.mode[0] in "IF":
@@ -99,9 +99,9 @@ def _eight_bit(pixels: NDArray[Any]) -> NDArray[np.uint8]:
     levels = pixels.astype(np.uint16)
     # Cameras put 10, 12 or 14 bits in the low end of 16. Values that were shifted or stretched to
     # the high end show it in their low bits, however dark the photo is.
+    bits = next(bits for bits in _SENSOR_BITS if brightest < 2**bits)
     sample = levels.ravel()[:: 1 + levels.size // 50_000]
-    stretched = not (sample % 16).any() or not (sample % 257).any()
-    bits = next((bits for bits in _SENSOR_BITS if brightest < 2**bits), 16)
-    if stretched and bits > 8:
+    steps = {8: (), 14: (16, 257)}.get(bits, (256, 257))
+    if any(not (sample % step).any() for step in steps):
         bits = 16
     return (levels >> (bits - 8)).astype(np.uint8)

@@ -23,7 +23,7 @@ TEXT_BYTES = Limit(250_000_000, "bytes", "Save one animal a file, or use a binar
 UNPACKED_BYTES = Limit(250_000_000, "bytes once unpacked", "Save only what is needed.")
 TEXT_LINES = Limit(10_000_000, "lines", "Save one animal a file, or use a binary format.")
 TEXT_CELLS = Limit(40_000_000, "cells", "Save one animal a file, or use a binary format.")
-LINE_CHARACTERS = Limit(5_000_000, "characters in one line", "Save one sample a line.")
+LINE_CHARACTERS = Limit(2_000_000, "characters in one line", "Save one sample a line.")
 SHEET_BYTES = Limit(100_000_000, "bytes", "Split the sheet.")
 SHEET_ROWS = Limit(200_000, "rows", "Split the sheet.")
 # Excel may save all of its million rows, blank or not.

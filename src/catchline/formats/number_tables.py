@@ -3,7 +3,8 @@
 import math
 import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -14,11 +15,15 @@ from numpy.typing import NDArray
 from catchline.core.errors import InputError
 from catchline.formats import limits, workbooks
 from catchline.formats.dialect import CLOCK, Dialect, find_dialect, sample_of, usual_width
+from catchline.formats.limits import Limit
 from catchline.formats.reading import read_text
 
 # The name given to a column of times of day, which holds seconds since midnight.
 CLOCK_NAME = "clock (s)"
-_UNIT = re.compile(r"[(\[].*[)\]]|[mµμunk]?(s|v|a|m|g|n|pa)|sec(ond)?s?|volts?|counts?|", re.I)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[mµμuk]?(s|V|A|N|Pa)|[mcµμu]?m|g|(?i:sec(ond)?s?|volts?|counts?)|-?"
+)
+_JUDGED_COLUMNS = 8
 _STARTS_AS_NUMBER = re.compile(r'[\s"]*[-+.]?\d')
 
 
@@ -39,18 +44,18 @@ def read_lines(path: Path) -> list[str]:
         rows = max((rows for _, rows in workbooks.worksheets(path)), key=len)
         return ["\t".join(" ".join(str(cell).split()) for cell in row) for row in rows]
     text = read_text(path, limits.TEXT_BYTES, limits.TEXT_LINES)
-    if text.count("\0", 0, 4096) > 100:
-        raise InputError("It is not text, and its name ends in no format that is known.")
     if len(text) > limits.TEXT_CELLS.most:
         limits.TEXT_CELLS.check(max(map(text.count, ",;\t|")))
     # A logger on Windows turns a device's CR LF into CR CR LF. DOS ends a file with 1A.
-    lines = (text.replace("\r\r\n", "\n") if "\r" in text else text).rstrip("\0\x1a").splitlines()
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.rstrip("\0\x1a\n").split("\n")
     if len(text) > limits.LINE_CHARACTERS.most:
-        limits.LINE_CHARACTERS.check(max(map(len, lines), default=0))
+        limits.LINE_CHARACTERS.check(max(map(len, lines)))
     return lines
 
 
-def parse_table(lines: Sequence[str]) -> NumberTable:
+def parse_table(lines: Sequence[str], limit: Limit = limits.TEXT_CELLS) -> NumberTable:
     """A half first or last line is left out. A damaged line between them is an error."""
     sample = sample_of(lines)
     if not sample:
@@ -63,8 +68,10 @@ def parse_table(lines: Sequence[str]) -> NumberTable:
     last = next(at for at in range(len(lines) - 1, -1, -1) if layout.row(lines[at]))
     span = range(first, last + 1)
     layout.check_ends(lines, span)
-    limits.TEXT_CELLS.check(len(span) * layout.width)
+    limit.check(len(span) * len(layout.columns))
     values = layout.parse(lines, span)
+    if dialect != Dialect(",") and values.shape[1] <= _JUDGED_COLUMNS:
+        _refuse_thousands(values)
     header = layout.header(lines[:first])
     names = [CLOCK_NAME if at in layout.clocks else header[at] for at in layout.columns]
     return NumberTable(values, tuple(names), span, dialect)
@@ -81,11 +88,16 @@ class _Layout:
         self.clocks: set[int] = set()
         # A wide table is a matrix, whose only words are a label at the start of each row.
         judged = range(self.width) if self.width <= limits.CHANNELS.most else (0,)
-        words = set()
+        words: set[int] = set()
         for at in judged:
             cells = [row[at] for row in rows if row[at].strip()]
             if 2 * sum(dialect.number(cell) is None for cell in cells) > len(cells):
                 is_clock = 2 * sum(bool(CLOCK.search(cell)) for cell in cells) > len(cells)
+                if not is_clock and 2 * sum(map(_is_quantity, cells)) > len(cells):
+                    raise InputError(
+                        f"Column {at + 1} holds {cells[0][:40]!r}. Save plain numbers, "
+                        "with any unit in the header."
+                    )
                 (self.clocks if is_clock else words).add(at)
         if words:
             self.columns = [at for at in self.columns if at not in words]
@@ -149,16 +161,18 @@ class _Layout:
         )
 
     def parse(self, lines: Sequence[str], span: range) -> NDArray[np.float64]:
-        body = lines[span.start : span.stop]
-        if len(self.columns) == self.needed == self.width and not self.clocks:
-            if self.dialect.decimal_comma and self.dialect.delimiter != ",":
-                body = [line.replace(",", ".") for line in body]
-            try:
-                return np.loadtxt(
-                    body, delimiter=self.dialect.delimiter, comments=None, quotechar='"', ndmin=2
-                )
-            except ValueError:
-                pass
+        if len(self.columns) == self.width and not self.clocks:
+            for body in self._for_numpy(lines[span.start : span.stop]):
+                with suppress(ValueError):
+                    table = np.loadtxt(
+                        body,
+                        delimiter=self.dialect.delimiter,
+                        comments=None,
+                        quotechar='"',
+                        ndmin=2,
+                    )
+                    if table.shape[1] == self.width:
+                        return table
         values = array("d")
         for at in span:
             if row := self.row(lines[at]):
@@ -166,6 +180,20 @@ class _Layout:
             elif self.is_damaged(lines[at]):
                 raise self._damage(lines, at)
         return np.frombuffer(values).reshape(-1, len(self.columns))
+
+    def _for_numpy(self, body: Sequence[str]) -> Iterator[Iterable[str]]:
+        """The lines in forms that NumPy may read, much faster than cell by cell."""
+        mark = self.dialect.delimiter
+        if self.dialect.decimal_comma and mark != ",":
+            body = [line.replace(",", ".") for line in body]
+        yield body
+        if mark:
+            gap, filled = mark * 2, f"{mark}nan{mark}"
+            yield (
+                f"{mark}{line}{mark}".replace(gap, filled).replace(gap, filled)[1:-1]
+                for line in body
+                if line.strip(mark)
+            )
 
     def header(self, above: Sequence[str]) -> list[str]:
         """The name of every cell of a row, from the lines above the table."""
@@ -175,11 +203,14 @@ class _Layout:
             if self.dialect.delimiter is None:
                 line = re.sub(r" (?=[(\[])", "", line) if self.width > 1 else f'"{line}"'
             cells = [cell.strip(' "') for cell in self.dialect.split(line)]
-            if any(re.search(r"\w", cell) for cell in cells):
+            # A half line may lie between the header and the table.
+            if any(re.search(r"\w", cell) for cell in cells) and not self.is_damaged(line):
                 rows.append(cells + [""] * (self.width - len(cells)))
-        if len(rows) > 1 and all(map(_UNIT.fullmatch, rows[0])) and self._names(rows[1]):
-            pairs = zip(rows[1], rows[0], strict=False)
-            return [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in pairs]
+        has_units = len(rows) > 1 and self.width > 1 and all(map(_UNIT.fullmatch, rows[0]))
+        if has_units and self._names(rows[1]):
+            units = [unit.strip("()[]-") for unit in rows[0]]
+            pairs = zip(rows[1], units, strict=False)
+            return [f"{name} ({unit})" if unit else name for name, unit in pairs]
         return rows[0] if rows and self._names(rows[0]) else [""] * self.width
 
     def _names(self, cells: list[str]) -> bool:
@@ -191,6 +222,31 @@ class _Layout:
             and not any(re.search(r"[:=]\s*[-\d]|\.\.\.|!", cell) for cell in cells)
             and all(self.dialect.number(cell) is None for cell in named)
         )
+
+
+def _is_quantity(cell: str) -> bool:
+    """Whether a cell is like "12.5 mV" or "(3.2)", unlike a date or a remark."""
+    return bool(re.fullmatch(r"[-+(]?\d[\d.,]*[^\d.,]{1,6}", cell.strip()))
+
+
+def _refuse_thousands(values: NDArray[np.float64]) -> None:
+    """A column in which 998 is followed by 1.023 was saved with thousands separators."""
+    for column in np.abs(values.T):
+        parts = column[column % 1 > 0]
+        if parts.size and parts.min() > 1 and parts.max() < 100:
+            thousands = parts * 1000
+            three_decimals = np.allclose(thousands % 1 * (1 - thousands % 1), 0, atol=1e-6)
+            whole = column[column % 1 == 0]
+            if (
+                three_decimals
+                and (thousands.round() % 10).any()
+                and whole.size
+                and 100 <= whole.max() < 1000
+            ):
+                raise InputError(
+                    f"It holds both {whole.max():.0f} and {parts[0]:.3f}, whose mark may set off "
+                    "thousands or decimals. Save the numbers without thousands separators."
+                )
 
 
 def clock_s(text: str) -> float | None:

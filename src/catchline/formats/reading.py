@@ -55,11 +55,23 @@ def read_text(path: Path, size_limit: Limit, line_limit: Limit, chinese: str = "
     from charset_normalizer import from_bytes
 
     check_file(path, size_limit)
-    encodings = ["utf_8", "utf_16", "utf_16_le", chinese, "cp1252", "latin_1"]
-    match = from_bytes(
-        path.read_bytes(), cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False
+    # The library's statistics misjudge tables, which are mostly digits. With them off, it takes
+    # the first of these encodings in which the whole file is valid.
+    matches = from_bytes(
+        path.read_bytes(),
+        cp_isolation=["utf_8", "utf_16", chinese, "cp1252", "latin_1"],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        language_threshold=math.inf,
+        preemptive_behaviour=False,
     )
-    text = str(match.best())
+    text = str(matches.best())
+    if text.count("\0", 0, 4096) > min(len(text), 4096) / 4 or text.startswith("PK\x03\x04"):
+        raise InputError(
+            "It is not plain text, and its name ends in no other format that is read here. "
+            "Correct its suffix, or save it as UTF-8 CSV."
+        )
     # A short text cannot pass the limit, and counting would slow every stroke.
     if len(text) > line_limit.most:
         line_limit.check(max(text.count("\n"), text.count("\r")))
@@ -73,9 +85,9 @@ def read_npy(path: Path, limit: Limit, numbers_each: int = 1) -> "NDArray[Any]":
 
     check_file(path)
     with path.open("rb") as file:
-        first_version = npy.read_magic(file) == (1, 0)
-        read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
-        shape, by_column, dtype = read_header(file)
+        version = npy.read_magic(file)  # type: ignore[no-untyped-call]
+        read_header = npy.read_array_header_1_0 if version[0] == 1 else npy.read_array_header_2_0
+        shape, by_column, dtype = read_header(file)  # type: ignore[no-untyped-call]
         kinds = {dtype[name].kind for name in dtype.names} if dtype.names else {dtype.kind}
         if not kinds <= set("fiu"):
             raise InputError(f"It holds {dtype}, not real numbers. Save a numeric array.")

@@ -23,7 +23,7 @@ def worksheets(path: Path) -> Iterator[tuple[str, list[list[Any]]]]:
     for sheet in workbook.sheets_metadata:
         if sheet.typ != SheetTypeEnum.WorkSheet or sheet.visible != SheetVisibleEnum.Visible:
             continue
-        worksheet = workbook.get_sheet_by_name(sheet.name)
+        worksheet = workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)
         last_row, last_column = worksheet.end or (0, 0)
         limits.SHEET_ROWS.check(last_row)
         limits.SHEET_CELLS.check(last_row * last_column)

@@ -7,7 +7,7 @@ from catchline.core.columns import Column
 from catchline.core.errors import InputError
 from catchline.core.units import UNITS, plain, split_brackets
 
-_ANY_UNIT = {"px", "pixels", *(unit for units in UNITS.values() for unit in units)}
+ANY_UNIT = {"px", "pixels", *(unit for units in UNITS.values() for unit in units)}
 # The lower a header's rank, the surer it is the column.
 _EXACT, _WITH_UNIT, _LOOSE, _UNKNOWN_UNIT = range(4)
 
@@ -36,10 +36,13 @@ class HeaderMatcher:
             self._stems[stem] = column
             self._spellings[stem] = (column, 1.0, _LOOSE)
             if column.unit:
-                for unit in _ANY_UNIT - units.keys():
+                for unit in ANY_UNIT - units.keys():
                     self._spellings.setdefault(stem + unit, (column, 1.0, _UNKNOWN_UNIT))
             for unit, factor in units.items():
-                self._spellings[stem + unit] = (column, factor, _WITH_UNIT)
+                # "weight_g (kg)" contradicts itself.
+                clash = factor != 1 and column.unit in units and stem == plain(column.name)
+                rank = _UNKNOWN_UNIT if clash else _WITH_UNIT
+                self._spellings[stem + unit] = (column, factor, rank)
         # A speed is not named by its noun alone: "belt" may say which belt.
         if column.unit == "mm_s":
             del self._spellings[plain(bare)], self._stems[plain(bare)]

@@ -49,7 +49,7 @@ class FileFinder:
 
     def _listing(self, folder: Path) -> dict[str, list[str]]:
         if folder not in self._listings:
-            self._listings[folder] = listing = {}
+            listing = self._listings.setdefault(folder, {})
             try:
                 for entry in folder.iterdir():
                     listing.setdefault(_any_case(entry.name), []).append(entry.name)

@@ -46,17 +46,17 @@ def holds_points(table: NDArray[Any]) -> bool:
 
 
 def grid(matrix: NDArray[Any], z_scale_mm: float | None) -> ProfileGrid:
-    """`z_scale_mm` is the size of one unit of the matrix."""
+    """`z_scale_mm` is the size of one unit of the matrix, which may be changed in place."""
     limits.POINTS.check(matrix.size)
-    z = matrix.astype(np.float32)
+    z = np.ascontiguousarray(matrix, np.float32)
     sample = z.ravel()[:: 1 + z.size // 4999]
     sizes = np.abs(sample[(sample != 0) & (sample > -_FARTHEST_MM) & np.isfinite(sample)])
     raw = matrix.dtype.kind in "iu" and matrix.dtype.itemsize <= 2
     if raw or (sizes.size and np.median(sizes) > _FARTHEST_USUAL_MM):
         if z_scale_mm is None:
             raise InputError(
-                "Its values are raw counts, and the file has no scale. Give z_scale_mm, the "
-                "millimetres of one count: 0.001, 0.002 or 0.005 for a scanCONTROL -25, -50 or -100."
+                "Its values are raw counts, and the file has no scale. Give z_scale_mm, the mm "
+                "of one count: 0.001, 0.002 or 0.005 for a scanCONTROL -25, -50 or -100."
             )
         missing = (z == -(2**15)) | (z == 2**16 - 1) | ~np.isfinite(z)
         missing |= (z == 0) if matrix.dtype.kind == "u" or z.min() > -(2**15) else False
@@ -76,7 +76,7 @@ def cloud(
     points = np.asarray(points, np.float64)
     kept = np.isfinite(points[:, 0] + points[:, 1] + points[:, 2])
     if faces is None:
-        kept &= ~_missing(points[:, 2], unit_mm)
+        kept &= ~_missing(points[:, 2].copy(), unit_mm)
     elif faces.size and not 0 <= faces.min() <= faces.max() < len(points):
         raise InputError("Its faces refer to points that it does not have. Export it again.")
     if not kept.any():
@@ -99,16 +99,19 @@ def _unit_mm(points: NDArray[np.float64]) -> float:
 
 
 def _missing(z: NDArray[Any], unit_mm: float | None = None) -> NDArray[np.bool_]:
-    missing: NDArray[np.bool_] = ~(np.abs(z) < _FARTHEST_MM / (unit_mm or 1))
-    lowest = z.min(where=~missing, initial=np.inf)
+    farthest, lowest = _FARTHEST_MM / (unit_mm or 1), z.min(initial=np.inf)
+    missing: NDArray[np.bool_] = np.zeros(z.shape, bool)
+    if not -farthest < lowest <= z.max(initial=-np.inf) < farthest:
+        missing = ~(np.abs(z) < farthest)
+        lowest = z[~missing].min(initial=np.inf)
     if any(abs(lowest - code) < 1e-4 for code in _CODES_MM):
         # A true value may happen to equal a code, but then others lie close above it.
-        coded = z == lowest
+        coded: NDArray[np.bool_] = z == lowest
         if not (z < lowest + 0.5).any(where=~coded & ~missing):
             return missing | coded
-    zero = z == 0
+    zero: NDArray[np.bool_] = z == 0
     # Zero is a missing point, unless it is the level of a belt that the other values rise from.
-    if zero.mean() > 0.1:
+    if np.count_nonzero(zero) > 0.1 * z.size:
         sizes = np.abs(z[~zero & ~missing])
         if sizes.size and np.mean(sizes < 0.2 * np.median(sizes)) > 0.002:
             return missing

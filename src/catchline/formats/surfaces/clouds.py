@@ -20,7 +20,7 @@ _MOST_PCD_FIELDS = 1000
 
 
 def read_pcd(path: Path) -> PointCloud:
-    import pypcd4
+    from pypcd4 import pypcd4
 
     check_file(path)
     with path.open("rb") as file:

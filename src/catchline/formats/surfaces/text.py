@@ -112,7 +112,7 @@ def _three_blocks(lines: Sequence[str]) -> PointCloud | None:
         return np.array(found)
 
     # Blank lines may also part an ordinary matrix, but y is the same all along a profile.
-    if not np.nanmax(y := numbers(blocks[1][0]), initial=-np.inf) == np.nanmin(y, initial=np.inf):
+    if np.ptp(numbers(blocks[1][0])) != 0:
         return None
     x_rows, y_rows, z_rows = ([numbers(line) for line in block] for block in blocks)
     if not list(map(len, x_rows)) == list(map(len, y_rows)) == list(map(len, z_rows)):

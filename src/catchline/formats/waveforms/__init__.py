@@ -22,6 +22,8 @@ from catchline.formats.waveforms.waveform import Waveform
 
 __all__ = ["Waveform", "read_waveform", "write_waveform"]
 
+_PLAIN_BYTES = 2**20
+_PLAIN_HEADER = re.compile(rb"((?!nan|inf)[A-Za-z]\w*(?:,[A-Za-z]\w*)*)\r?\n-?\d")
 _PCM_BITS = {"PCM_U8": 8, "PCM_S8": 8, "PCM_16": 16, "PCM_24": 24, "PCM_32": 32}
 
 
@@ -41,7 +43,7 @@ def read_waveform(path: Path) -> Waveform:
                 return _read_npy(path)
             case ".wav":
                 return _read_wav(path)
-        return parse_text(read_lines(path))
+        return _read_plain_csv(path) or parse_text(read_lines(path))
 
 
 def write_waveform(path: Path, samples: NDArray[Any], channel_names: Sequence[str]) -> None:
@@ -58,6 +60,23 @@ def write_waveform(path: Path, samples: NDArray[Any], channel_names: Sequence[st
                 csv.writer(file, lineterminator="\n").writerow(channel_names)
             line = ",".join(["%r"] * table.shape[1]) + "\n"
             file.write(line * len(table) % tuple(table.ravel().tolist()))
+
+
+def _read_plain_csv(path: Path) -> Waveform | None:
+    """The usual stroke, in half the time: a small, whole file of bare names above bare numbers."""
+    check_file(path, limits.TEXT_BYTES)
+    with path.open("rb") as file:
+        data = file.read(_PLAIN_BYTES)
+    header = _PLAIN_HEADER.match(data)
+    if not header or len(data) == _PLAIN_BYTES or not data.endswith(b"\n"):
+        return None
+    try:
+        lines = data.decode("ascii").split("\n")
+        values = np.loadtxt(lines, delimiter=",", comments=None, skiprows=1, ndmin=2)
+    except ValueError:
+        return None
+    names = header[1].decode().split(",")
+    return from_columns(values, names) if len(names) == values.shape[1] else None
 
 
 def _read_npy(path: Path) -> Waveform:

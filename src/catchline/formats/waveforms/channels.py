@@ -82,6 +82,11 @@ def from_named(signals: Sequence[tuple[str, NDArray[Any]]], rate_hz: float | Non
     if not tables:
         raise InputError("It holds no numeric vector or matrix. Save the samples as one.")
     longest = max(len(table) for _, table in tables)
+    if longest < _RAMP_SAMPLES < len(tables):
+        raise InputError(
+            f"It is not one stroke: it holds {len(tables)} arrays, the longest with {longest} "
+            "samples. Save only the stroke's channels."
+        )
     if longest >= 2 * _RAMP_SAMPLES:
         tables = [(name, table) for name, table in tables if len(table) >= _RAMP_SAMPLES]
     if any(len(table) != longest for _, table in tables):
@@ -115,14 +120,17 @@ def _role(column: NDArray[np.float64], name: str, label: str, alone: bool) -> st
     word = plain(name)
     if _NOT_A_SIGNAL.fullmatch(word) or (math.isnan(column[0]) and np.isnan(column).all()):
         return "other"
-    if _TIME.fullmatch(word) or word in _TIME_UNITS or _TIME.fullmatch(split_brackets(name)[0]):
-        # A short name, such as T or S, is time only if it behaves so.
-        if len(split_brackets(name)[0]) > 2 or not name.isascii() or _rises(column):
-            return "time"
-    if _COUNTER.fullmatch(word) or name.strip() == "#":
-        # A counter may wrap, and a channel may be called x.
-        if len(column) > 1 and np.mean(np.diff(column) == 1) > 0.9:
-            return "other"
+    stem = split_brackets(name)[0]
+    # A short name, such as T or S, is time only if it behaves so.
+    sure = len(stem) > 2 or not stem.isascii()
+    if (_TIME.fullmatch(word) or _TIME.fullmatch(stem) or word in _TIME_UNITS) and (
+        sure or _rises(column)
+    ):
+        return "time"
+    # A counter may wrap, and a channel may be called x.
+    may_count = len(column) > 1 and (_COUNTER.fullmatch(word) or name.strip() == "#")
+    if may_count and np.mean(np.diff(column) == 1) > 0.9:
+        return "other"
     if alone or len(column) < _RAMP_SAMPLES:
         return "channel"
     if _rises(column) and _wander(column) < 0.02 + 1 / len(column):
@@ -160,7 +168,7 @@ def _rate(times: NDArray[np.float64], name: str, label: str) -> tuple[float | No
     named = _TIME.fullmatch(plain(name))
     unit = (named["unit"] or "") if named else split_brackets(name)[1] or plain(name)
     if plain(name) == "clocks":
-        times = np.unwrap(times, period=86_400)
+        times = np.asarray(np.unwrap(times, period=86_400), np.float64)
     if not np.isfinite(times).all() or (times == times[0]).all():
         return None, f"{label} has missing or equal times."
     steps = np.diff(times)
@@ -190,7 +198,7 @@ def _complete(samples: NDArray[np.float64], names: Sequence[str]) -> NDArray[np.
     """The samples, without a first or last row that was cut short."""
     if np.isfinite(samples).all():
         return samples
-    whole = np.isfinite(samples).all(axis=1)
+    whole = np.asarray(np.isfinite(samples).all(axis=1))
     start, stop = int(not whole[0]), len(samples) - int(not whole[-1])
     if start < stop and whole[start:stop].all():
         return samples[start:stop]

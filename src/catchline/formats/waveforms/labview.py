@@ -51,7 +51,7 @@ def read_tdms(path: Path) -> Waveform:
 
     check_file(path)
     with _refusing_truncation(), TdmsFile.open(path) as file:
-        if file.file_status.incomplete_final_segment:
+        if file.file_status.incomplete_final_segment or _ends_in_a_lead_in(path):
             raise InputError(_CUT_SHORT)
         channels = [
             channel
@@ -87,6 +87,13 @@ def _common_step(steps_s: Sequence[float]) -> float:
             "Save only channels of one rate."
         )
     return timed_s[0] if timed_s else 0.0
+
+
+def _ends_in_a_lead_in(path: Path) -> bool:
+    """npTDMS says nothing of a last segment that stops within its first 28 bytes."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 27))
+        return b"TDSm" in file.read()
 
 
 @contextmanager

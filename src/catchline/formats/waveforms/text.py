@@ -40,7 +40,7 @@ def parse_text(lines: Sequence[str], bare_time_name: str = "") -> Waveform:
     if 2 * sum(map(_is_labelled, sample)) > len(sample):
         values, names, span = _labelled(lines)
     else:
-        table = parse_table(lines)
+        table = parse_table(lines, limits.SAMPLES)
         values, names, span = _plain(table, lines), list(table.names), table.span
         if by_sample(values).shape != values.shape and not any(names):
             values = values.T

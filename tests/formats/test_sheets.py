@@ -1,0 +1,205 @@
+import csv
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from catchline.core.columns import Column, Row
+from catchline.core.errors import InputError
+from catchline.formats.sheets import read_sheet, write_table
+
+COLUMNS = (
+    Column("back", "file", "", ("背面",)),
+    Column("weight_g", "number", "", ("重量",)),
+    Column(
+        "sex", "choice", "", ("性别",), spellings={"male": ("m", "公"), "female": ("f", "母", "雌")}
+    ),
+    Column("grade", "text", "", ("等级",)),
+    Column("edible_share", "number", "", bounds=(0, 1)),
+    Column("belt_mm_s", "number", ""),
+)
+CLEAN = "back,weight_g,sex,grade\na.jpg,184.5,female,1\nb.jpg,268,male,2\n"
+CHINESE = "背面,重量（克）,性别,等级,记录人\na.jpg,184.5,母,1,王喆\nb.jpg,268,公,2,李\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8", name="sheet.csv"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return read_sheet(tmp_path / name, COLUMNS)
+
+    return read
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return book
+
+
+def test_a_clean_sheet(read, tmp_path):
+    cells = {"back": tmp_path / "a.jpg", "weight_g": 184.5, "sex": "female", "grade": "1"}
+    assert read(CLEAN)[0] == Row("a.jpg", cells)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN.replace(",", ";").replace("184.5", "184,5"), "utf-8"),
+        ("sep=;\n" + CLEAN.replace(",", ";"), "utf-8"),
+        (CLEAN.replace("184.5", '"184,5"'), "utf-8"),
+        (CLEAN.replace(",", "\t").replace("\n", "\r\n"), "utf-16"),
+        (CLEAN.replace(",", " , "), "utf-8-sig"),
+        (CLEAN.replace(",", " "), "utf-8"),
+        (CLEAN.replace("\n", "\r"), "utf-8"),
+        (CLEAN.replace("\n", "\r\r\n"), "utf-8"),
+        (CLEAN.replace("\n", ",,\n,,,,,\n\n"), "utf-8"),
+        ("Crab weight and sex, March\nweight,in grams\n\n" + CLEAN, "utf-8"),
+        (CLEAN.replace("\nb.jpg", "\nback,weight_g,sex,grade\nb.jpg"), "utf-8"),
+        (CLEAN.replace("back,weight_g,sex", " BACK,Weight (g),Sex (M/F)"), "utf-8"),
+        (CLEAN.replace("_g", "_kg").replace("184.5", "0.1845").replace("268", "0.268"), "utf-8"),
+        (CLEAN.replace("grade", "grade,weight_class,weight (kg),belt"), "utf-8"),
+        (CLEAN + "Total,452.5,,\n", "utf-8"),
+        ("back,weight,sex,grade\n,(kg),-,\na.jpg,0.1845,f,1\nb.jpg,0.268,m,2\n", "utf-8"),
+        (CHINESE, "gbk"),
+        (CHINESE, "utf-8"),
+        (CLEAN.replace("female", "母").replace("male", "公"), "gbk"),
+    ],
+)
+def test_variants_read_as_the_clean_sheet(read, text, encoding):
+    assert read(text, encoding, "表 1.CSV") == read(CLEAN)
+
+
+def test_one_chinese_cell_deep_in_a_long_sheet(read):
+    rows = read("sex,notes\n" + "male,the usual kind of crab\n" * 3000 + "雌,\n", "gbk")
+    assert rows[-1].cells == {"sex": "female"}
+
+
+def test_western_windows_text(read):
+    assert read("back,group\na.jpg,été\n", "cp1252")[0].group == "été"
+
+
+def test_a_workbook_equals_the_csv(read, tmp_path):
+    rows = [["Lot 7"], [], ["Back", "Weight/g", "sex", "grade"]]
+    rows += [["a.jpg", 184.5, "F", 1], [], ["b.jpg", 268, "Male", 2.0]]
+    workbook(tmp_path / "s.XLSX", notes=[["Measured in March"]], crabs=rows)
+    assert read_sheet(tmp_path / "s.XLSX", COLUMNS) == read(CLEAN)
+
+
+def test_merged_groups_and_percent_cells(tmp_path):
+    rows = [["id", "group", "edible share (%)"], [7, "east", 0.45], [8, None, 45]]
+    book = workbook(tmp_path / "s.xlsx", crabs=rows)
+    book["crabs"].merge_cells("B2:B3")
+    book.save(tmp_path / "s.xlsx")
+    expected = [Row(name, {"edible_share": 0.45}, "east") for name in "78"]
+    assert read_sheet(tmp_path / "s.xlsx", COLUMNS) == expected
+
+
+def test_rows_on_two_worksheets_are_not_half_read(tmp_path):
+    workbook(tmp_path / "s.xlsx", monday=[["sex"], ["m"]], tuesday=[["sex"], ["f"]])
+    with pytest.raises(InputError, match="monday, tuesday"):
+        read_sheet(tmp_path / "s.xlsx", COLUMNS)
+
+
+def test_common_columns(read):
+    first, second = read("ID,sex,group,fold,simulated\n007,m,NA,2.0,yes\n,f,,,\n")
+    assert first == Row("007", {"sex": "male"}, "NA", "2", simulated=True)
+    assert second == Row("2", {"sex": "female"})
+
+
+def test_a_bad_cell_spoils_only_its_row(read):
+    rows = read('weight_g,sex,notes\nheavy,m,\n184,5,m,x\nN/A,f,"open\n200,m,\n')
+    assert (rows[0].cells, list(rows[0].faults)) == ({"sex": "male"}, ["weight_g"])
+    assert not rows[1].cells
+    assert "4 cells" in rows[1].faults["weight_g"]
+    assert rows[2] == Row("3", {"sex": "female"})
+    assert rows[3] == Row("4", {"weight_g": 200, "sex": "male"})
+
+
+def test_a_lone_column_keeps_its_decimal_commas(read):
+    assert [row.cells["weight_g"] for row in read("weight_g\n184,5\n1,125\n")] == [184.5, 1.125]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a.jpg,184.5,female\n", "No header names any of the columns back, weight_g"),
+        ("id,group,file\n1,a,b\n", "No header"),
+        ("back,weight (stone)\na,1\n", r"unit of the column 'weight \(stone\)'"),
+        ("back,weight_g (kg)\na,1\n", "unit of the column"),
+        ("back,weight_mm\na,1\n", "unit of the column"),
+        ("back,Weight (kg),Weight (lb)\na,1,2\n", "both stand for weight_g"),
+        ("back,sex\n\n", "no rows"),
+        ("", "empty"),
+    ],
+)
+def test_refusals_name_the_cause(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [r"照片\a.jpg", r".\照片\A.JPG", r"D:\crabs\照片\a.jpg", r"\\nas\crabs\照片\a.jpg"],
+)
+def test_windows_paths(read, tmp_path, typed):
+    (tmp_path / "照片").mkdir()
+    (tmp_path / "照片/a.jpg").touch()
+    (tmp_path / "a.jpg").touch()
+    [row] = read(f"back\n{typed}\n")
+    assert row.id == typed
+    assert row.cells["back"].samefile(tmp_path / "照片/a.jpg")
+
+
+def test_two_windows_files_never_become_one(read, tmp_path):
+    (tmp_path / "a.jpg").touch()
+    assert "would both be" in read("back\nD:\\mon\\a.jpg\nD:\\tue\\a.jpg\n")[1].faults["back"]
+
+
+def test_the_real_sheet(shared):
+    path = shared / "crab/contest.csv"
+    with path.open() as file:
+        typed = [(r["group"], r["sex"], float(r["weight_g"])) for r in csv.DictReader(file)]
+    rows = read_sheet(path, COLUMNS)
+    assert [(row.group, row.cells["sex"], row.cells["weight_g"]) for row in rows] == typed
+
+
+names = st.text("=+-@'\";,\t\n _x01aA公é\x0b", min_size=1).map(str.strip).filter(bool)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@given(st.lists(st.tuples(names, st.floats(1e-9, 1e9), st.booleans()), min_size=1, max_size=4))
+def test_a_written_table_reads_back(tmp_path_factory, suffix, rows):
+    path = tmp_path_factory.getbasetemp() / f"round{suffix}"
+    write_table(path, ["id", "weight_g", "simulated"], iter(rows))
+    back = read_sheet(path, COLUMNS)
+    assert [(row.id, row.cells["weight_g"], row.simulated) for row in back] == rows
+
+
+def test_text_never_becomes_a_formula(tmp_path):
+    row = ["=1+1", "+1", "-1", "@A1", "a;=1", -1.5, np.float32(2), None, np.nan, [1, 2]]
+    write_table(tmp_path / "t.csv", ["=x"], [row])
+    written = b"'=x\r\n'=1+1,'+1,'-1,'@A1,a;'=1,-1.5,2.0,,,\"[1, 2]\"\r\n"
+    assert (tmp_path / "t.csv").read_bytes() == written
+    write_table(tmp_path / "t.xlsx", ["=x"], [row])
+    cells = openpyxl.load_workbook(tmp_path / "t.xlsx").active[2]
+    assert [(cell.value, cell.data_type) for cell in cells[:5]] == [(text, "s") for text in row[:5]]
+
+
+def test_excel_is_told_of_chinese_text(tmp_path):
+    write_table(tmp_path / "t.csv", ["sex"], [["公"]])
+    assert (tmp_path / "t.csv").read_bytes() == "sex\r\n公\r\n".encode("utf-8-sig")
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+def test_a_failed_write_loses_nothing(tmp_path, name):
+    (tmp_path / name).write_text("old")
+    with pytest.raises(ZeroDivisionError):
+        write_table(tmp_path / name, ["a"], ([1 / n] for n in (1, 0)))
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
