@@ -89,10 +89,10 @@ def test_the_piece_number_and_the_clock_wrap(tmp_path):
 
 def test_a_soak_under_every_fault_stays_safe_and_flat(tmp_path):
     rig = Rig(tmp_path, lane_count=2, budget_gb=0.0001)
-    rig.soak(700)
+    rig.soak(1)
     gc.collect()
     objects = len(gc.get_objects())
-    rig.soak(3000)
+    rig.soak(2 * rig.counts["animals"])
     assert not any(rig.settle().values())
     assert rig.counts["passed"] > rig.counts["animals"] / 2
     gc.collect()

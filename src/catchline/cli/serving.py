@@ -7,14 +7,11 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from importlib.util import find_spec
-from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import Field
 
 from catchline.cli import terminal
-from catchline.core.extras import needs_extra
 from catchline.core.station import Station
 from catchline.line.config import LineConfig
 from catchline.line.processes import Child, listen
@@ -55,11 +52,6 @@ def serve(
     """`seconds` count from the moment that every lane has had a piece."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     _log.setLevel(logging.INFO)
-    with needs_extra("line", "The operator page"):
-        # Only the page's own process should pay for importing them.
-        for name in ("starlette", "uvicorn"):
-            if not find_spec(name):
-                raise ModuleNotFoundError(name=name)
     with ExitStack() as cleanup:
         listener = cleanup.enter_context(listen(config.web.address, config.web.port, "the page"))
         service = cleanup.enter_context(Service(config, stations, plant.devices if plant else None))
@@ -109,7 +101,9 @@ class _Page:
 
 
 def _serve_page(*arguments: Any) -> None:
-    resolve_name("catchline.web.server:serve")(*arguments)
+    from catchline.web import server  # Only the page's own process pays for this.
+
+    server.serve(*arguments)
 
 
 def _print_addresses(config: Config) -> None:

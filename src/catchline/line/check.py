@@ -7,6 +7,8 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from catchline.core.errors import InputError
 from catchline.core.station import Station
 from catchline.devices.base import DeviceError, Rows
@@ -20,7 +22,7 @@ from catchline.line.mqtt import MqttConfig, MqttPublisher
 from catchline.line.processes import listen
 from catchline.line.record import Record
 from catchline.line.registers import base_address
-from catchline.line.service import lock_record
+from catchline.line.service import RecordInUseError, lock_record
 
 LISTEN_S = 1.0
 BROKER_WAIT_S = 5.0
@@ -41,6 +43,8 @@ def check_line(
     for key, trial in (*_trials(config, stations), *further.items()):
         try:
             yield Finding(key, True, trial())
+        except RecordInUseError:
+            raise  # Trying a running line's devices would disturb it.
         except (InputError, DeviceError) as error:
             yield Finding(key, False, str(error))
 
@@ -102,10 +106,19 @@ def _try_model(lane: LaneConfig, station: Station, source: JobSource) -> str:
     model = configured_model(lane, station, source)
     if model is None:
         return "No model: the lane collects pieces until one is promoted."
-    if source.path is None:
-        return "No model: the lane runs the default method untrained."
     data = "simulated" if model.card.simulated else "real"
-    return f"{source.path.name}: {model.method_name}, {model.card.animal_count} {data} animals."
+    trained = f"trained on {model.card.animal_count} {data} animals" if source.path else "untrained"
+    piece = station.simulator.get()(np.random.default_rng(0)).piece
+    model.inspect(piece)
+    start_s = time.perf_counter()
+    verdict = model.inspect(piece)
+    taken_ms = 1000 * (time.perf_counter() - start_s)
+    if verdict.reason.startswith("Internal fault"):
+        raise InputError(verdict.reason)
+    return (
+        f"Method {model.method_name}, {trained}. "
+        f"A simulated animal is {verdict.status} after {taken_ms:.1f} ms."
+    )
 
 
 def _try_device(config: DriverConfig, silence_s: float, feed: Feed) -> str:

@@ -1,7 +1,8 @@
-"""LINE.toml. Every mistake is reported at once, under its key."""
+"""LINE.toml. Mistakes are reported together, each under its key."""
 
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -142,11 +143,11 @@ def load_config(path: Path, stations: Mapping[str, Station], schema: type[Config
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     context = {"folder": path.resolve().parent, "stations": stations}
+    mistakes = list(_conflicts(document, context))
     try:
         config = schema.model_validate(document, context=context)
-        mistakes = list(_conflicts(config, stations))
     except ValidationError as error:
-        mistakes = list(_explain(error))
+        mistakes = [*_explain(error), *mistakes]
     if mistakes:
         raise InputError("\n  ".join([f"Correct these keys of {path}:", *mistakes]))
     return config
@@ -173,14 +174,21 @@ def _explain(error: ValidationError) -> Iterator[str]:
         yield f"{key.lstrip('.')}: {message}"
 
 
-def _conflicts(config: LineConfig, stations: Mapping[str, Station]) -> Iterator[str]:
-    """The mistakes that no one key shows."""
+def _conflicts(document: dict[str, Any], context: dict[str, Any]) -> Iterator[str]:
+    """The mistakes that no one key shows, in each lane whose own keys are sound."""
+    stations, plc, tables = context["stations"], PlcConfig(), document.get("lane")
+    with suppress(ValidationError):
+        plc = PlcConfig.model_validate(document.get("plc"))
     names, addresses = set(), dict[object, str]()
-    for index, lane in enumerate(config.lane, 1):
+    for index, table in enumerate(tables if isinstance(tables, list) else (), 1):
+        try:
+            lane = LaneConfig.model_validate(table, context=context)
+        except ValidationError:
+            continue
         if lane.name in names:
             yield f"lane[{index}].name: another lane is called {lane.name!r}"
         names.add(lane.name)
-        for mistake in _lane_conflicts(lane, stations[lane.station], config.plc):
+        for mistake in _lane_conflicts(lane, stations[lane.station], plc):
             yield f"lane[{index}].{mistake}"
         for name, given in lane.inputs.items():
             key = f"lane[{index}].inputs.{name}.device"

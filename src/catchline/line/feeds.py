@@ -51,11 +51,6 @@ class Feed:
             part = replace(part, fault=reading.fault)
         return [Arrival(self.lane, self.name, time_s, part)]
 
-    def restart(self) -> None:
-        """After an outage, nothing learned of the stream still holds."""
-        self._splitter = None
-        self._blocks.clear()
-
     def _split(self, rows: Rows) -> list[Arrival]:
         facts = {**rows.facts, **self._settings}
         if self._splitter is None or facts != self._facts:
@@ -66,14 +61,23 @@ class Feed:
         self._blocks.append(
             (block.first_index, block.first_index + len(block.rows) - 1, rows.time_s)
         )
+        # A splitter that raises is in no known state, and is not used again.
+        splitter, self._splitter = self._splitter, None
+        pieces, self._splitter = splitter.push(block), splitter
         return [
             Arrival(self.lane, self.name, self._time_of(piece.facts["first_index"]), piece)
-            for piece in self._splitter.push(block)
+            for piece in pieces
         ]
 
     def _time_of(self, index: int) -> float:
-        first, last, arrived_s = np.array(self._blocks).T
-        if not (rate_hz := self._facts.get("rate_hz")):
+        rate_hz = self._facts.get("rate_hz") or 0
+        recent = []
+        for block in reversed(self._blocks):
+            recent.append(block)
+            if block[1] < index - _STEADY_S * rate_hz:
+                break
+        first, last, arrived_s = np.array(recent[::-1]).T
+        if not rate_hz:
             return float(np.interp(index, last, arrived_s))
         # Rows arrive late but never early, so the promptest block nearby tells the time best.
         # Indices say nothing of time across a gap.

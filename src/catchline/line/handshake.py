@@ -35,6 +35,7 @@ from catchline.line.status import FaultCode
 
 PULSE_TIMEOUT_S = 1.0
 PLC_TIMEOUT_S = 2.0
+_LONG_SILENCE_S = CLOCK_WRAP / CLOCK_HZ / 2
 _LOOP_SILENT = Signals(fault=FaultCode.WORKER)
 
 
@@ -106,7 +107,7 @@ class _Lane:
         self._index = index
         self._tell_loop = tell_loop
         self._written = [0] * At.HEARTBEAT
-        self._written_s = now_s
+        self._started_s, self._written_s = now_s, -math.inf
         # A PLC that outlived Catchline's restart still writes its last trigger: that is not new.
         self._last_number = last_number
         self._resuming = bool(last_number)
@@ -117,7 +118,6 @@ class _Lane:
 
     def write(self, offset: int, values: Sequence[int], now_s: float) -> None:
         self._written[offset : offset + len(values)] = values
-        self._written_s = now_s
         covered = range(offset, offset + len(values))
         if self._resuming and At.RESULT_ACK in covered:
             # Recorded results that the PLC had not taken went down with the last process.
@@ -134,6 +134,7 @@ class _Lane:
             self._overrun &= bool(self._results)
         if At.TRIGGER in covered and self._written[At.TRIGGER] != self._last_number:
             self._trigger(self._written[At.TRIGGER], now_s)
+        self._written_s = now_s
 
     def _trigger(self, number: int, now_s: float) -> None:
         last_number, self._last_number = self._last_number, number
@@ -148,6 +149,9 @@ class _Lane:
         # The stamp is the last clock value that the PLC read before it saw the piece.
         stamp, tick = self._written[At.STAMP], int(now_s * CLOCK_HZ)
         earliest_s = (tick - (tick - stamp) % CLOCK_WRAP) / CLOCK_HZ
+        if now_s - self._written_s > _LONG_SILENCE_S:
+            # The clock may have come round to an old stamp again.
+            earliest_s = now_s - _LONG_SILENCE_S
         encoder_count = self._written[At.ENCODER_HIGH] << 16 | self._written[At.ENCODER_LOW]
         job = self._written[At.JOB]
         self._tell_loop(Trigger(self._index, number, earliest_s, now_s, job, stamp, encoder_count))
@@ -168,7 +172,7 @@ class _Lane:
 
     def review(self, now_s: float) -> None:
         self._expire(now_s)
-        silent = now_s - self._written_s > PLC_TIMEOUT_S
+        silent = now_s - max(self._written_s, self._started_s) > PLC_TIMEOUT_S
         contact = Contact(self._index, self._written[At.JOB], silent, self._overrun)
         if contact != self._contact:
             self._contact = contact

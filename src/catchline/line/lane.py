@@ -90,10 +90,10 @@ class Lane:
         claim = Claim(trigger, trigger.earliest_s + self.config.deadline_s)
         slot = Slot(claim, self.orders, self.orders.jobs.get(trigger.job, Job()))
         self._slots.append(slot)
-        if (age_s := trigger.latest_s - trigger.earliest_s) > self._tolerance_s:
+        if trigger.latest_s - trigger.earliest_s > self._tolerance_s:
             slot.refusal = (
-                f"The trigger's stamp is {age_s:.2f} s old, so its piece cannot be told from "
-                "others. Check the PLC's connection and polling rate."
+                "The trigger came too long after its stamp to tell which piece it meant. "
+                "Check the PLC's connection and polling rate."
             )
             return
         slot.refusal = " ".join(fault.detail for fault in self.obstacles(trigger.job)) or None
@@ -105,6 +105,13 @@ class Lane:
             time_s = arrival.time_s - sum(first.after_s) / 2
             self.trigger(Trigger(self.index, None, time_s, time_s, self.contact.job), now_s)
         self.tracker.offer(arrival, now_s)
+
+    def note_health(self, name: str, fault: str | None) -> None:
+        """What a device gives for a piece that was on its way during an outage may be partial."""
+        self.devices[name] = fault
+        for slot in self._slots:
+            if fault and name not in slot.claim.parts:
+                slot.refusal = slot.refusal or f"{name}: {fault}"
 
     def answer(self, inspected: Inspected) -> None:
         for slot in self._slots:

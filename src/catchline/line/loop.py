@@ -108,7 +108,7 @@ class Loop:
             case Contact():
                 lane.contact = event
             case Health():
-                lane.devices[event.name] = event.fault
+                lane.note_health(event.name, event.fault)
 
     def advance(self) -> None:
         now_s = self._clock()

@@ -6,11 +6,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any
 
-from catchline.core.extras import needs_extra
 from catchline.line.config import PlcConfig
 from catchline.line.handshake import Handshake
 from catchline.line.messages import FromPlc, ToPlc
@@ -22,8 +20,6 @@ _FUNCTIONS = (3, 4, 6, 16, 23)
 
 
 def check_server(config: PlcConfig) -> None:
-    with needs_extra("line", "The PLC's Modbus server"):
-        import_module("pymodbus")
     listen(config.address, config.port, "the PLC").close()
 
 

@@ -47,7 +47,6 @@ class Reader:
             if not self._open:
                 self._device.open()
                 self._open, self._opened_s = True, self._clock()
-                self._feed.restart()
             readings = self._device.read(timeout_s)
             for reading in readings:
                 for arrival in self._feed.take(reading):
@@ -58,7 +57,7 @@ class Reader:
             self._report(str(error) if isinstance(error, DeviceError | InputError) else repr(error))
             return False
         # A silent device opens well and fails only later, which must not pass for a recovery.
-        if readings or self._clock() - self._opened_s >= self._silence_s:
+        if readings or self._clock() - self._opened_s >= 1.25 * self._silence_s:
             self._report(None)
         return True
 

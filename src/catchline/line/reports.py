@@ -1,6 +1,7 @@
 """Telling others what the line does: the log, MQTT and Prometheus."""
 
 import logging
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import UTC, datetime
@@ -11,14 +12,18 @@ from catchline.line.metrics import Metrics
 from catchline.line.mqtt import MqttPublisher
 from catchline.line.status import LOSSES, LaneStatus, LineStatus, StatusBoard
 
+START_S = 10.0
 _log = logging.getLogger(__name__)
 
 
 class Reports:
     def __init__(self, config: LineConfig, board: StatusBoard, cleanup: ExitStack) -> None:
         self.latest = LineStatus(0.0)
+        self.quiet = False
         self._board = board
         self._notices: set[str] = set()
+        self._started: set[str] = set()
+        self._quiet_until_s = time.time() + START_S
         self._mqtt = self._metrics = None
         if config.mqtt:
             self._mqtt = MqttPublisher(config.mqtt)
@@ -46,14 +51,19 @@ class Reports:
     def status(self, status: LineStatus) -> None:
         self.latest = status
         self._board.publish(status)
-        notices = [f"{lane.name}: {notice}" for lane in status.lanes for notice in _notices(lane)]
+        # A lane's faults are no news while it starts.
+        self._started |= {
+            lane.name for lane in status.lanes if lane.ready or status.time_s > self._quiet_until_s
+        }
+        lanes = [lane for lane in status.lanes if lane.name in self._started]
+        notices = [f"{lane.name}: {notice}" for lane in lanes for notice in _notices(lane)]
         if status.budget_full:
             notices.append(
                 "Labelled pieces fill the disk budget, so new raw data is not kept. "
                 "Raise record.budget_gb."
             )
         for notice in notices:
-            if notice not in self._notices:
+            if notice not in self._notices and not self.quiet:
                 _log.info("%s", notice)
         self._notices = set(notices)
 

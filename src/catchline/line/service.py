@@ -32,6 +32,10 @@ class LineError(Exception):
     """The line cannot go on."""
 
 
+class RecordInUseError(InputError):
+    """Another line is running on this record."""
+
+
 class Service:
     """Starts the line. `simulated` gives devices by lane and input, in place of the config's."""
 
@@ -85,6 +89,8 @@ class Service:
     ) -> LineStatus:
         """Inspects until `done`. `sound` says whether the caller's own processes still live."""
         # A device's thread hands the interpreter back sooner, and no full collection stalls it.
+        self._cleanup.callback(sys.setswitchinterval, sys.getswitchinterval())
+        self._cleanup.callback(gc.unfreeze)
         sys.setswitchinterval(0.0005)
         gc.freeze()
         while not done(self._reports.latest):
@@ -100,6 +106,7 @@ class Service:
             for _ in range(self._inbox.qsize()):
                 self._loop.handle(self._inbox.get())
             self._loop.advance()
+        self._reports.quiet = True  # Workers that the same signal ended are no news.
         self._loop.finish()
         return self._reports.latest
 
@@ -139,7 +146,7 @@ def lock_record(path: Path) -> sqlite3.Connection:
             raise
     except (sqlite3.Error, OSError) as error:
         if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
-            raise InputError(
+            raise RecordInUseError(
                 f"The record {path} is in use by another Catchline. Stop that one, or choose "
                 "another folder."
             ) from None

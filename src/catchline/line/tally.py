@@ -1,6 +1,7 @@
 """A lane's running counts, timings and drift, for its live status."""
 
 import json
+from bisect import insort
 from collections import Counter, deque
 from collections.abc import Iterable
 
@@ -23,6 +24,8 @@ class Tally:
         self.saved_losses = self.losses.copy()
         self._counted_s: deque[float] = deque()
         self._posted: deque[tuple[float, Posted]] = deque()
+        self._latencies_ms: list[float] = []
+        self._overheads_ms: list[float] = []
         self._monitors: dict[int, DriftMonitor] = {}
 
     def count(self, outcome: str, now_s: float) -> None:
@@ -31,6 +34,8 @@ class Tally:
 
     def time(self, posted: Posted, now_s: float) -> None:
         self._posted.append((now_s, posted))
+        insort(self._latencies_ms, posted.latency_ms)
+        insort(self._overheads_ms, posted.latency_ms - posted.inspect_ms)
 
     def watch(self, model_id: int, verdict: Verdict) -> None:
         if model_id not in self._monitors:
@@ -47,7 +52,9 @@ class Tally:
         while self._counted_s and self._counted_s[0] < now_s - WINDOW_S:
             self._counted_s.popleft()
         while self._posted and self._posted[0][0] < now_s - WINDOW_S:
-            self._posted.popleft()
+            _, posted = self._posted.popleft()
+            self._latencies_ms.remove(posted.latency_ms)
+            self._overheads_ms.remove(posted.latency_ms - posted.inspect_ms)
         for model_id in self._monitors.keys() - model_ids:
             del self._monitors[model_id]
 
@@ -56,12 +63,10 @@ class Tally:
 
     def timings_ms(self) -> tuple[float | None, float | None, float | None]:
         """The latency's median and p99, and the p99 of its part outside the inspection."""
-        if not self._posted:
+        if not (latencies := self._latencies_ms):
             return None, None, None
-        latencies = sorted(posted.latency_ms for _, posted in self._posted)
-        overheads = sorted(posted.latency_ms - posted.inspect_ms for _, posted in self._posted)
         p99 = int(0.99 * len(latencies))
-        return latencies[len(latencies) // 2], latencies[p99], overheads[p99]
+        return latencies[len(latencies) // 2], latencies[p99], self._overheads_ms[p99]
 
     def save_losses(self) -> None:
         self._record.db.executemany(

@@ -8,7 +8,7 @@ import numpy as np
 
 from catchline.core.piece import Piece
 from catchline.core.station import Station, Streaming
-from catchline.core.stream import Block
+from catchline.core.stream import Block, Passage
 from catchline.devices.base import Frame, Reading, Rows, Weighing
 from catchline.line.config import InputConfig, LaneConfig, wiring_of
 from catchline.line.knife import Knife
@@ -59,6 +59,17 @@ def animals(
     return _photographed(station, rng, per_minute, variety)
 
 
+def same_rig(
+    streaming: Streaming, rng: np.random.Generator, per_minute: float
+) -> Iterator[Passage]:
+    """A stream draws its sensor with its first animal. Here only the later animals follow `rng`."""
+    source = np.random.default_rng(0)
+    passages = streaming.simulator.get()(source, per_minute=per_minute)
+    yield next(passages)
+    source.bit_generator.state = rng.bit_generator.state
+    yield from passages
+
+
 def _streamed(
     station: Station,
     streaming: Streaming,
@@ -67,7 +78,7 @@ def _streamed(
     variety: int | None,
 ) -> Iterator[list[Happening]]:
     ((name, delay_s),) = wiring_of(station).demo.delays_s.items()
-    passages = streaming.simulator.get()(rng, per_minute=per_minute)
+    passages = same_rig(streaming, rng, per_minute)
     if variety:
         # The first passage leads with empty belt.
         first, *others = itertools.islice(passages, variety + 1)

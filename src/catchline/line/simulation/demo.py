@@ -1,6 +1,8 @@
 """The demo's config and models."""
 
-from collections.abc import Mapping
+import itertools
+from collections import deque
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,10 +11,11 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.core.model import Model
-from catchline.core.station import Station
+from catchline.core.station import Specimen, Station
+from catchline.core.stream import Passage
 from catchline.line.config import PlcConfig, RecordConfig, wiring_of
 from catchline.line.record import Record
-from catchline.line.simulation.belt import simulated_lane
+from catchline.line.simulation.belt import same_rig, simulated_lane
 
 MODEL_NAME = "demo (simulated)"
 
@@ -37,18 +40,29 @@ def demo_model(station: Station) -> Model:
     from catchline.evaluation.examples import from_piece
     from catchline.evaluation.training import train
 
-    demo, simulate = wiring_of(station).demo, station.simulator.get()
-    rng, inputs = np.random.default_rng(0), [column.name for column in station.inputs]
+    demo, inputs = wiring_of(station).demo, [column.name for column in station.inputs]
     examples = []
-    for index in range(demo.training_count):
-        specimen = simulate(rng)
-        load = partial(getattr, specimen, "piece")
-        examples.append(
-            from_piece(
-                station, str(index), load, specimen.labels, inputs, specimen.group, simulated=True
-            )
-        )
+    for index, each in enumerate(itertools.islice(_specimens(station), demo.training_count)):
+        load = partial(getattr, each, "piece")
+        examples.append(from_piece(station, str(index), load, each.labels, inputs, simulated=True))
     return train(station, examples, options=demo.options, source="the simulator")
+
+
+def _specimens(station: Station) -> Iterator[Specimen]:
+    """As the line's own rig would record them, or the drift alarm would rightly ring."""
+    rng = np.random.default_rng(1)
+    if not station.streaming:
+        yield from (station.simulator.get()(rng) for _ in itertools.count())
+        return
+    splitter, recent = None, deque[Passage](maxlen=4)
+    for passage in same_rig(station.streaming, rng, wiring_of(station).demo.per_minute):
+        splitter = splitter or station.streaming.splitter.get()(passage.facts)
+        recent.append(passage)
+        for piece in splitter.push(passage.block):
+            middle = (piece.facts["first_index"] + piece.facts["end_index"]) / 2
+            for own in recent:
+                if own.first_index <= middle < own.end_index:
+                    yield Specimen(piece, own.labels)
 
 
 def _refuse_real_record(path: Path) -> None:

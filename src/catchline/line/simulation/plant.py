@@ -8,6 +8,7 @@ import queue
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -96,15 +97,17 @@ class _Lane:
         from pymodbus.client import ModbusTcpClient
 
         logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
-        new_model_id = self._train_once()
-        belt = animals(self.station, np.random.default_rng(), self.per_minute, self.variety)
-        belt = itertools.chain([next(belt)], belt)
         client = ModbusTcpClient(str(self.config.plc.address), port=self.config.plc.port, retries=0)
         program = PlcProgram(self.config.lane[self.index].deadline_s)
-        while True:
-            inputs = self._scan(client, program)
-            if inputs and inputs[At.READY] and inputs[At.MODEL] >= new_model_id:
-                break
+        belt = animals(self.station, np.random.default_rng(), self.per_minute, self.variety)
+        with ThreadPoolExecutor(1) as background:
+            training, first = background.submit(self._train_once), background.submit(next, belt)
+            while True:
+                inputs = self._scan(client, program)
+                ready = first.done() and inputs and inputs[At.READY]
+                if inputs and ready and inputs[At.MODEL] >= training.result():
+                    break
+        belt = itertools.chain([first.result()], belt)
         laid = queue.SimpleQueue[list[Happening]]()
         outbox = queue.SimpleQueue[Happening]()
         threading.Thread(target=_lay_out, args=(belt, laid), daemon=True).start()

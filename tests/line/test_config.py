@@ -1,0 +1,72 @@
+from pathlib import Path
+
+import pytest
+
+from catchline.cli.serving import Config
+from catchline.core.errors import InputError
+from catchline.line.config import load_config
+from catchline.line.jobs import configured_model, job_sources
+from catchline.stations import STATIONS
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def load(folder, station, *edits, encoding="utf-8"):
+    text = (EXAMPLES / f"{station}.toml").read_text(encoding="utf-8")
+    for old, new in edits:
+        assert old in text
+        text = text.replace(old, new, 1)
+    (folder / "line.toml").write_text(text, encoding=encoding)
+    return load_config(folder / "line.toml", STATIONS, Config)
+
+
+@pytest.mark.parametrize("station", STATIONS)
+def test_each_example_loads_and_listens_on_loopback(tmp_path, station):
+    config = load(tmp_path, station, encoding="utf-8-sig")
+    assert config.record.path == tmp_path / "record" / "record.sqlite"
+    assert config.plc.address.is_loopback
+    assert config.web.address.is_loopback
+    for source in job_sources(config.lane[0]).values():
+        configured_model(config.lane[0], STATIONS[station], source)
+
+
+def test_the_default_record_lies_beside_the_config(tmp_path):
+    config = load(tmp_path, "fish", ('[record]\npath = "record/record.sqlite"\nbudget_gb = 50', ""))
+    assert config.record.path == tmp_path / "record.sqlite"
+
+
+@pytest.mark.parametrize(
+    ("station", "old", "new", "message"),
+    [
+        ("crab", "port = 5020", "port = 70000", "plc.port: "),
+        ("crab", "deadline_s", "dedline_s", "lane[1].dedline_s: is not a known key"),
+        ("crab", "= 2.5", "= 1.2", "lane[1].deadline_s: should be above 1.35"),
+        ("crab", '"crab"', '"oyster"', "lane[1].station: should be one of shrimp, crab, fish"),
+        ("crab", "inputs.belly", "inputs.side", "lane[1].inputs.side: the inputs of crab are"),
+        ("crab", "photos/belly", "photos/back", "inputs.belly.device: is the same device as"),
+        ("crab", '"photo-folder"', '"file-folder"', "inputs.back.device.kind: file-folder gives"),
+        ("crab", '"mt-sics"', '"sics"', "lane[1].inputs.weight_g.device.kind: "),
+        ("crab", '"photo-folder", folder = "photos/back"', '"ftp"', "device.password: is missing"),
+        ("crab", "[0.9, 1.15]", "[1.15, 0.9]", "inputs.weight_g.after_s: should be [earliest"),
+        ("crab", "mm_per_px = 0.22", "mm_per_px = -1", "lane[1].settings.mm_per_px: "),
+        ("crab", "mm_per_px = 0.22", "scale = 1", "lane[1].settings.scale: the settings of"),
+        ("crab", "[plc]", '[web]\naddress = "0.0.0.0"\n[plc]', "web: other computers"),
+        ("crab", "[plc]", "[plc", "not valid TOML"),
+        ("shrimp", '"right"', '"left"', "lane[2].name: another lane"),
+        ("shrimp", "baud = 500000", 'baud = "fast"', "lane[2].inputs.file.device.baud: "),
+        ("fish", "[lane.knife]\nx = [1.0, 0.0, 0.0]\ny = [0.0, 1.0, 0.0]", "", "knife: is missing"),
+        ("fish", "x = [1.0,", "x = [25.4,", "lane[1].knife: the map scales lengths"),
+    ],
+)
+def test_a_mistake_is_named_by_its_key(tmp_path, station, old, new, message):
+    with pytest.raises(InputError) as raised:
+        load(tmp_path, station, (old, new))
+    assert message in str(raised.value)
+
+
+def test_every_mistake_is_reported_at_once(tmp_path):
+    edits = [("port = 5020", "port = 0"), ("baud = 500000", "bod = 1"), ("= 2.5", "= 0.1")]
+    with pytest.raises(InputError) as raised:
+        load(tmp_path, "shrimp", *edits)
+    keys = [line.split(":")[0].strip() for line in str(raised.value).splitlines()[1:]]
+    assert sorted(keys) == ["lane[1].deadline_s", "lane[2].inputs.file.device.bod", "plc.port"]
