@@ -2,8 +2,8 @@
 # Installs the programs that the tests use as independent peers, from Debian, where missing.
 set -eu
 
-packages="mbpoll mosquitto mosquitto-clients curl chromium fonts-noto-cjk systemd make gcc libc6-dev
-simavr libsimavr-dev libelf-dev gcc-avr avr-libc arduino-core-avr"
+packages="mbpoll mosquitto mosquitto-clients curl openssl chromium fonts-noto-cjk systemd
+make gcc libc6-dev simavr libsimavr-dev libelf-dev gcc-avr avr-libc arduino-core-avr"
 
 if ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian. Install the equivalents of:" $packages >&2

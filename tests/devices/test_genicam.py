@@ -3,8 +3,10 @@
 Stand-ins for buffers and features cover the formats and the encoder that it lacks.
 """
 
+import gc
 import signal
 import time
+import weakref
 from importlib.resources import files
 from types import SimpleNamespace
 
@@ -38,6 +40,15 @@ def test_two_cameras_share_a_producer_and_reconnect_alone():
         assert after.frame_id > before.frame_id + 1
         assert after.image.mean((0, 1)).argmax() == 2
         assert fresh(red).image.mean((0, 1)).argmax() == 0
+
+
+def test_a_closed_camera_lets_its_memory_go():
+    with opened(**CAMERA) as camera:
+        fresh(camera)
+        held = [weakref.ref(camera._acquirer), weakref.ref(camera._nodes)]
+    del camera
+    gc.collect()
+    assert [reference() for reference in held] == [None, None]
 
 
 def test_features_are_set():

@@ -43,7 +43,7 @@ class Broker:
         return self._subscribe("catchline/status", "-C", "1").stdout.strip()
 
     def publisher(self, **settings):
-        return MqttPublisher(MqttConfig(host="127.0.0.1", port=self.port, **LOGIN | settings))
+        return MqttPublisher(MqttConfig(host="127.0.0.1", **{"port": self.port} | LOGIN | settings))
 
     def _subscribe(self, topic, *options):
         address = ["-h", "127.0.0.1", "-p", str(self.port), "-u", "line", "-P", "sesame"]
@@ -103,6 +103,19 @@ def test_a_wrong_password_is_logged_and_what_was_never_sent_is_counted(broker, c
         publisher.publish("a", {})
         wait_until(lambda: "refused" in caplog.text)
     assert publisher.dropped == 1
+
+
+def test_tls_with_the_plants_own_certificate(broker, tmp_path):
+    certificate, key, port = tmp_path / "plant.pem", tmp_path / "key.pem", free_port()
+    request = ["openssl", "req", "-x509", "-nodes", "-newkey", "rsa:2048", "-subj", "/CN=broker"]
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*request, *names, "-out", certificate, "-keyout", key], check=True)
+    with (tmp_path / "conf").open("a") as conf:
+        conf.write(f"listener {port} 127.0.0.1\ncertfile {certificate}\nkeyfile {key}\n")
+    broker.start()
+    with closing(broker.publisher(port=port, ca_file=certificate)) as publisher:
+        publisher.publish("a", {"number": 1})
+        assert broker.results(1) == [("catchline/a/result", {"number": 1})]
 
 
 def test_a_missing_certificate_is_named(broker, tmp_path):

@@ -175,7 +175,7 @@ class ScaleConfig(SerialConfig):
     # An animal that stays on the platform is weighed after this long.
     longest_s: PositiveFloat = 2.0
     # A weight that is less certain than this share of it is refused.
-    tolerance: float = Field(0.02, gt=0, lt=1)
+    tolerance: float = Field(0.03, gt=0, lt=1)
 
 
 DeviceConfig = Annotated[

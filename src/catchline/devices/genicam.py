@@ -156,10 +156,15 @@ class GenicamDevice(ABC, Generic[R]):
         acquirer, self._acquirer = self._acquirer, None
         if acquirer:
             with _lock:
+                handle = acquirer.device.module
+                # Until their finalizers run, these two keep the device's features in memory.
+                with suppress(*FAILURES):
+                    acquirer._chunk_adapter._finalizer()
+                with suppress(*FAILURES), acquirer:
+                    pass
                 # An unplugged device refuses to stop, but its handle must still be freed.
-                for release in (acquirer.destroy, acquirer.device.module.close):
-                    with suppress(*FAILURES):
-                        release()
+                with suppress(*FAILURES):
+                    handle.close()
                 self._harvester.image_acquirers.remove(acquirer)
 
     def _set(self, name: str, value: bool | float | str) -> None:

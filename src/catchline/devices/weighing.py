@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import stdtrit
 
 from catchline.devices.base import Weighing
 from catchline.devices.config import ScaleConfig
@@ -15,7 +16,7 @@ _PLATEAU_S = 0.25
 
 
 def robust_average(weights_g: Sequence[float]) -> tuple[float, float]:
-    """The 20% trimmed mean of a stay, without its ramps, and about twice its standard error.
+    """The 20% trimmed mean of a stay, without its ramps, and its 95% margin of error.
 
     The error is Tukey and McLaughlin's, from the winsorised spread, widened where successive
     readings are alike, as a scale's filter makes them.
@@ -33,7 +34,7 @@ def robust_average(weights_g: Sequence[float]) -> tuple[float, float]:
     power = residuals @ residuals
     likeness = np.clip(residuals[1:] @ residuals[:-1] / power, 0, 0.8) if power else 0.0
     variance = power / (len(kept) * (len(kept) - 1)) * (1 + likeness) / (1 - likeness)
-    return float(kept.mean()), 2 * math.sqrt(variance)
+    return float(kept.mean()), float(stdtrit(len(kept) - 1, 0.975)) * math.sqrt(variance)
 
 
 def _rests_elsewhere(weights_g: Sequence[float], weight_g: float, stay_s: float) -> bool:
