@@ -7,20 +7,16 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import cv2
+import uvicorn
 
-from catchline.core.extras import needs_extra
 from catchline.core.station import Station
 from catchline.line.status import StatusBoard
+from catchline.web.app import make_app
 from catchline.web.config import WebConfig
-
-with needs_extra("line", "The operator page"):
-    import uvicorn
-
-    from catchline.web.app import make_app
 
 _THREAD_LIMITS = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
-    *("NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
+    *("NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "LOKY_MAX_CPU_COUNT"),
 )
 
 
@@ -32,7 +28,7 @@ def serve(
     board: StatusBoard,
 ) -> None:
     """Answers on `listener` until SIGTERM. Give it a low-priority process of its own."""
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))  # For training, which inherits them.
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))  # Its children inherit them.
     cv2.setNumThreads(1)
     # Windows' registry may call scripts plain text, and browsers then refuse to run them.
     mimetypes.add_type("text/javascript", ".js")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from catchline.core.station import Station
+from catchline.line.export import Selection, export_table, export_training_sheet
 from catchline.line.record import Record
 from catchline.web.site import Id, Json, Query, Site
 
@@ -27,8 +28,6 @@ def export(site: Site, record: Record, query: Export) -> Json:
 
 
 def _write(record_path: Path, stations: Mapping[str, Station], query: Export, path: Path) -> None:
-    from catchline.line.export import Selection, export_table, export_training_sheet
-
     selection = Selection(lane=query.lane, lot_id=query.lot)
     with Record(record_path) as record:
         if query.format != "zip":

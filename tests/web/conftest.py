@@ -1,0 +1,49 @@
+import pytest
+
+from tests.web.browser import PATIENCE_MS, chromium
+from tests.web.floor import Floor
+
+
+@pytest.fixture
+def floor(tmp_path):
+    floor = Floor(tmp_path)
+    with floor.record:
+        yield floor
+
+
+@pytest.fixture
+def client(floor):
+    with floor.client() as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address as a new visitor. A script's error, or a breach of the policy, fails."""
+    contexts, errors = [], []
+
+    def note(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            errors.append(message.text)
+
+    def visit(url, who="Mei", locale="en-GB", **device):
+        contexts.append(browser.new_context(locale=locale, **device))
+        contexts[-1].set_default_timeout(PATIENCE_MS)
+        page = contexts[-1].new_page()
+        page.on("console", note)
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        if who:
+            page.add_init_script(f"localStorage.setItem('who', {who!r})")
+        page.goto(url)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not errors

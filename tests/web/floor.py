@@ -1,0 +1,148 @@
+"""A record and a line's status, made by hand, for the page to show."""
+
+import json
+import socket
+import threading
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+from starlette.testclient import TestClient
+
+from catchline.core.verdict import Status, Verdict
+from catchline.line.control import Control
+from catchline.line.entry import Entry, Outcome
+from catchline.line.processes import Child
+from catchline.line.record import Record
+from catchline.line.status import LaneStatus, LineStatus, StatusBoard
+from catchline.stations import STATIONS
+from catchline.web.app import make_app
+from catchline.web.config import WebConfig
+from catchline.web.server import serve
+from tests.toy import TOY
+
+EVERY_STATION = {**STATIONS, TOY.name: TOY}
+PATIENCE_S = 300
+
+
+def wait_for(condition):
+    deadline_s = time.monotonic() + PATIENCE_S
+    while not (found := condition()):
+        assert time.monotonic() < deadline_s
+        time.sleep(0.05)
+    return found
+
+
+class Floor:
+    def __init__(self, folder):
+        self.record = Record(folder / "record.sqlite", create=True)
+        self.record.db.execute("PRAGMA synchronous = OFF")
+        self.control = Control(self.record, "setter")
+        self.board = StatusBoard()
+        self.rng = np.random.default_rng(0)
+        self.truths = {}
+        # Fields of each lane's status that a test overrides. None stops the line's reports.
+        self.overrides = {}
+        self._lanes = {}
+
+    def lane(self, name, station=TOY, model=None):
+        model_id = model and self.record.store_model(model, "first")
+        self.control.declare_lane(
+            name, station.name, {0: ("", model_id)}, allow_simulated_model=True
+        )
+        self._lanes[name] = station, model, model_id
+        return model_id
+
+    def add(self, lane, count=1, *, verdict=None, raw=True, labelled=False, **fields):
+        """Simulates pieces, has the lane's model judge them, and returns their ids."""
+        (station, model, model_id), ids = self._lanes[lane], []
+        lot_id = self.cell("SELECT lot_id FROM lanes WHERE name = ?", lane)
+        lot = self.cell("SELECT max(name) FROM lots WHERE id = ?", lot_id) or ""
+        for _ in range(count):
+            specimen = station.simulator.get()(self.rng)
+            judged = verdict or (model.inspect(specimen.piece) if model else Verdict(Status.UNSURE))
+            outcome = Outcome(judged.status) if model or verdict else Outcome.COLLECT
+            entry = Entry(lane, station, time.time(), specimen.piece, judged, outcome)
+            entry = replace(entry, lot_id=lot_id, lot=lot, model_id=model_id, simulated=True)
+            ids.append(self.record.add(replace(entry, **fields), raw_bytes=int(raw)))
+            truth = {n: specimen.labels[n] for n in (label.name for label in station.labels)}
+            self.truths[ids[-1]] = json.loads(json.dumps(truth, default=lambda cell: cell.item()))
+            if raw:
+                self.record.write_raw(ids[-1], specimen.piece)
+            if labelled:
+                self.record.label(ids[-1], self.truths[ids[-1]], "setter")
+        return ids
+
+    def cell(self, query, *parameters):
+        return self.record.db.execute(query, parameters).fetchone()[0]
+
+    def labels(self, piece_id):
+        return json.loads(self.record.row(piece_id)["labels"] or "null")
+
+    def options(self, lane):
+        model_id = self.cell("SELECT model_id FROM jobs WHERE lane = ?", lane)
+        return json.loads(self.record.model_row(model_id)["options"])
+
+    def publish(self):
+        if (overrides := self.overrides) is None:
+            return
+        with Record(self.record.path) as record:
+            rows = record.db.execute(
+                "SELECT * FROM lanes JOIN jobs ON lane = lanes.name"
+            ).fetchall()
+        lanes = [
+            LaneStatus(
+                *(row["lane"], row["station"], True, True, 0, row["model_id"], row["shadow_id"]),
+                collect=bool(row["collect"]) or row["model_id"] is None,
+                per_minute=42,
+            )
+            for row in rows
+        ]
+        lanes = [replace(lane, **overrides.get(lane.name, {})) for lane in lanes]
+        self.board.publish(LineStatus(time.time(), tuple(lanes)))
+
+    @contextmanager
+    def client(self, **settings):
+        app = make_app(WebConfig(**settings), self.record.path, EVERY_STATION, self.board)
+        with Client(app, base_url="http://127.0.0.1:8080") as client:
+            yield client
+
+    @contextmanager
+    def served(self, **settings):
+        """The page's own process, on loopback. Gives its address and the process."""
+        stopping = threading.Event()
+
+        def report():
+            while not stopping.wait(0.2):
+                self.publish()
+
+        reporter = threading.Thread(target=report)
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            config = WebConfig(**settings)
+            child = Child(serve, config, listener, self.record.path, EVERY_STATION, self.board)
+        reporter.start()
+        try:
+            yield url, child
+        finally:
+            stopping.set()
+            reporter.join()
+            child.stop()
+
+
+class Client(TestClient):
+    def read(self, name, **parameters):
+        response = self.get(f"/api/{name}", params=parameters)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def change(self, name, /, **body):
+        response = self.post(f"/api/{name}", json={"who": "Mei", **body})
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def refusal(self, name, /, **body):
+        response = self.post(f"/api/{name}", json={"who": "Mei", **body})
+        assert response.status_code == 400, response.text
+        return response.json()["error"]
