@@ -97,7 +97,8 @@ def text(content):
     return lambda path: path.write_text(content())
 
 
-PCD = "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\nWIDTH 1\nPOINTS {}\nDATA binary_compressed\n"
+PCD = "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\nWIDTH 1\nPOINTS {}\n"
+PCD += "DATA binary_compressed\n"
 TOO_LARGE = {
     "photo-file.jpg": (limits.FILE_BYTES, lambda path: sparse(path, b"", 10**9)),
     "photo-wide.png": (limits.PIXELS, lambda path: png(path, 9_000)),

@@ -44,6 +44,7 @@ MATRICES = {
     "European": "Scan 7\n\n" + text_of(coded(0), ";").replace(".", ",").replace("\n", ";\n"),
     "spaces": text_of(coded(-9999), " "),
     "pandas": pd.DataFrame(DISTANCE_MM).to_csv(),
+    "positions": pd.DataFrame(DISTANCE_MM, np.arange(30) / 2, np.arange(40) * 0.16).to_csv(),
     "blank lines": "\n".join(text_of(part) for part in np.split(coded(0), 3)),
 }
 
@@ -59,6 +60,9 @@ def test_a_belt_at_zero_is_not_missing(read):
     along, across = np.mgrid[-2:2:60j, -2:2:50j]
     height_mm = 30 * np.maximum(1 - along**2 - across**2, 0).astype(np.float32)
     assert_array_equal(read(height_mm).z_mm, height_mm)
+    noisy_mm = height_mm + RNG.normal(0, 0.05, height_mm.shape)
+    dropped = RNG.random(height_mm.shape) < 0.2
+    assert_array_equal(np.isnan(read(np.where(dropped, 0, noisy_mm)).z_mm), dropped)
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif", ".npy", ".csv"])

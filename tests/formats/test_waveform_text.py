@@ -56,6 +56,9 @@ NAMED = {
     "a rare comment": "a,b,remark\n" + lines("{a},{b},").replace(",\n", ",bump\n", 1),
     "labels": "Whisker v2.1 ready\n" + lines("a:{a} b:{b}"),
     "labels with commas": lines("a = {a}, b = {b}"),
+    "JSON": lines('{{"a": {a}, "b": {b}}}'),
+    "printed bytes": lines("b'a:{a}\\tb:{b}\\r\\n'"),
+    "printed tuples": "a,b\n" + lines("({a}, {b})"),
     "one label a line": lines(">a:{a}\n>b:{b}"),
 }
 

@@ -31,24 +31,23 @@ class HeaderMatcher:
 
     def _add(self, column: Column) -> None:
         units = UNITS.get(column.unit or "", {})
-        bare = column.name.removesuffix(f"_{column.unit}")
-        for stem in map(plain, (column.name, bare, *column.aliases)):
+        name, noun = plain(column.name), plain(column.name.removesuffix(f"_{column.unit}"))
+        stems = [name, *map(plain, column.aliases)]
+        # A speed or share is not named by its noun alone: "belt" may say which belt.
+        if column.unit == "mm_s":
+            self._spellings |= {
+                f"{noun}speed{unit}": (column, factor, _WITH_UNIT) for unit, factor in units.items()
+            }
+        elif column.unit != "share":
+            stems.append(noun)
+        for stem in stems:
             self._stems[stem] = column
             self._spellings[stem] = (column, 1.0, _LOOSE)
-            if column.unit:
-                for unit in ANY_UNIT - units.keys():
-                    self._spellings.setdefault(stem + unit, (column, 1.0, _UNKNOWN_UNIT))
             for unit, factor in units.items():
                 # "weight_g (kg)" contradicts itself.
-                clash = factor != 1 and column.unit in units and stem == plain(column.name)
+                clash = factor != 1 and stem == name and column.unit in units
                 rank = _UNKNOWN_UNIT if clash else _WITH_UNIT
                 self._spellings[stem + unit] = (column, factor, rank)
-        # A speed is not named by its noun alone: "belt" may say which belt.
-        if column.unit == "mm_s":
-            del self._spellings[plain(bare)], self._stems[plain(bare)]
-            self._spellings[plain(bare) + "speed"] = (column, 1.0, _UNKNOWN_UNIT)
-            for unit, factor in units.items():
-                self._spellings[f"{plain(bare)}speed{unit}"] = (column, factor, _WITH_UNIT)
 
     def matches(self, cells: Sequence[object]) -> list[Header]:
         found = []
@@ -61,11 +60,11 @@ class HeaderMatcher:
     def _match(self, typed: str) -> tuple[Column, float, int] | None:
         match = self._spellings.get(plain(typed))
         stem, remark = split_brackets(typed)
-        if match and match[2] == _UNKNOWN_UNIT and plain(typed).isascii() and typed.isalpha():
-            return None  # "heads" is another word, not "head" in seconds.
         if match or not remark or stem not in self._stems:
             return match
         column = self._stems[stem]
+        if column.kind == "number" and remark in ANY_UNIT:
+            return None  # "Head (g)" is another quantity than head_mm.
         # "Sex (M/F)" is a remark, but "Weight (stone)" is a unit unless the name has its own.
         in_doubt = column.kind == "number" and stem != plain(column.name)
         return column, 1.0, _UNKNOWN_UNIT if in_doubt else _LOOSE

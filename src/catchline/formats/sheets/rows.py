@@ -19,7 +19,7 @@ from catchline.formats.sheets.paths import FileFinder
 from catchline.formats.sheets.writing import unescape
 
 _COMMON = (
-    Column("id", "text", "the row's name", ("编号", "序号")),
+    Column("id", "text", "the row's name", ("编号",)),
     Column("group", "text", "rows that stay together", ("组", "分组", "组别", "批次")),
     Column("fold", "text", "the row's split", ("折",)),
     Column("simulated", "flag", "whether the row is simulated", ("模拟",)),

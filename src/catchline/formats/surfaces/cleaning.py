@@ -58,7 +58,7 @@ def grid(matrix: NDArray[Any], z_scale_mm: float | None) -> ProfileGrid:
                 "Its values are raw counts, and the file has no scale. Give z_scale_mm, the mm "
                 "of one count: 0.001, 0.002 or 0.005 for a scanCONTROL -25, -50 or -100."
             )
-        missing = (z == -(2**15)) | (z == 2**16 - 1) | ~np.isfinite(z)
+        missing = (z == -(2**15)) | (z <= -(2**31)) | (z == 2**16 - 1) | ~np.isfinite(z)
         missing |= (z == 0) if matrix.dtype.kind == "u" or z.min() > -(2**15) else False
     else:
         missing = _missing(z)
@@ -111,8 +111,10 @@ def _missing(z: NDArray[Any], unit_mm: float | None = None) -> NDArray[np.bool_]
             return missing | coded
     zero: NDArray[np.bool_] = z == 0
     # Zero is a missing point, unless it is the level of a belt that the other values rise from.
-    if np.count_nonzero(zero) > 0.1 * z.size:
-        sizes = np.abs(z[~zero & ~missing])
-        if sizes.size and np.mean(sizes < 0.2 * np.median(sizes)) > 0.002:
+    # A belt that shows as noise around zero does not need its zeros, which may be dropouts.
+    zero_share = np.count_nonzero(zero) / max(z.size, 1)
+    if zero_share > 0.1 and (sizes := np.abs(z[~zero & ~missing])).size:
+        low_share = np.mean(sizes < 0.15 * np.percentile(sizes, 95))
+        if low_share > 0.002 and (low_share < 0.5 or zero_share > 0.5):
             return missing
     return missing | zero

@@ -34,14 +34,19 @@ def parse_text(lines: Sequence[str], z_scale_mm: float | None) -> ProfileGrid | 
         values = values[:, :-1]
     if holds_points(values):
         return _points(values, table)
-    # pandas numbers the columns above the matrix, and the rows beside it.
-    if not any(table.names) and _counts(values[0, 1:]):
+    # Numbers or positions may head the columns, and stand beside the rows.
+    if min(values.shape) > 3 and _is_axis(values[0, 1:], values[1, 1:]):
         values = values[1:]
-    return from_array(values[:, 1:] if _counts(values[:, 0]) else values, z_scale_mm)
+    if min(values.shape) > 3 and _is_axis(values[:, 0], values[:, 1]):
+        values = values[:, 1:]
+    return from_array(values, z_scale_mm)
 
 
-def _counts(values: NDArray[np.float64]) -> bool:
-    return len(values) > 3 and values[0] in (0, 1, 2) and bool((np.diff(values) == 1).all())
+def _is_axis(edge: NDArray[np.float64], inner: NDArray[np.float64]) -> bool:
+    """Whether the edge runs in even steps, which the heights beside it do not follow."""
+    steps = np.diff(edge)
+    even = np.ptp(steps) < 0.1 * abs(steps.mean())
+    return bool(even and not np.ptp(edge - inner) < 0.1 * np.ptp(edge))
 
 
 def _points(values: NDArray[np.float64], table: NumberTable) -> PointCloud:
@@ -51,7 +56,7 @@ def _points(values: NDArray[np.float64], table: NumberTable) -> PointCloud:
         if axis and (not axis[2] or axis[2] in UNITS["mm"] or re.search(r"[(\[]", name)):
             axes.setdefault(axis[1], (at, axis[2]))
     if len(axes) < 3:
-        start = int(values.shape[1] > 3 and _counts(values[:, 0]))
+        start = int(values.shape[1] > 3 and bool((np.diff(values[:, 0]) == 1).all()))
         return cloud(values[:, start : start + 3])
     points = values[:, [axes[axis][0] for axis in "xyz"]]
     units = {unit for _, unit in axes.values()}

@@ -82,7 +82,7 @@ def from_named(signals: Sequence[tuple[str, NDArray[Any]]], rate_hz: float | Non
     if not tables:
         raise InputError("It holds no numeric vector or matrix. Save the samples as one.")
     longest = max(len(table) for _, table in tables)
-    if longest < _RAMP_SAMPLES < len(tables):
+    if longest < min(_RAMP_SAMPLES, len(tables)):
         raise InputError(
             f"It is not one stroke: it holds {len(tables)} arrays, the longest with {longest} "
             "samples. Save only the stroke's channels."

@@ -11,14 +11,17 @@ from catchline.core.errors import InputError
 from catchline.core.units import UNITS
 from catchline.formats import limits
 from catchline.formats.dialect import sample_of
-from catchline.formats.number_tables import CLOCK_NAME, NumberTable, clock_s, parse_table
+from catchline.formats.layout import clock_s
+from catchline.formats.number_tables import CLOCK_NAME, NumberTable, parse_table
 from catchline.formats.waveforms.channels import by_sample, from_columns
 from catchline.formats.waveforms.waveform import Waveform
 
 # What Arduino's Serial Monitor, and other terminals, put before each line.
 _STAMP = re.compile(r"\d\d?:\d\d:\d\d[.,:]\d+ ?-?> ?|\[[-\d/ T]*\d:\d\d:\d\d[.,]\d+\] ?")
+# What Python prints of a line's bytes, or of a tuple or list.
+_WRAPPED = re.compile(r"b'(.*?)(?:\\r)?(?:\\n)?'|\(([^()]*)\)|\[([^][]*)\]")
 _LABELLED = re.compile(
-    r"(?<!\w)([^\W\d]\w{0,30}(?: \w{1,20})??) ?[:=][ \t]*"
+    r"(?<!\w)([^\W\d]\w{0,30}(?: \w{1,20})??)[ '\"]?[:=][ \t]*"
     r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan|inf|ovf)"
 )
 _STATED_RATE = re.compile(
@@ -37,6 +40,9 @@ def parse_text(lines: Sequence[str], bare_time_name: str = "") -> Waveform:
         stamps_s = [clock_s(line) for line in lines]
         lines = [line[stamp.end() :] if (stamp := _STAMP.match(line)) else line for line in lines]
         sample = sample_of(lines)
+    if 2 * sum(bool(_WRAPPED.fullmatch(line)) for line in sample) > len(sample):
+        lines = [_unwrapped(line) for line in lines]
+        sample = sample_of(lines)
     if 2 * sum(map(_is_labelled, sample)) > len(sample):
         values, names, span = _labelled(lines)
     else:
@@ -50,6 +56,11 @@ def parse_text(lines: Sequence[str], bare_time_name: str = "") -> Waveform:
     if stamps_s and len(values) > 1:
         values, names = _with_stamps(values, names, stamps_s[span.start : span.stop])
     return from_columns(values, names, _stated_rate(lines[: min(span.start, 50)]))
+
+
+def _unwrapped(line: str) -> str:
+    wrapped = _WRAPPED.fullmatch(line)
+    return "".join(wrapped.groups("")).replace("\\t", "\t") if wrapped else line
 
 
 def _is_labelled(line: str) -> bool:

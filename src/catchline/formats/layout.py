@@ -1,0 +1,179 @@
+"""Which lines of a text are rows of its table, and which of their cells are numbers."""
+
+import math
+import re
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.core.errors import InputError
+from catchline.formats import limits
+from catchline.formats.dialect import CLOCK, Dialect, usual_width
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[mµμuk]?(s|V|A|N|Pa)|[mcµμu]?m|g|(?i:sec(ond)?s?|volts?|counts?)|-?"
+)
+_STARTS_AS_NUMBER = re.compile(r'[\s"]*[-+.]?\d')
+
+
+class Layout:
+    """Which of a line's cells are numbers and clock times. The others are remarks."""
+
+    def __init__(self, dialect: Dialect, sample: list[list[str]]) -> None:
+        self.dialect = dialect
+        self.width = usual_width(sample)
+        rows = [row for row in sample if len(row) == self.width]
+        self.columns: Sequence[int] = range(self.width)
+        self.clocks: set[int] = set()
+        # A wide table is a matrix, whose only words are a label at the start of each row.
+        judged = range(self.width) if self.width <= limits.CHANNELS.most else (0,)
+        words: set[int] = set()
+        for at in judged:
+            cells = [row[at] for row in rows if row[at].strip()]
+            if 2 * sum(dialect.number(cell) is None for cell in cells) > len(cells):
+                is_clock = 2 * sum(bool(CLOCK.search(cell)) for cell in cells) > len(cells)
+                if not is_clock and 2 * sum(map(_is_quantity, cells)) > len(cells):
+                    raise InputError(
+                        f"Column {at + 1} holds {cells[0][:40]!r}. Save plain numbers, "
+                        "with any unit in the header."
+                    )
+                (self.clocks if is_clock else words).add(at)
+        if words:
+            self.columns = [at for at in self.columns if at not in words]
+        # Cells after the last number may be left off, or hold a comment now and then.
+        self.needed = self.width
+        while self.needed > 1 and len(judged) > 1 and self._is_spare(self.needed - 1, rows):
+            self.needed -= 1
+
+    def _is_spare(self, at: int, rows: list[list[str]]) -> bool:
+        return at not in self.columns or not any(row[at].strip() for row in rows)
+
+    def row(self, line: str) -> list[float] | None:
+        """The line's numbers, or None if it is not a row of the table."""
+        cells = self.dialect.split(line)
+        if len(cells) < self.needed:
+            return None
+        if any(
+            self.dialect.number(cell) is not None for cell in cells[self.width :] if cell.strip()
+        ):
+            return None
+        cells += [""] * (self.width - len(cells))
+        numbers = []
+        for at in self.columns:
+            cell = cells[at]
+            if not cell:
+                number: float | None = math.nan
+            else:
+                number = clock_s(cell) if at in self.clocks else self.dialect.number(cell)
+            if number is None and at < self.needed:
+                return None
+            numbers.append(math.nan if number is None else number)
+        filled = any(cells[at].strip() for at in self.columns if at < self.needed)
+        return numbers if filled else None
+
+    def is_damaged(self, line: str) -> bool:
+        """Whether a line that is no row was meant to be one, unlike a remark or a blank."""
+        if not _STARTS_AS_NUMBER.match(line) and self.width == 1:
+            return False
+        numbers = [self.dialect.number(cell) for cell in self.dialect.split(line)]
+        count = sum(number is not None and not math.isnan(number) for number in numbers)
+        if _STARTS_AS_NUMBER.match(line):
+            return bool(count) or self.width == 1 or len(numbers) == 1
+        return bool(count) and len(numbers) == self.width and not line.startswith("#")
+
+    def check_ends(self, lines: Sequence[str], span: range) -> None:
+        """One line may be cut at each end. Many more are rows that would be lost."""
+        for outside in (range(span.start), range(span.stop, len(lines))):
+            damaged = (
+                at
+                for at in outside
+                if _STARTS_AS_NUMBER.match(lines[at]) and self.is_damaged(lines[at])
+            )
+            if (third := next(islice(damaged, 2, None), None)) is not None:
+                raise self._damage(lines, third)
+
+    def _damage(self, lines: Sequence[str], at: int) -> InputError:
+        return InputError(
+            f"Line {at + 1} is {lines[at][:60]!r}, but the other lines hold "
+            f"{sum(column < self.needed for column in self.columns)} numbers each. "
+            "Correct the line, or record again."
+        )
+
+    def parse(self, lines: Sequence[str], span: range) -> NDArray[np.float64]:
+        if len(self.columns) == self.width and not self.clocks:
+            for body in self._for_numpy(lines[span.start : span.stop]):
+                with suppress(ValueError):
+                    table = np.loadtxt(
+                        body,
+                        delimiter=self.dialect.delimiter,
+                        comments=None,
+                        quotechar='"',
+                        ndmin=2,
+                    )
+                    if table.shape[1] == self.width:
+                        return table
+        values = array("d")
+        for at in span:
+            if row := self.row(lines[at]):
+                values.extend(row)
+            elif self.is_damaged(lines[at]):
+                raise self._damage(lines, at)
+        return np.frombuffer(values).reshape(-1, len(self.columns))
+
+    def _for_numpy(self, body: Sequence[str]) -> Iterator[Iterable[str]]:
+        """The lines in forms that NumPy may read, much faster than cell by cell."""
+        mark = self.dialect.delimiter
+        if self.dialect.decimal_comma and mark != ",":
+            body = [line.replace(",", ".") for line in body]
+        yield body
+        if mark:
+            gap, filled = mark * 2, f"{mark}nan{mark}"
+            yield (
+                f"{mark}{line}{mark}".replace(gap, filled).replace(gap, filled)[1:-1]
+                for line in body
+                if line.strip(mark)
+            )
+
+    def header(self, above: Sequence[str]) -> list[str]:
+        """The name of every cell of a row, from the lines above the table."""
+        rows = []
+        for line in reversed(above[-50:]):
+            line = line.lstrip("#%/ ")
+            if self.dialect.delimiter is None:
+                line = re.sub(r" (?=[(\[])", "", line) if self.width > 1 else f'"{line}"'
+            cells = [cell.strip(' "') for cell in self.dialect.split(line)]
+            # A half line may lie between the header and the table.
+            if any(re.search(r"\w", cell) for cell in cells) and not self.is_damaged(line):
+                rows.append(cells + [""] * (self.width - len(cells)))
+        has_units = len(rows) > 1 and self.width > 1 and all(map(_UNIT.fullmatch, rows[0]))
+        if has_units and self._names(rows[1]):
+            units = [unit.strip("()[]-") for unit in rows[0]]
+            pairs = zip(rows[1], units, strict=False)
+            return [f"{name} ({unit})" if unit else name for name, unit in pairs]
+        return rows[0] if rows and self._names(rows[0]) else [""] * self.width
+
+    def _names(self, cells: list[str]) -> bool:
+        # pandas leaves its index unnamed. "Rate: 1300" is a setting, and "Starting..." a banner.
+        named = cells[self.needed > 1 : self.needed]
+        return (
+            all(named)
+            and not any(cells[self.width + 1 :])
+            and not any(re.search(r"[:=]\s*[-\d]|\.\.\.|!", cell) for cell in cells)
+            and all(self.dialect.number(cell) is None for cell in named)
+        )
+
+
+def _is_quantity(cell: str) -> bool:
+    """Whether a cell is like "12.5 mV" or "(3.2)", unlike a date or a remark."""
+    return bool(re.fullmatch(r"[-+(]?\d[\d.,]*[^\d.,]{1,6}", cell.strip()))
+
+
+def clock_s(text: str) -> float | None:
+    """Seconds since midnight, of the first time of day in the text."""
+    if clock := CLOCK.search(text):
+        return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
+    return None
