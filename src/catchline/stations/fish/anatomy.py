@@ -58,8 +58,11 @@ class Fish:
         self._floor_mm = self.head_mm * (1 - vary(species.flap, 0.15))
         faint = rng.random() < 0.06
         self._groove_mm = vary(0.0018 * self.length_mm, 0.3) * (0.15 if faint else 1.0)
-        # The cover lies below the shoulder, or gapes above it.
-        self._shoulder_mm = self._groove_mm * rng.uniform(-1.2, 1.2)
+        # At its trailing edge the cover meets a rising shoulder, or gapes above it.
+        self._shoulder_mm = self._groove_mm * rng.uniform(0, 1.5)
+        if rng.random() < 0.15:
+            self._shoulder_mm = -self._groove_mm * rng.uniform(2, 5)
+            self._groove_mm *= 0.2
         self._apex = rng.uniform(-0.1, 0.3)
         self._sweep = rng.uniform(0.15, 0.32)
         self._preopercle = (rng.uniform(0.66, 0.76), vary(0.0008 * self.length_mm, 0.4))
@@ -120,7 +123,8 @@ class Fish:
         sweep_mm = self._sweep * head * (across - self._apex) ** 2
         behind = (along + sweep_mm - self._floor_mm) / (0.025 * head)
         relief = -self._groove_mm * _bell(behind) * _bell(across**2)
-        relief += self._shoulder_mm * 0.5 * np.tanh(behind / 1.5) * _bell(behind / 10)
+        behind = (along + sweep_mm - head) / (0.025 * head)
+        relief += self._shoulder_mm * 0.5 * np.tanh(behind) * _bell(behind / 10)
 
         place, depth_mm = self._preopercle
         behind = (along + 0.8 * sweep_mm - place * head) / (0.025 * head)

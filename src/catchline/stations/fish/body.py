@@ -12,8 +12,9 @@ from catchline.learn.arrays import Floats
 from catchline.stations.fish import refusals
 from catchline.stations.fish.cloud import UNIT_ADVICE, survey_cloud
 from catchline.stations.fish.heights import MISSING, Grid, Raster, Scene, despiked
+from catchline.stations.fish.isolate import isolate
 from catchline.stations.fish.profiles import survey_profiles
-from catchline.stations.fish.sections import Sections, isolate, slice_up
+from catchline.stations.fish.sections import Sections, slice_up
 
 # The stretch of the length, from the snout, in which a gill cover is sought.
 HEAD_ZONE = (0.06, 0.44)
@@ -57,7 +58,7 @@ class Body:
         points = np.ones((len(along_mm), 4))
         points[:, :2] = self.snout_mm + along_mm[:, None] * self.axes[0]
         points[:, :2] += across_mm[:, None] * self.axes[1]
-        if len(self.scene.to_scan) == 3:
+        if not self.scene.is_profiles:
             points[:, 2] = self.heights.at(points[None, :, 0], points[None, :, 1], 0.0)[0]
         return points @ self.scene.to_scan.T
 
@@ -90,9 +91,8 @@ def _measure(scene: Scene, unit_advice: str | None) -> Body:
     snout_mm = tip_mm + shift_mm * axes[0]
     sections = sections.from_snout(shift_mm)
     flank = _flank(fine, snout_mm, axes, sections)
-    head = flank.known[:, : int(0.28 * COLUMNS_PER_LENGTH)]
-    missing_share = 1 - np.count_nonzero(head) / head.size
-    doubts = refusals.doubts(sections, missing_share, blind_share if scene.rim is not None else 0)
+    missing = 1 - flank.known[:, : int(0.28 * COLUMNS_PER_LENGTH)].mean(axis=0)
+    doubts = refusals.doubts(sections, missing, blind_share > 0.6)
     if unit_advice and length_mm < _UNIT_DOUBT_MM:
         doubts.append(f"The fish is only {length_mm:.0f} mm long. {unit_advice} If it is, set 1.")
     return Body(
@@ -103,7 +103,7 @@ def _measure(scene: Scene, unit_advice: str | None) -> Body:
         sections,
         flank,
         sections.length_mm,
-        missing_share,
+        float(missing.mean()),
         tuple(doubts),
     )
 

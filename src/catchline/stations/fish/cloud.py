@@ -1,7 +1,7 @@
 """Heights from a point cloud or mesh in any pose, with or without a table."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 import cv2
 import numpy as np
@@ -28,6 +28,7 @@ UNIT_ADVICE = "If the scan is not in millimetres, set mm_per_unit (10 for cm, 25
 # More than this adds time, and nothing that a groove needs.
 _ENOUGH_POINTS = 400_000
 _MESH_SAMPLES = 200_000
+_SLICES = 20
 _MAX_CELLS = 1_500_000
 
 
@@ -43,23 +44,39 @@ def survey_cloud(
         points = points[rng.choice(len(points), _ENOUGH_POINTS, replace=False)]
     points, size_mm = _scene_points(points)
 
-    spread = points[_one_per_cube(points, size_mm / 50)]
+    spread = points[_one_per_cube(points, size_mm / 36)]
     plane = find_support(spread[rng.permutation(len(spread))[:3000]], size_mm / 200, trials=600)
     if plane:
-        return [_view(points, plane.normal, plane.offset_mm, size_mm)]
+        return [_view(points, plane.normal, plane.offset_mm, size_mm, "table")]
     normal, closed = _own_normal(spread)
-    return [_view(points, up, None, size_mm) for up in (normal, -normal)[: 1 + closed]]
+    return [
+        _view(
+            points,
+            up,
+            _floor_without_table(spread @ up),
+            size_mm,
+            "both sides" if closed else "one side",
+        )
+        for up in (normal, -normal)[: 1 + closed]
+    ]
 
 
-def _view(points: Floats, normal: Floats, table_mm: float | None, size_mm: float) -> Scene:
+def _view(
+    points: Floats,
+    normal: Floats,
+    floor_mm: float,
+    size_mm: float,
+    shows: Literal["table", "one side", "both sides"],
+) -> Scene:
     # The fish's own spread fixes the grid, so that turning the scan changes nothing.
     level = points - points.mean(axis=0)
     level -= np.outer(level @ normal, normal)
     along = np.linalg.eigh(level.T @ level)[1][:, 2]
     axes = np.array([along, np.cross(normal, along), normal])
     local = points @ axes.T
-    floor_mm = _floor_without_table(local[:, 2]) if table_mm is None else table_mm
     local[:, 2] -= floor_mm
+    if shows == "both sides":
+        local = _upper_half(local)
 
     raised = local[local[:, 2] >= 0.55 * np.quantile(local[:, 2], 0.98)]
     spacing_mm = _spacing_mm(raised if len(raised) >= MIN_POINTS else local)
@@ -70,7 +87,7 @@ def _view(points: Floats, normal: Floats, table_mm: float | None, size_mm: float
     coarse = Raster(
         fine.height_mm[::stride, ::stride].copy(), fine.origin_mm, fine.cell_mm * stride
     )
-    rim = None if table_mm is None else _rim(local, coarse)
+    rim = _rim(local, coarse) if shows == "table" else None
     to_scan = np.column_stack([axes.T, floor_mm * normal])
     return Scene(coarse, lambda *_: fine, rim, spacing_mm, to_scan)
 
@@ -111,7 +128,8 @@ def _cubes(points: Floats, side_mm: float) -> Indices:
 def _one_per_cube(points: Floats, side_mm: float) -> Indices:
     """Weighs surfaces by their area. Lone strays, which would each fill a cube, are left out."""
     _, first, counts = np.unique(_cubes(points, side_mm), return_index=True, return_counts=True)
-    return first[counts >= min(3, len(points) / len(counts) / 2)]
+    crowd = counts @ counts / len(points)
+    return first[counts >= min(0.02 * crowd, 5)]
 
 
 def _spacing_mm(points: Floats) -> float:
@@ -119,7 +137,7 @@ def _spacing_mm(points: Floats) -> float:
     side_mm = float(np.ptp(points[:, :2], axis=0).max()) / 200 or 1.0
     while True:
         squares = _cubes(points[:, :2], side_mm)
-        crowd = float(np.median(np.bincount(squares)[squares]))
+        crowd = float(np.quantile(np.bincount(squares)[squares], 0.3))
         if crowd >= 16:
             return side_mm / float(np.sqrt(crowd))
         side_mm *= 1.5
@@ -133,8 +151,7 @@ def _own_normal(points: Floats) -> tuple[Floats, bool]:
     """
     centred = points - points.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1]
-    along = centred @ axes[:, 2]
-    slices = (20 * (along - along.min()) / (np.ptp(along) + 1e-6)).astype(np.intp)
+    slices = _slices(centred @ axes[:, 2])
     sections = [centred[slices == index] @ axes[:, :2] for index in np.unique(slices)]
     sections = [section - section.mean(axis=0) for section in sections]
     shape = sum(section.T @ section / ((section**2).sum() + 1e-9) for section in sections)
@@ -146,8 +163,22 @@ def _own_normal(points: Floats) -> tuple[Floats, bool]:
     return axes[:, :2] @ narrow * (1.0 if above >= 0.5 else -1.0), 0.3 < above < 0.7
 
 
+def _upper_half(points: Floats) -> Floats:
+    """Or the far side would show through wherever the near side's points are sparse."""
+    slices = _slices(points[:, 0])
+    lowest = np.zeros(_SLICES)
+    for index in np.unique(slices):
+        low, high = np.quantile(points[slices == index, 2], [0.03, 0.97])
+        lowest[index] = low + 0.35 * (high - low) - 0.003 * np.ptp(points[:, 0])
+    return points[points[:, 2] > lowest[slices]]
+
+
+def _slices(along: Floats) -> Indices:
+    return np.asarray(_SLICES * (along - along.min()) / (np.ptp(along) + 1e-6), np.intp)
+
+
 def _floor_without_table(z_mm: Floats) -> float:
-    low, high = np.quantile(z_mm, [0.002, 0.99])
+    low, high = np.quantile(z_mm, [0.005, 0.99])
     return float(low - 0.05 * (high - low))
 
 
@@ -185,7 +216,11 @@ def _upper_surface(points: Floats, cell_mm: float, spacing_mm: float) -> Raster:
     padded = np.resize(points, (len(points) // 1000 + 1, 1000, 3))
     under = base.at(padded[..., 0], padded[..., 1], 0.0).ravel()[: len(points)]
     detail, weight = smoothed(points[:, 2] - under, 0.7 * spacing_mm)
-    seen = weight > 0.3 * (cell_mm / spacing_mm) ** 2
+    # Closing the gaps between points, unlike blurring them, leaves the outline where it is.
+    solid = cv2.morphologyEx(
+        (counts > 0).view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)
+    )
+    seen = (solid > 0) & (weight > 0.02 * (cell_mm / spacing_mm) ** 2)
     return Raster(as_grid(np.where(seen, slope + detail, MISSING)), origin_mm, base.cell_mm)
 
 

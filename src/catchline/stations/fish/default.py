@@ -22,21 +22,23 @@ from catchline.stations.fish.training import measured
 _CLEAR, _SURE = 0.4, 0.85
 # The widest half interval that is still `ok`, as a share of the head.
 _MAX_HALF_WIDTH = 0.11
+# A groove is a few hundredths of the head wide, and can fall between points further apart.
+_MAX_SPACING = 0.04
 # Fewer errors than this are pooled with the usual ones, not trusted alone.
 _MIN_TO_CALIBRATE = 19
 
 
 @dataclass(frozen=True)
 class Flap:
-    """The trailing edge lies (offset + gain * rise) of the head behind the groove's floor."""
+    """The trailing edge lies (offset + gain * gape) of the head behind the groove's floor."""
 
-    offset: float = 0.015
-    gain: float = 0.02
+    offset: float = 0.02
+    gain: float = -0.045
     # The standard deviation of a clear edge's head length, as a share of it.
     spread: float = 0.025
 
     def head_mm(self, edge: Edge) -> float:
-        return edge.apex_mm * (1 + self.offset + self.gain * edge.rise)
+        return edge.apex_mm * (1 + self.offset + self.gain * edge.gape)
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,7 @@ def _fit_flap(sightings: list[Sighting], heads_mm: Floats) -> Flap:
         if edge.clarity >= _CLEAR and abs(usual.head_mm(edge) / head_mm - 1) < 0.12
     ]
     weights = np.array([1 / _blur(edge) for edge, _ in pairs])
-    design = np.array([weights, weights * [edge.rise for edge, _ in pairs]]).T
+    design = np.array([weights, weights * [edge.gape for edge, _ in pairs]]).T
     misses = weights * [(head_mm - usual.head_mm(edge)) / edge.apex_mm for edge, head_mm in pairs]
     change = np.linalg.solve(design.T @ design + np.diag([1.0, 0.2]), design.T @ misses)
     errors = misses - design @ change
@@ -146,7 +148,12 @@ def build(state: State, options: CutOptions) -> Inspector:
         used, estimate = margins if guess else usual_margins, finding.estimate
         half_width_mm = used.half_width * estimate.unit_mm
         doubts = []
-        if not (finding.is_clear or guess):
+        if sighting.spacing_mm > _MAX_SPACING * estimate.head_mm and not guess:
+            doubts.append(
+                f"The scan's points are {sighting.spacing_mm:.1f} mm apart, too far to show this "
+                "fish's gill cover. Scan more finely."
+            )
+        elif not (finding.is_clear or guess):
             cause = "is faint" if finding.clarity < _CLEAR else "has a rival"
             doubts.append(
                 f"The gill cover's edge {cause}, and no model knows this body shape. Check the "

@@ -30,7 +30,7 @@ _ROWS = np.arange(ROWS_ACROSS)
 _ROW_WEIGHTS = (1 - 0.5 * _PLACES**2).astype(np.float32)
 _ROW_WEIGHTS /= _ROW_WEIGHTS.sum()
 # In columns: the width of a groove, and of the body's own curves.
-_GROOVE_WIDTH, _BODY_WIDTH = 1.5, 6.0
+_GROOVE_WIDTH, _BODY_WIDTH = 1.35, 5.0
 # A groove counts in full at about this many roughnesses, so that length outweighs depth.
 _FULL_DEPTH = 2.5
 _NEAR = np.arange(-2, 3)
@@ -45,8 +45,8 @@ class Edge:
     apex_across_mm: float
     bend: float
     clarity: float
-    # From -1 where the cover gapes above the shoulder, to 1 where the shoulder rises behind it.
-    rise: float
+    # From 0 for a closed cover, to 1 where the groove is only the foot of a step down from it.
+    gape: float
 
     def lead_mm(self, across_mm: Floats) -> Floats:
         return self.bend * (across_mm - self.apex_across_mm) ** 2
@@ -84,9 +84,9 @@ class Arcs:
             _ROWS[:, None], columns[:, None] + _BANKS + _MARGIN
         ]
         ahead, behind = np.maximum(-banks.reshape(2, -1).sum(axis=1), 0).tolist()
-        rise = (behind - ahead) / (behind + ahead + 1)
+        gape = max(ahead - behind, 0) / (ahead + behind + 1)
         return Edge(
-            float(apex_mm), float(apex_across_mm), float(bend), float(self.clarity[column]), rise
+            float(apex_mm), float(apex_across_mm), float(bend), float(self.clarity[column]), gape
         )
 
 

@@ -57,6 +57,10 @@ class Scene:
     # From (x, y, height, 1) to the scan's own coordinates: two for profiles, three for clouds.
     to_scan: Floats
 
+    @property
+    def is_profiles(self) -> bool:
+        return len(self.to_scan) == 2
+
 
 def as_grid(image: object) -> Grid:
     return np.asarray(image, np.float32)

@@ -67,6 +67,12 @@ def survey_profiles(profiles: NDArray[Any], facts: Mapping[str, Any]) -> Scene:
     coarse = raster(*map(slice, (0, 0), profiles.shape, strides))
     rim = np.ones(coarse.height_mm.shape, np.uint8)
     rim[1:-1, 1:-1] = 0
+    # A guide rail runs the whole length of the scan, and narrows the view.
+    raised = coarse.height_mm[::4] > 2 * _BELT_TOLERANCE_MM
+    rails = np.count_nonzero(raised, axis=0) > 0.95 * len(raised)
+    if has_belt and rails.any():
+        coarse.height_mm[:, np.convolve(rails, np.ones(3), "same") > 0] = 0
+        rim[:, np.convolve(rails, np.ones(5), "same") > 0] = 1
     to_scan = np.eye(2, 4)
     to_scan[:, 3] = facts.get("origin_mm", 0.0)
     return Scene(coarse, fine, rim if has_belt else None, float(spacing_mm.max()), to_scan)

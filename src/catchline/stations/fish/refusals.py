@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from catchline.core.errors import InputError
+from catchline.learn.arrays import Floats
 from catchline.stations.fish.heights import NEIGHBOURS, Raster, Scene
 from catchline.stations.fish.sections import TRUNK_LEVEL, Sections
 
@@ -16,6 +17,7 @@ _CUT_OFF = (
     "its first end until after its last."
 )
 _MID_BODY = np.linspace(0.25, 0.55, 7)
+_GAP = np.full(5, 1 / 5)
 _ENDS = np.array([0.012, 0.988])
 
 
@@ -26,7 +28,7 @@ def check_shape(scene: Scene, heights: Raster, sections: Sections, unit_advice: 
         # The edge may clip a side fin, but neither the trunk nor the tail.
         touching_mm = heights.height_mm[scene.rim.view(bool)]
         if touching_mm.max() > TRUNK_LEVEL * top_mm or (
-            touching_mm.any() and _tail_reaches(scene, sections)
+            touching_mm.any() and scene.is_profiles and _tail_reaches(scene, sections)
         ):
             raise InputError(_CUT_OFF)
     if not MIN_LENGTH_MM <= length_mm <= MAX_LENGTH_MM:
@@ -40,19 +42,22 @@ def check_shape(scene: Scene, heights: Raster, sections: Sections, unit_advice: 
             f"No fish: the object is {top_mm:.0f} mm high and {length_mm:.0f} mm long. Check the "
             "unit of the heights, and clear the belt."
         )
-    if _has_two_humps(heights, top_mm) or sections.kink > 0.3 or sections.waist > 0.3:
+    if sections.forked > 0.08 or sections.waist > 0.3 or _solidity(heights, top_mm) < 0.8:
         raise InputError(_TWO_FISH.format("touching"))
     if scene.rim is not None and _has_cliff(heights, sections):
         raise InputError(_TWO_FISH.format("stacked"))
     bulk = sections.width_mm * (sections.ridge_mm - 0.9 * sections.ridge_mm.min())
     ends = sections.at(bulk, _ENDS) / bulk.max()
-    if ends.min() > 0.6 or length_mm < 1.3 * sections.depth_mm:
-        raise InputError("No fish: the object has no snout or tail. Clear the belt.")
+    if ends.min() > 0.6 or sections.taper < 0.08 or length_mm < 1.3 * sections.depth_mm:
+        raise InputError(
+            "No single fish: neither end looks like a head. Clear the belt, and feed fish one at a time."
+        )
     if ends.max() > 0.45:
         raise InputError(_CUT_OFF)
 
 
-def doubts(sections: Sections, missing_share: float, blind_share: float) -> list[str]:
+def doubts(sections: Sections, missing: Floats, snout_hidden: bool) -> list[str]:
+    """`missing` is the share of each column of the head's side that the sensor did not see."""
     found = []
     thickness_mm, width_mm = (
         sections.at(values, _MID_BODY).sum() for values in (sections.ridge_mm, sections.width_mm)
@@ -61,12 +66,15 @@ def doubts(sections: Sections, missing_share: float, blind_share: float) -> list
         found.append("The fish is not lying on its side. Lay it flat.")
     elif sections.ridge_mm.max() > 0.3 * sections.length_mm:
         found.append("The fish is too thick for its length, and may lie on another. Lay it flat.")
-    if missing_share > MAX_MISSING_SHARE:
+    # A narrow gap is enough to hide the edge, and leave its rivals in view.
+    worst = np.convolve(missing[len(missing) // 5 :], _GAP, "valid").max()
+    tip_mm, behind_tip_mm = sections.at(sections.width_mm, np.array([0.006, 0.045]))
+    if missing.mean() > MAX_MISSING_SHARE or worst > 0.5:
         found.append(
-            f"Too much data is missing at the head ({missing_share:.0%}). Clean the sensor's "
+            f"Too much data is missing at the head ({worst:.0%} at worst). Clean the sensor's "
             "window, check its exposure, and scan again."
         )
-    elif blind_share > 0.8 and sections.at(sections.width_mm, _ENDS)[0] > 0.42 * sections.depth_mm:
+    elif snout_hidden and tip_mm > 0.68 * behind_tip_mm:
         found.append("Data is missing at the snout, which may be longer than it shows. Scan again.")
     if sections.taper < 0.25:
         found.append("Head and tail look alike. Check that this is one whole fish.")
@@ -80,26 +88,24 @@ def _tail_reaches(scene: Scene, sections: Sections) -> bool:
     return bool(scene.rim[row : row + 5, column : column + 5].any())
 
 
-def _has_two_humps(heights: Raster, top_mm: float) -> bool:
-    """One fish is one hill: at any level, it leaves a single island of any size."""
-    for level in (0.45, 0.65, 0.8):
-        above = (heights.height_mm > level * top_mm).view(np.uint8)
-        outlines, _ = cv2.findContours(
-            cv2.erode(above, NEIGHBOURS), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-        )
-        areas = sorted(map(cv2.contourArea, outlines))
-        if len(areas) > 1 and areas[-2] > max(0.2 * areas[-1], 20) and level < 0.7:
-            return True
-    return False
+def _solidity(heights: Raster, top_mm: float) -> float:
+    """How much of its hull the upper body fills. One fish, even a bent one, fills most."""
+    upper = (heights.height_mm > 0.6 * top_mm).view(np.uint8)
+    outlines, _ = cv2.findContours(upper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    areas = np.array([cv2.contourArea(outline) for outline in outlines])
+    large = [outlines[index] for index in np.flatnonzero(areas >= 0.15 * areas.max())]
+    return float(areas.sum() + 1) / (cv2.contourArea(cv2.convexHull(np.vstack(large))) + 1)
 
 
 def _has_cliff(heights: Raster, sections: Sections) -> bool:
     """A fish on top of another ends in a long step, well inside the outline."""
     top_mm, cell_mm = sections.ridge_mm.max(), float(np.sqrt(heights.cell_mm.prod()))
     trunk = (heights.height_mm > TRUNK_LEVEL * top_mm).view(np.uint8)
-    inset = 2 * max(2, round(0.07 * sections.depth_mm / cell_mm)) + 1
+    inset = 2 * max(2, round(0.12 * sections.depth_mm / cell_mm)) + 1
     inside = cv2.erode(trunk, np.ones((inset, inset), np.uint8))
     lowest = cv2.erode(heights.height_mm, NEIGHBOURS)
-    steep = heights.height_mm - lowest > max(0.15 * top_mm, 3 * cell_mm)
+    # An oval's own side rises this much in its first cell, as it does from a fin.
+    own_rise = np.sqrt(cell_mm / sections.depth_mm)
+    steep = heights.height_mm - lowest > max(0.15, own_rise) * top_mm
     steps = np.count_nonzero(inside & steep & (lowest > 0.35 * top_mm))
-    return bool(steps * cell_mm > 0.3 * sections.length_mm)
+    return bool(steps * cell_mm > 0.25 * sections.length_mm)

@@ -1,4 +1,4 @@
-"""The fish apart from its surroundings, as a row of cross-sections from snout to tail."""
+"""A fish as a row of cross-sections from snout to tail."""
 
 from dataclasses import dataclass, replace
 
@@ -8,20 +8,12 @@ import numpy as np
 from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats
 from catchline.stations.fish.heights import (
-    MISSING,
-    NEIGHBOURS,
     Grid,
     Raster,
-    Scene,
-    as_grid,
-    bridged,
-    median,
 )
 
-MIN_THICKNESS_MM = 4.0
-# As shares of the fish's thickness: the trunk stands above the first, and fins above the second.
+# The trunk stands above this share of the fish's thickness.
 TRUNK_LEVEL = 0.2
-_FIN_LEVEL = 0.025
 NO_FISH = "No fish: nothing as large as one stands above the belt. Check the trigger and the scale."
 
 
@@ -46,17 +38,19 @@ class Sections:
     tail_mm: Floats
     # How much bulkier the front is than the rear, as a logarithm.
     taper: float
-    # The midline's greatest distance from a smooth curve, in body widths.
-    kink: float
     # How far the sections' size dips between two peaks, as a share of the largest.
     waist: float
+    # The share of the sections that have two high peaks with a valley between.
+    forked: float
 
     @property
     def area_mm2(self) -> Floats:
-        """As ellipses. The head is stiff, so it stands clear of the belt as it thins."""
+        """As ellipses. The stiff head stands clear of the belt, and the tail does if it is held."""
         thickest = int(self.ridge_mm.argmax())
-        thickness_mm = self.ridge_mm.copy()
-        thickness_mm[:thickest] = 2 * thickness_mm[:thickest] - thickness_mm[thickest]
+        top_mm = self.ridge_mm[thickest]
+        tail_mm = min(self.ridge_mm[int(0.97 * len(self.ridge_mm))], top_mm / 2)
+        thickness_mm = (self.ridge_mm - tail_mm) * (top_mm / (top_mm - tail_mm))
+        thickness_mm[:thickest] = 2 * self.ridge_mm[:thickest] - top_mm
         return np.pi / 4 * self.width_mm * np.maximum(thickness_mm, 0)
 
     def at(self, values: Floats, shares: Floats) -> Floats:
@@ -89,50 +83,6 @@ def parabola(x: Floats, y: Floats, weights: Floats | None = None) -> Floats:
 _TINY = 1e-9 * np.eye(3)
 
 
-def isolate(scene: Scene) -> Raster:
-    """The largest thing on the belt, with its holes filled and 0 all around it."""
-    raw = scene.coarse.height_mm
-    cell_mm = float(np.sqrt(scene.coarse.cell_mm.prod()))
-    height = as_grid(cv2.medianBlur(bridged(raw, 3), 3))
-    top_mm = float(cv2.erode(height, NEIGHBOURS, iterations=2).max())
-    if top_mm < MIN_THICKNESS_MM:
-        raise InputError(NO_FISH)
-    unseen = height == MISSING
-    belt = height[::3, ::3]
-    belt = np.abs(belt[np.abs(belt) < 0.1 * top_mm])
-    noise_mm = 1.5 * median(belt) if scene.rim is not None and len(belt) else 0.0
-    if unseen.any():
-        # Glare can blank a patch as wide as the fish is thick.
-        wide = bridged(height, min(2 * int(0.7 * top_mm / cell_mm) + 3, 101))
-        height = np.where(unseen & (wide < 0.3 * top_mm), np.float32(0), wide)
-
-    trunk = (height > TRUNK_LEVEL * top_mm).view(np.uint8)
-    count, labels = cv2.connectedComponents(cv2.morphologyEx(trunk, cv2.MORPH_OPEN, NEIGHBOURS))
-    fish = labels > 0
-    if count > 2:
-        volumes = np.bincount(labels[fish], height[fish])
-        main = int(volumes.argmax())
-        for other in np.flatnonzero(volumes > 0.15 * volumes[main]):
-            if other != main and _is_whole_fish(height * (labels == other), scene):
-                raise InputError("Two fish lie in the scan. Feed them one at a time, with a gap.")
-        height[fish & (labels != main)] = 0
-        fish = labels == main
-    raised = (height > min(max(_FIN_LEVEL * top_mm, 3 * noise_mm), 0.15 * top_mm)).view(np.uint8)
-    raised = np.asarray(cv2.morphologyEx(raised, cv2.MORPH_OPEN, NEIGHBOURS))
-    row, column = np.unravel_index(fish.argmax(), fish.shape)
-    cv2.floodFill(raised, None, (int(column), int(row)), (2,), flags=8)
-    return Raster(height * (raised == 2), scene.coarse.origin_mm, scene.coarse.cell_mm)
-
-
-def _is_whole_fish(height: Grid, scene: Scene) -> bool:
-    """Rails, and the ends of the fish before and after, run out of the scan or end abruptly."""
-    if scene.rim is not None and height[scene.rim > 0].any():
-        return False
-    sections, _, _ = slice_up(Raster(height, scene.coarse.origin_mm, scene.coarse.cell_mm))
-    ends = sections.at(sections.width_mm * sections.ridge_mm, np.array([0.05, 0.95]))
-    return bool(ends.max() < 0.4 * (sections.width_mm * sections.ridge_mm).max())
-
-
 def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
     """The sections, the snout's rough position, and the head's axes: along, then across."""
     cell_mm = float(np.sqrt(heights.cell_mm.prod()))
@@ -151,12 +101,14 @@ def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
     near, far = (int(share * (last - first)) for share in (0.1, 0.35))
     bulk = (width * ridge * ridge)[first : last + 1]
     taper = float(np.log((bulk[near:far].sum() + 1) / (bulk[::-1][near:far].sum() + 1)))
-    brim = np.minimum(np.maximum.accumulate(bulk), np.maximum.accumulate(bulk[::-1])[::-1])
+    sample = turned[first:last:3].T
+    brim = _brim(sample)
+    valleys = ((brim - sample > 0.1 * top_mm) & (brim > 0.5 * top_mm)).any(axis=0)
     order = np.arange(len(ridge))
     if taper < 0:
         order, first, last = order[::-1], len(ridge) - 1 - last, len(ridge) - 1 - first
     # The tail fin carries on from the trunk, though never for long.
-    tail = ridge[order[last : last + (last - first) // 3]] > 0
+    tail = ridge[order[last : last + int(0.28 * (last - first))]] > 0
     end = last + (len(tail) if tail.all() else int(tail.argmin()))
     order = order[first:end]
     ridge_mm, width_mm = ridge[order].astype(float), width[order] * np.float64(cell_mm)
@@ -164,11 +116,10 @@ def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
 
     shares = np.linspace(0, 1, len(order))
     terms = parabola(shares, points_mm[:, 1], width_mm * ridge_mm**2)
-    straying = np.abs(powers(shares) @ terms - points_mm[:, 1])[ridge_mm > 0.5 * top_mm]
     slopes = (terms[1] + 2 * terms[2] * shares) / (len(order) * cell_mm)
     stretch = np.sqrt(1 + slopes**2)
 
-    head = points_mm[int(0.03 * len(order)) : int(0.3 * len(order)) + 2]
+    head = points_mm[int(0.03 * len(order)) : int(0.4 * len(order)) + 2]
     offsets = head - head.sum(axis=0) / len(head)
     along = offsets[:, 0] @ offsets
     along *= np.sign(points_mm[-1, 0] - points_mm[0, 0]) / np.hypot(*along)
@@ -186,10 +137,15 @@ def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
         depth_mm=float((width_mm / stretch)[ridge_mm > 0.6 * top_mm].max()),
         tail_mm=corner_mm + points_mm[-1] @ axes,
         taper=abs(taper),
-        kink=float(straying.max() / width_mm.max()),
-        waist=float((brim - bulk).max() / bulk.max()),
+        waist=float((_brim(bulk) - bulk).max() / bulk.max()),
+        forked=np.count_nonzero(valleys) / len(valleys),
     )
     return sections, corner_mm + tip_mm @ axes, frame @ axes
+
+
+def _brim(heights: Grid) -> Grid:
+    """The level to which water would fill each valley, along the first axis."""
+    return np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
 
 
 def _upright(heights: Raster, cell_mm: float) -> tuple[Grid, Floats, Floats]:

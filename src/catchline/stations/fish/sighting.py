@@ -15,7 +15,7 @@ from catchline.stations.fish.groove import Arcs, Edge
 from catchline.stations.fish.shape import Guess, any_fish, outline_of
 
 # Zones, as multiples of the head's length.
-_PREOPERCLE, _COVER, _PECTORAL, _TRUNK = (0.6, 0.79), (0.79, 0.9), (1.12, 1.36), (1.36, np.inf)
+_PREOPERCLE, _COVER, _PECTORAL, _TRUNK = (0.64, 0.78), (0.78, 0.9), (1.12, 1.36), (1.36, np.inf)
 _MULTIPLES = FLANK_SHARES / FLANK_SHARES[:, None]
 _ZONES = np.array(
     [(low <= _MULTIPLES) & (high > _MULTIPLES) for low, high in (_PREOPERCLE, _COVER, _PECTORAL)],
@@ -24,9 +24,9 @@ _ZONES = np.array(
 _TRUNK_STARTS = np.searchsorted(FLANK_SHARES, _TRUNK[0] * FLANK_SHARES)
 # Plain skin reaches a clarity of about 0.3 by chance.
 FAINT = 0.33
-_LOG_ODDS = ([0.25, 0.45, 0.9], [-3.5, 0.7, 4.0])
+_LOG_ODDS = ([0.25, 0.45, 0.9], [-3.2, 0.9, 3.3])
 # An edge claims the chances within this share of its own position.
-CLAIM = 0.08
+CLAIM = 0.1
 _MAX_EDGES = 3
 
 
@@ -59,7 +59,7 @@ def sight(body: Body) -> Sighting:
     trunk = np.append(np.maximum.accumulate(clarity[::-1])[::-1], 0)[_TRUNK_STARTS]
     likelihood = np.exp(
         np.interp(clarity, *_LOG_ODDS)
-        + 3 * np.minimum(preopercle, 0.55)
+        + 4 * np.minimum(preopercle, 0.8)
         - 8 * np.maximum(cover - np.maximum(clarity, 0.4), 0)
         - 12 * np.maximum(pectoral - np.maximum(0.6 * clarity, 0.38), 0)
         - 14 * np.maximum(trunk - FAINT, 0)
@@ -71,7 +71,7 @@ def sight(body: Body) -> Sighting:
     while len(edges) < _MAX_EDGES and unclaimed.max() > least:
         column = int(unclaimed.argmax())
         edges.append(arcs.trace(column))
-        unclaimed[np.abs(along_mm / along_mm[column] - 1) < 1.5 * CLAIM] = 0
+        unclaimed[np.abs(along_mm / along_mm[column] - 1) < 1.2 * CLAIM] = 0
     return Sighting(
         outline_of(body),
         body.length_mm,

@@ -1,0 +1,189 @@
+"""The fish station: accuracy on real and simulated fish, yield, and speed."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from benchmarks._fish_scans import BELT_HEAD_MM, CHANGES, belt_scan, real_scans
+from benchmarks.harness import SHARED_DATA, Figure, median_ms
+from catchline.core.method import Example
+from catchline.core.model import Model
+from catchline.core.piece import Piece
+from catchline.core.station import Specimen
+from catchline.core.verdict import Status
+from catchline.stations.fish import FISH, ridge
+from catchline.stations.fish.anatomy import SPECIES
+from catchline.stations.fish.cut import yield_scores
+from catchline.stations.fish.shape import ShapeModel
+from catchline.stations.fish.simulator import simulate, stream
+from catchline.stations.fish.splitter import FishSplitter
+
+TRAINING, TESTING = 154, 50
+PAPER_METHODS = ("lstm", "pso-bp", "lssvm")
+# The landmarks on the body's outline. Those on the gill cover, eye and pectoral fin are left out.
+OUTLINES = {
+    "bluegill": (3, 4, 5, 6, 8, 9, 10, 11, 12, 18),
+    "arctic_cod": (2, 4, *range(10, 17), *range(18, 23)),
+}
+
+
+def run(quick: bool) -> Iterator[Figure]:
+    if SHARED_DATA.is_dir():
+        yield from _speed(quick)
+        yield from _real(quick)
+        yield from _landmarks()
+    yield from _carp(quick)
+    yield from _new_shapes(quick)
+
+
+def _rms(errors: Sequence[float] | np.ndarray) -> float:
+    return float(np.sqrt(np.mean(np.square(errors))))
+
+
+def _paper_filters(distances_mm: np.ndarray) -> np.ndarray:
+    """Belt removal, Kalman and median of 5 on all profiles at once, and nothing after them."""
+    heights_mm = 250.32 - distances_mm
+    heights_mm *= (heights_mm > 2) & (distances_mm > 0)
+    return ridge.median_filter(ridge.kalman(heights_mm, 1e-4, 0.1, 1.0), 2)
+
+
+def _speed(quick: bool) -> Iterator[Figure]:
+    model, piece, repeats = Model(FISH), belt_scan(SHARED_DATA), 5 if quick else 100
+    profiles = piece.arrays["profiles"]
+    finer = Piece(
+        {"profiles": profiles.repeat(5, axis=0).repeat(2, axis=1)},
+        {"step_mm": 0.1, "pitch_mm": 0.08},
+    )
+    for name, scan in (("belt_scan.npy", piece), ("the same with ten times the points", finer)):
+        ours, peer = median_ms(
+            partial(model.inspect, scan),
+            partial(_paper_filters, scan.arrays["profiles"]),
+            repeats=repeats if scan is piece else repeats // 5,
+        )
+        yield Figure(f"One decision: {name}", ours, "ms", "real", "the paper's filters", peer)
+    cloud, _ = real_scans(SHARED_DATA)[1]
+    (taken,) = median_ms(partial(model.inspect, cloud), repeats=3)
+    yield Figure("One decision: a cloud of 64,000 points", taken, "ms", "real")
+
+    rng = np.random.default_rng(0)
+    passage = next(stream(rng, per_minute=160))
+    split, simulated = median_ms(
+        lambda: FishSplitter(passage.facts).push(passage.block),
+        partial(simulate, rng),
+        repeats=repeats // 5,
+    )
+    yield Figure("Splitting one fish's 750 profiles from a stream", split, "ms", "simulated")
+    yield Figure("Simulating one fish", simulated, "ms", "simulated")
+
+
+def _real(quick: bool) -> Iterator[Figure]:
+    model, scans, rng = Model(FISH), real_scans(SHARED_DATA), np.random.default_rng(0)
+    sets = {"Six scans": scans, "belt_scan.npy": [(belt_scan(SHARED_DATA), BELT_HEAD_MM)]}
+    for name, change in CHANGES.items():
+        sets[f"Six scans, {name}"] = [
+            (change(piece, rng), head_mm) for piece, head_mm in scans * (1 if quick else 5)
+        ]
+    for name, pairs in sets.items():
+        verdicts = [model.inspect(piece) for piece, _ in pairs]
+        heads_mm = np.array([verdict.values.get("head_mm", np.nan) for verdict in verdicts])
+        errors_mm = np.abs(heads_mm - [head_mm for _, head_mm in pairs])
+        ok = np.array([verdict.status is Status.OK for verdict in verdicts])
+        yield Figure(f"{name}: mean error", float(np.nanmean(errors_mm)), "mm", "real")
+        yield Figure(f"{name}: ok", 100 * ok.mean(), "%", "real")
+        yield Figure(f"{name}: worst ok", errors_mm[ok].max(initial=0), "mm", "real")
+
+
+def landmark_errors(name: str) -> tuple[float, float]:
+    """The ten-fold RMSE of the shape model, and of the length ratio."""
+    with (SHARED_DATA / "fish" / f"{name}.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    columns = ["length_mm", "head_mm", *(f"{xy}{n}" for n in OUTLINES[name] for xy in "xy")]
+    table = np.array([[float(row[column]) for column in columns] for row in rows])
+    length_mm, head_mm = table[:, 0], table[:, 1]
+    outlines = np.column_stack([table[:, 2:] / length_mm[:, None], np.log(length_mm)])
+    by_shape_mm, by_ratio_mm = np.zeros((2, len(rows)))
+    for test in np.array_split(np.random.default_rng(0).permutation(len(rows)), 10):
+        rest = np.setdiff1d(np.arange(len(rows)), test)
+        model, _ = ShapeModel.fit(outlines[rest], length_mm[rest], head_mm[rest])
+        model = replace(model, max_leverage=np.inf)
+        by_shape_mm[test] = [model.guess(outlines[row], length_mm[row]).head_mm for row in test]
+        by_ratio_mm[test] = np.mean(head_mm[rest] / length_mm[rest]) * length_mm[test]
+    return _rms(by_shape_mm - head_mm), _rms(by_ratio_mm - head_mm)
+
+
+def _landmarks() -> Iterator[Figure]:
+    for name in OUTLINES:
+        shape, ratio = landmark_errors(name)
+        yield Figure(f"Shape model, {name}.csv: RMSE", shape, "mm", "real", "length ratio", ratio)
+
+
+def _examples(specimens: Sequence[Specimen]) -> list[Example]:
+    return [Example(str(i), lambda s=s: s.piece, s.labels) for i, s in enumerate(specimens)]
+
+
+def _tested(name: str, training: Sequence[Example], test: Sequence[Specimen]) -> list[dict]:
+    method = FISH.method(name)
+    model = Model(FISH, name, state=method.fit(training, method.options(), 0))
+    rows = []
+    for specimen in test:
+        verdict, head_mm = model.inspect(specimen.piece), specimen.labels["head_mm"]
+        values = verdict.values
+        rows.append(
+            {
+                "error_mm": values["head_mm"] - head_mm,
+                "covered": values["head_low_mm"] <= head_mm <= values["head_high_mm"],
+                "ok": verdict.status is Status.OK,
+                **yield_scores(specimen.labels, verdict),
+            }
+        )
+    return rows
+
+
+def _carp(quick: bool) -> Iterator[Figure]:
+    """Fresh fish for every draw. The paper's methods are slow, and take only the first few."""
+    names = ("default", "length-ratio", "fixed-knife", *PAPER_METHODS)
+    rows: dict[str, list[dict]] = {name: [] for name in names}
+    for draw in range(1 if quick else 20):
+        rng = np.random.default_rng(draw)
+        fish = [simulate(rng, species="carp") for _ in range(TRAINING + TESTING)]
+        training = _examples(fish[:TRAINING])
+        for name in names[: 3 if draw >= 6 else None]:
+            rows[name] += _tested(name, training, fish[TRAINING:])
+
+    def column(name: str, key: str) -> np.ndarray:
+        return np.array([row[key] for row in rows[name]], float)
+
+    paper = {name: _rms(column(name, "error_mm")) for name in PAPER_METHODS}
+    best = min(paper, key=paper.__getitem__)
+    ours = _rms(column("default", "error_mm")[: len(rows[best])])
+    yield Figure("Carp, on the same draws: RMSE", ours, "mm", "simulated", best, paper[best])
+    for name in names:
+        title = f"{len(rows[name])} carp, {name}"
+        yield Figure(f"{title}: RMSE", _rms(column(name, "error_mm")), "mm", "simulated")
+        for words, key, factor, unit in (
+            ("ok", "ok", 100, "%"),
+            ("interval coverage", "covered", 100, "%"),
+            ("cuts into the gill cover, at 1% risk", "gill_cut_share", 100, "%"),
+            ("meat given away a fish", "given_away_g", 1, "g"),
+        ):
+            yield Figure(f"{title}: {words}", factor * column(name, key).mean(), unit, "simulated")
+
+
+def _new_shapes(quick: bool) -> Iterator[Figure]:
+    """Each species in turn is tested on a model of all the others."""
+    rng = np.random.default_rng(100)
+    fish = {
+        name: [simulate(rng, species=name) for _ in range(10 if quick else 60)]
+        for name in (*SPECIES, "pike")
+    }
+    examples = {name: _examples(specimens) for name, specimens in fish.items()}
+    errors_mm: dict[str, list[float]] = {"default": [], "length-ratio": []}
+    for new in fish:
+        training = [example for name in fish if name != new for example in examples[name]]
+        for method, errors in errors_mm.items():
+            errors += [row["error_mm"] for row in _tested(method, training, fish[new])]
+    ours, ratio = map(_rms, errors_mm.values())
+    yield Figure("Species never trained on: RMSE", ours, "mm", "simulated", "length ratio", ratio)

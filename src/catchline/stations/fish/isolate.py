@@ -1,0 +1,93 @@
+"""The fish apart from the belt, and from whatever else lies there."""
+
+import cv2
+import numpy as np
+
+from catchline.core.errors import InputError
+from catchline.stations.fish.heights import (
+    MISSING,
+    NEIGHBOURS,
+    Grid,
+    Mask,
+    Raster,
+    Scene,
+    bridged,
+    despiked,
+    median,
+)
+from catchline.stations.fish.sections import NO_FISH, TRUNK_LEVEL, slice_up
+
+MIN_THICKNESS_MM = 4.0
+# Fins stand above this share of the fish's thickness.
+_FIN_LEVEL = 0.025
+
+
+def isolate(scene: Scene) -> Raster:
+    """The largest thing on the belt, with its holes filled and 0 all around it."""
+    height = despiked(scene.coarse.height_mm)
+    top_mm = float(cv2.erode(height, NEIGHBOURS, iterations=2).max())
+    if top_mm < MIN_THICKNESS_MM:
+        raise InputError(NO_FISH)
+    belt = np.abs(height[::3, ::3])
+    belt = belt[belt < 0.1 * top_mm]
+    noise_mm = 1.5 * median(belt) if scene.rim is not None and len(belt) else 0.0
+    fin_mm = min(max(_FIN_LEVEL * top_mm, 3 * noise_mm), 0.15 * top_mm)
+    if height[1:-1, 1:-1].min() == MISSING:
+        height = _filled(height, scene, top_mm, fin_mm)
+
+    count, labels = cv2.connectedComponents(_above(height, TRUNK_LEVEL * top_mm))
+    fish = labels > 0
+    if count > 2:
+        volumes = np.bincount(labels[fish], height[fish])
+        # The ends of the fish before and after may be larger than this one.
+        whole = np.ones(count)
+        if scene.rim is not None:
+            whole[labels[scene.rim.view(bool)]] = 0.3
+        main = int((volumes * whole).argmax())
+        for other in np.flatnonzero(volumes > 0.1 * volumes[main]):
+            if other != main and _is_whole_fish(height * (labels == other), scene):
+                raise InputError("Two fish lie in the scan. Feed them one at a time, with a gap.")
+        height[fish & (labels != main)] = 0
+        fish = labels == main
+    raised = _above(height, fin_mm)
+    row, column = divmod(int(fish.argmax()), fish.shape[1])
+    cv2.floodFill(raised, None, (column, row), (2,), flags=8)
+    return Raster(height * (raised == 2), scene.coarse.origin_mm, scene.coarse.cell_mm)
+
+
+def _above(height: Grid, level_mm: float) -> Mask:
+    return np.asarray(
+        cv2.morphologyEx((height > level_mm).view(np.uint8), cv2.MORPH_OPEN, NEIGHBOURS), np.uint8
+    )
+
+
+def _filled(height: Grid, scene: Scene, top_mm: float, fin_mm: float) -> Grid:
+    """Glare can blank a patch as wide as the fish is thick."""
+    width = min(2 * int(0.7 * top_mm / scene.coarse.cell_mm.min()) + 3, 101)
+    unseen, wide = height == MISSING, bridged(height, width)
+    if scene.rim is None:
+        # Nothing but the outline tells a hole from the gap between two fins.
+        solid = (bridged(height, width // 8 * 2 + 3) > MISSING).view(np.uint8)
+        outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        cv2.drawContours(solid, outlines, -1, (1,), cv2.FILLED)
+        return np.maximum(wide, 0) * solid
+    if np.count_nonzero(unseen) > unseen.size / 2:
+        trunk = _above(height, TRUNK_LEVEL * top_mm)
+        around = cv2.dilate(trunk, np.ones((width, width), np.uint8)) > trunk
+        if unseen[around].mean() > 0.6:
+            # The table sends little light back, so whatever does so beside the fish is fin.
+            wide = np.maximum(wide, np.float32(1.01 * fin_mm))
+            unseen &= bridged(height, 5) == MISSING
+    return np.where(unseen & (wide < 0.3 * top_mm), np.float32(0), wide)
+
+
+def _is_whole_fish(height: Grid, scene: Scene) -> bool:
+    """Rails, and the ends of the fish before and after, run out of the scan or end abruptly."""
+    if scene.rim is not None and height[scene.rim > 0].any():
+        return False
+    try:
+        sections, _, _ = slice_up(Raster(height, scene.coarse.origin_mm, scene.coarse.cell_mm))
+    except InputError:
+        return False
+    bulk = sections.width_mm * sections.ridge_mm
+    return bool(sections.at(bulk, np.array([0.05, 0.95])).max() < 0.4 * bulk.max())
