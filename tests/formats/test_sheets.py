@@ -110,6 +110,13 @@ def test_rows_on_two_worksheets_are_not_half_read(tmp_path):
         read_sheet(tmp_path / "s.xlsx", COLUMNS)
 
 
+def test_lengths_and_scales_as_people_head_them(tmp_path):
+    columns = [Column(name, "number", "") for name in ("head_mm", "mm_per_px", "belt_mm_s")]
+    (tmp_path / "s.csv").write_text("Head length (cm),mm/px,Belt speed (m/min)\n5.2,0.2,12\n")
+    [row] = read_sheet(tmp_path / "s.csv", columns)
+    assert row.cells == {"head_mm": 52, "mm_per_px": 0.2, "belt_mm_s": 200}
+
+
 def test_common_columns(read):
     first, second = read("ID,sex,group,fold,simulated\n007,m,NA,2.0,yes\n,f,,,\n")
     assert first == Row("007", {"sex": "male"}, "NA", "2", simulated=True)

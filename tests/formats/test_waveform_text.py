@@ -112,6 +112,8 @@ TIMED = {
     "dates": "when,a,b\n" + lines("2027-01-02 23:59:0{s:.6f},{a},{b}"),
     "labelled": lines("t_us:{us} a:{a} b:{b}"),
     "serial monitor": "10:15:00.000 -> Ready\n" + lines("10:15:0{s:.3f} -> {a}\t{b}"),
+    "LabVIEW graph": "Time - Plot 0,a,Time - Plot 1,b\n" + lines("{s:.6f},{a},{s:.6f},{b}"),
+    "rate column": "a,b,rate_hz\n" + lines("{a},{b},1300"),
     "stated": "Baud rate: 115200\nSample rate: 1.3 kHz\n" + CLEAN,
 }
 
@@ -146,6 +148,11 @@ def test_half_first_and_last_lines_are_left_out(read, text):
     assert_array_equal(read(text, "latin-1").samples, COUNTS)
 
 
+def test_a_counter_that_wraps_is_no_channel(read):
+    text = "".join(f"{n % 256},{a},{b}\n" for n, (a, b) in enumerate(COUNTS))
+    assert_array_equal(read(text).samples, COUNTS)
+
+
 def test_one_column_of_decimal_commas(read):
     assert_array_equal(read(european(lines("{a}"))).samples, VOLTS[:, :1])
 
@@ -167,9 +174,10 @@ def test_one_column_of_decimal_commas(read):
         ("a\tb\n" + lines("{a}\t{b}", COUNTS) + "500\t1.023\n" * 2, "thousands or decimals"),
         ("time\n" + lines("{s}"), "no channel"),
         ("a,b\n", "no numbers"),
+        ("a,b\n" + lines("{a},nan"), "Channel b has no number"),
         ("a,b\n" + lines("{a} mV,{b}"), "Column 1 holds '.* mV'"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_damage_and_doubt_name_the_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):

@@ -39,7 +39,9 @@ class HeaderMatcher:
                 f"{noun}speed{unit}": (column, factor, _WITH_UNIT) for unit, factor in units.items()
             }
         elif column.unit != "share":
-            stems.append(noun)
+            stems += [noun, plain(column.name.replace("_per_", "/"))]
+        if column.unit == "mm":
+            stems.append(f"{noun}length")
         for stem in stems:
             self._stems[stem] = column
             self._spellings[stem] = (column, 1.0, _LOOSE)

@@ -17,16 +17,17 @@ from catchline.formats.waveforms.waveform import Waveform
 _TIME_UNITS = UNITS["s"]
 _TIME = re.compile(
     r"(?:(?:elapsed|relative|sample|date)?time(?:stamp)?|t|ts|elapsed|clock|xvalue|时间戳?|时刻)"
-    rf"(?:in)?(?P<unit>{'|'.join(_TIME_UNITS)})?"
+    rf"(?:in)?(?P<unit>{'|'.join(_TIME_UNITS)})?(?:plot\d+)?"
 )
 _COUNTER = re.compile(
     r"index|idx|i|n|k|no|nr|id|row|seq|sequence|frame|counter|count|x|unnamed0"
     r"|samples?(no|nr|number|index|id)?|序号|编号|采样点|点数"
 )
 _NOT_A_SIGNAL = re.compile(
-    r"trig(ger)?(in|out|\d)?|sync|markers?|events?|comments?|notes?|labels?|flags?|status|class"
-    r"|encoder(count)?|checksum|crc|date|触发|备注|标记|标签"
+    r"trig(ger)?(in|out|\d)?|sync|markers?|events?|comments?|notes?|remarks?|labels?|flags?|status|class"
+    r"|encoder(count)?|checksum|crc|date|unnamed[1-9]\d*|触发|备注|标记|标签"
 )
+RATE_NAME = re.compile(r"(fs|sr|(sampl(e|ing))?rate|sampl(e|ing)freq(uency)?|采样率)(hz)?")
 # Fewer samples than this can rise steadily by chance.
 _RAMP_SAMPLES = 20
 _RATE_ACCURACY = 0.01
@@ -67,8 +68,10 @@ def from_columns(
             kept.append(at)
         elif role == "time" and rate_hz is None:
             rate_hz, doubt = _rate(column, name, label)
+        elif role == "rate":
+            rate_hz, doubt = float(column[0]), ""
     if not kept:
-        raise InputError("It holds no channel: its columns are time, counters, remarks or empty.")
+        raise InputError("It holds no channel: its columns are time, counters or remarks.")
     samples = np.ascontiguousarray(values if len(kept) == len(names) else values[:, kept])
     channel_names = tuple(names[at] for at in kept)
     waveform = Waveform(_complete(samples, channel_names), (), rate_hz, full_scale, doubt)
@@ -118,8 +121,10 @@ def roundest_rate(step_s: float, error_s: float = 0.0) -> float | None:
 
 def _role(column: NDArray[np.float64], name: str, label: str, alone: bool) -> str:
     word = plain(name)
-    if _NOT_A_SIGNAL.fullmatch(word) or (math.isnan(column[0]) and np.isnan(column).all()):
+    if _NOT_A_SIGNAL.fullmatch(word):
         return "other"
+    if RATE_NAME.fullmatch(word) and 0 < column.min() == column.max() < math.inf:
+        return "rate"
     stem = split_brackets(name)[0]
     # A short name, such as T or S, is time only if it behaves so.
     sure = len(stem) > 2 or not stem.isascii()
@@ -140,6 +145,8 @@ def _role(column: NDArray[np.float64], name: str, label: str, alone: bool) -> st
             f"{label} rises steadily, so it may be time and not a channel. "
             "Name it time_s, time_ms or index, or delete it."
         )
+    if not name and np.mean(np.diff(column) == 1) > 0.9:
+        return "other"
     if not name and _rises(column) and len(np.unique(column)) > len(column) / 2:
         raise InputError(
             f"{label} only ever rises, so it may be time and not a channel. "

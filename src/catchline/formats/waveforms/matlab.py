@@ -1,7 +1,5 @@
 """MATLAB's .mat files of every version: vectors, matrices, structs, tables and timetables."""
 
-import math
-import re
 import struct
 import warnings
 import zlib
@@ -18,10 +16,9 @@ from numpy.typing import NDArray
 from catchline.core.units import plain
 from catchline.formats import limits
 from catchline.formats.reading import check_file
-from catchline.formats.waveforms.channels import from_named, roundest_rate
+from catchline.formats.waveforms.channels import RATE_NAME, from_named, roundest_rate
 from catchline.formats.waveforms.waveform import Waveform
 
-_RATE = re.compile(r"(fs|sr|(sampl(e|ing))?rate|sampl(e|ing)freq(uency)?)(hz)?")
 _HEADER_BYTES = 128
 _COMPRESSED = 15
 
@@ -35,7 +32,7 @@ def read_mat(path: Path) -> Waveform:
         variables = matio.load_from_mat(path)
     arrays = [array for name, value in variables.items() for array in _arrays(name, value)]
     scalars = {plain(name): float(array.item()) for name, array in arrays if array.size == 1}
-    steps_s = [1 / hz for name, hz in scalars.items() if _RATE.fullmatch(name) and hz > 0]
+    steps_s = [1 / hz for name, hz in scalars.items() if RATE_NAME.fullmatch(name) and hz > 0]
     return from_named(arrays, roundest_rate(steps_s[0] if steps_s else scalars.get("dt", 0.0)))
 
 
@@ -62,11 +59,11 @@ def _arrays(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
 
 def _unpacked_bytes(path: Path) -> int:
     """What the variables take once decompressed, which their headers tell."""
-    sizes = []
+    sizes: list[int] = []
     if h5py.is_hdf5(path):
         with h5py.File(path) as tree:
             tree.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
-        return math.ceil(sum(sizes))
+        return sum(sizes)
     with path.open("rb") as file:
         order = {b"IM": "<II", b"MI": ">II"}.get(file.read(_HEADER_BYTES)[-2:])
         while order and len(tag := file.read(8)) == 8:

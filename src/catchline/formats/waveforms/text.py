@@ -51,6 +51,10 @@ def parse_text(lines: Sequence[str], bare_time_name: str = "") -> Waveform:
         if by_sample(values).shape != values.shape and not any(names):
             values = values.T
             values, names = values[~np.isnan(values).all(axis=1)], [""] * len(values[0])
+        # A delimiter at the start or end of every line leaves an empty column with no name.
+        kept = [at for at, name in enumerate(names) if name or not np.isnan(values[:, at]).all()]
+        if 0 < len(kept) < len(names):
+            values, names = values[:, kept], [names[at] for at in kept]
     if bare_time_name and not names[0] and len(names) > 1 and (np.diff(values[:, 0]) > 0).all():
         names[0] = bare_time_name
     if stamps_s and len(values) > 1:
