@@ -1,5 +1,6 @@
 """A stream in frames of 20 ms, each with how far it stands above the empty belt's noise."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 from typing import Any
@@ -87,12 +88,16 @@ class ActivityMeter:
         both = np.concatenate([before.rows if before else rows, rows], dtype=float)
         lag, size = self._lag, len(rows)
         steps = both[lag:] - both[:-lag]
-        # Two views without offset or drift: the sharp vibration, and the change over one frame.
-        sharp = (steps[lag:] - steps[:-lag])[-size if before else 2 * lag - size :]
-        slow = both[size:] - both[:size]
-        powers = np.stack([(sharp * sharp).mean(axis=0), (slow * slow).mean(axis=0)])
+        # Three views without offset or drift: the sharp vibration, and the change over one cycle
+        # of each mains frequency, which is deaf to that mains and its harmonics.
+        views = [(steps[lag:] - steps[:-lag])[-size if before else 2 * lag - size :]]
+        for cycle in (size, size * 50 / 60):
+            whole, part = math.ceil(cycle), math.ceil(cycle) - cycle
+            earlier = both[size - whole :]
+            views.append(both[size:] - (1 - part) * earlier[:size] - part * earlier[1 : size + 1])
+        powers = np.array([(view * view).sum(axis=0) / len(view) for view in views])
         if before is None:
-            powers[1] = np.inf
+            powers[1:] = np.inf
         self._adc_step = np.minimum(
             self._adc_step, np.abs(steps).min(axis=0, where=steps != 0, initial=np.inf)
         )

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from catchline.core.errors import InputError
 from catchline.stations.shrimp.stroke import Signal
 
 # Powers, as multiples of the noise floor, at the edge of a contact and in a clear one.
@@ -24,10 +24,10 @@ class Vibration:
 
     @classmethod
     def of(cls, signal: Signal, rate_hz: float, frame: int) -> "Vibration":
-        # Zeros at 0 Hz and between the two mains frequencies.
-        sharp = signal[:, 1:] - signal[:, :-1]
-        twice_cosine = 2 * math.cos(2 * math.pi * min(_BETWEEN_MAINS_HZ / rate_hz, 0.1))
-        sharp = sharp[:, 2:] + sharp[:, :-2] - twice_cosine * sharp[:, 1:-1]
+        # Passes the middle of the spectrum, with zeros at 0 Hz and between the two mains.
+        sharp = signal[:, 2:] - signal[:, :-2]
+        twice_cosine = 2 * math.cos(4 * math.pi * min(_BETWEEN_MAINS_HZ / rate_hz, 0.06))
+        sharp = sharp[:, 4:] + sharp[:, :-4] - twice_cosine * sharp[:, 2:-2]
         power, width = sharp * sharp, 1
         while width < frame and 4 * width <= sharp.shape[1]:
             power, width = power[:, width:] + power[:, :-width], 2 * width
@@ -50,6 +50,8 @@ class Contact:
     end: int
     # The longest quiet stretch inside it, in samples.
     pause: int
+    # Whether there should have been a contact to feel, and was none.
+    missing: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,28 +73,39 @@ class ContactFinder:
         floor = np.quantile(floors, 0.5 if idle_around else 0.02, axis=0)
         # Rounded, so that similar training sets agree and can share their measurements.
         rounded = 2.0 ** np.round(np.log2(floor, dtype=float))
-        return cls(idle_around, bool(np.mean(peaks > 2 * _CLEAR) > 0.98), tuple(rounded.tolist()))
+        return cls(idle_around, bool(np.mean(peaks > _CLEAR) > 0.98), tuple(rounded.tolist()))
+
+    def is_noisy(self, vibration: Vibration) -> bool:
+        return self.idle_around and bool((vibration.floors > np.multiply(3, self.floors)).any())
 
     def find(self, vibration: Vibration) -> Contact:
         usual = np.array(self.floors, np.float32)
         if self.idle_around:
-            thresholds = _EDGE * np.minimum(np.maximum(vibration.floors, usual), 4 * usual)
+            thresholds = _EDGE * np.minimum(np.maximum(vibration.floors, usual), 8 * usual)
         else:
             thresholds = usual / 4
         felt = np.flatnonzero((vibration.power > thresholds[:, None]).any(axis=0))
-        reach = vibration.frame + 3
+        reach = vibration.frame + 6
         if not len(felt):
-            if self.idle_around and self.always_clear:
-                raise InputError(
-                    "No contact: the whisker felt only its own noise. Check that a shrimp "
-                    "passed, the whisker's height, and the trigger's timing."
-                )
-            return Contact(0, vibration.power.shape[1] + reach - 1, 0)
-        pause = int((felt[1:] - felt[:-1]).max(initial=1)) - 1
-        start, end = int(felt[0]), int(felt[-1]) + reach
+            missing = self.idle_around and self.always_clear
+            return Contact(0, vibration.power.shape[1] + reach - 1, 0, missing)
+        start, end, pause = int(felt[0]), int(felt[-1]) + reach, 0
+        if len(felt) <= felt[-1] - felt[0]:
+            start, end, pause = self._without_clicks(felt, reach)
         if not self.idle_around:
             # The first frame to hear a contact only just reaches it, so most of it is padding.
             padded_start, padded_end = start > 0, felt[-1] + 1 < vibration.power.shape[1]
             if end - start > 4 * reach:
                 start, end = start + (reach - 1) * padded_start, end - (reach - 1) * int(padded_end)
         return Contact(start, end, pause)
+
+    def _without_clicks(self, felt: NDArray[np.intp], reach: int) -> tuple[int, int, int]:
+        """The start, end and longest pause, leaving out lone clicks far from a long contact."""
+        pauses = felt[1:] - felt[:-1] - 1
+        breaks = np.flatnonzero(pauses > 2 * reach)
+        firsts, lasts = np.append(0, breaks + 1), np.append(breaks, len(felt) - 1)
+        lengths = felt[lasts] - felt[firsts]
+        if self.idle_around and lengths.max() > 4 * reach:
+            firsts, lasts = firsts[lengths > reach], lasts[lengths > reach]
+        pause = pauses[firsts[0] : lasts[-1]].max(initial=0)
+        return int(felt[firsts[0]]), int(felt[lasts[-1]]) + reach, int(pause)

@@ -56,7 +56,7 @@ class DefaultInspector:
             self._rules[-1],
         )
         signal = touch.at_scale(judge.scale)
-        features = extract(signal, judge.octaves)
+        features = extract(signal, judge.octaves, self._ruler.finder.idle_around)
         evidence = judge.evidence(features)
         shell = evidence > 0
         probability = 0.5 + math.tanh((evidence + self._prior_odds) / 2) / 2
@@ -76,14 +76,13 @@ class DefaultInspector:
         if shell:
             frame_s = features.frame * (end_s - start_s) / signal.shape[1]
             spans_s = np.minimum(start_s + frame_s * judge.shell_frames(features), end_s).tolist()
-        first_channel = touch.cleaned[0]
         values = {
             "shell": shell,
             "confidence": probability if shell else 1 - probability,
             "shell_probability": probability,
             "shell_spans_s": spans_s,
             "contact_s": end_s - start_s,
-            "contact_level": math.sqrt(first_channel @ first_channel / len(first_channel)),
+            "contact_level": touch.level,
             "noise_floor": touch.noise_floor,
         }
         marks = [Mark("rule", "contact", (start_s, end_s))]

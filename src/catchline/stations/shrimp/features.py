@@ -16,8 +16,8 @@ from catchline.stations.shrimp.stroke import Signal
 
 _ORDERS = 3
 _FINE_OCTAVES = 3
-_SHARES = (0, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 1)
-_LOUDNESS_SHARES = (0, 0.1, 0.5, 0.9, 1)
+_TAIL_SHARES = (0, 0.02, 0.1, 0.25)
+_LOUDER_SHARES = (1, 0.9, 0.5, 0.1, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +40,27 @@ def frame_for(octaves: int) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _ranks(shares: tuple[float, ...], count: int) -> NDArray[np.intp]:
-    return np.rint(np.array(shares) * (count - 1)).astype(np.intp)
+def _ranks(count: int, reference: int) -> NDArray[np.intp]:
+    """Ranks from both ends inward, at shares of the reference count, and the median's."""
+    middle = (count - 1) // 2
+    low = [min(middle, round(share * reference)) for share in _TAIL_SHARES]
+    return np.array([*low, middle, *(count - 1 - rank for rank in reversed(low))])
 
 
-def extract(signal: Signal, octaves: int) -> Features:
+@lru_cache(maxsize=1024)
+def _loudness_ranks(count: int, reference: int) -> NDArray[np.intp]:
+    return np.array([max(0, count - 1 - round(share * reference)) for share in _LOUDER_SHARES])
+
+
+def extract(signal: Signal, octaves: int, cut_out: bool) -> Features:
+    """For a contact that was `cut_out` of idle signal, ranks are counted as for a contact of one
+    fixed length. Then its duration tells, and a little idle signal at its ends does not.
+    """
+    stretch = (3 << octaves) / signal.shape[1] if cut_out else 1.0
     channels = len(signal)
     frame = frame_for(octaves)
     frame_count = max(1, (signal.shape[1] - 15) // frame)
-    quantiles = np.empty((octaves, _ORDERS, channels, len(_SHARES)), np.float32)
+    quantiles = np.empty((octaves, _ORDERS, channels, 2 * len(_TAIL_SHARES) + 1), np.float32)
     loudness = np.empty((_FINE_OCTAVES, _ORDERS, channels, frame_count), np.float32)
     for octave in range(octaves):
         # Coarse octaves are decimated, so their lag stays at four of their own samples.
@@ -60,7 +72,8 @@ def extract(signal: Signal, octaves: int) -> Features:
             framed = np.abs(bands[..., : frame_count * width]).reshape(-1, width)
             loudness[octave].flat = framed @ np.full(width, 1 / width, np.float32)
         bands.sort()
-        bands.take(_ranks(_SHARES, count), axis=-1, out=quantiles[octave], mode="clip")
+        ranks = _ranks(count, round(count * stretch))
+        bands.take(ranks, axis=-1, out=quantiles[octave], mode="clip")
         if signal.shape[1] > 8:
             stride = 2 if octave >= 2 and signal.shape[1] > 24 else 1
             signal = signal[:, lag::stride] + signal[:, :-lag:stride]
@@ -71,7 +84,9 @@ def extract(signal: Signal, octaves: int) -> Features:
 
     loudness = loudness.reshape(-1, frame_count)
     loudness = np.log(loudness + (1e-3 * loudness.max(axis=1, keepdims=True) + 1e-20))
-    levels = np.sort(loudness).take(_ranks(_LOUDNESS_SHARES, frame_count), axis=1)
+    levels = np.sort(loudness).take(
+        _loudness_ranks(frame_count, round(frame_count * stretch)), axis=1
+    )
     contrasts = levels[:, 3:, None] - levels[:, None, 1:3]
     roots = np.copysign(np.sqrt(np.abs(quantiles)), quantiles)
     spreads = np.log(quantiles[..., -2] - quantiles[..., 1] + 1e-20)

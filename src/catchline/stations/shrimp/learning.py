@@ -19,7 +19,7 @@ from catchline.stations.shrimp.judge import Judge, Vector
 _CANDIDATES = ((False, 1.0), (False, 0.1), (True, 0.1))
 _MAX_LANDMARKS = 400
 _MAX_KNOWN = 1000
-_FAMILIAR_SHARE, _FAMILIAR_MARGIN = 0.98, 1.25
+_FAMILIAR_SHARE, _FAMILIAR_MARGIN = 0.98, 1.4
 Labels = NDArray[np.bool_]
 
 
@@ -56,7 +56,9 @@ def learn_judge(
     kernel = Nystroem(
         gamma=0.5 / count, n_components=min(len(scores), _MAX_LANDMARKS), random_state=lesson.seed
     )
-    inputs = np.hstack([scores / count**0.5, kernel.fit_transform(scores.astype(float))], dtype="f4")
+    inputs = np.hstack(
+        [scores / count**0.5, kernel.fit_transform(scores.astype(float))], dtype="f4"
+    )
     trials = [
         _held_out(inputs if curved else inputs[:, :count], penalty, lesson)
         for curved, penalty in _CANDIDATES
@@ -64,8 +66,8 @@ def learn_judge(
     chosen = _most_cautious(trials, lesson)
     curved, penalty = _CANDIDATES[chosen]
     weights, bias = _ridge(inputs if curved else inputs[:, :count], lesson.shell, penalty)
-    slope, shift = _calibration(trials[chosen], lesson)
-    held_out = (slope * trials[chosen] + shift).astype(np.float32)
+    slope = _calibration(trials[chosen], lesson)
+    held_out = (slope * trials[chosen]).astype(np.float32)
     landmarks = kernel.components_[: len(weights) - count].astype(np.float32)
     landmark_weights = slope * weights[count:] @ kernel.normalization_[: len(landmarks)]
 
@@ -81,7 +83,7 @@ def learn_judge(
         landmarks=landmarks,
         landmark_norms=(landmarks**2).sum(axis=1),
         landmark_weights=landmark_weights[: len(landmarks)].astype(np.float32),
-        bias=slope * bias + shift,
+        bias=slope * bias,
         held_out_shell=held_out[shell],
         held_out_peeled=held_out[~shell],
         loudness_weights=loudness_weights,
@@ -116,26 +118,22 @@ def _most_cautious(trials: Sequence[Floats], lesson: Lesson) -> int:
     return int(np.argmax(excess.sum(axis=1) <= excess.std(axis=1) * excess.shape[1] ** 0.5 / 2))
 
 
-def _calibration(outputs: Floats, lesson: Lesson) -> tuple[float, float]:
-    """Platt's slope and shift, with his softened targets so that few strokes never give certainty.
+def _calibration(outputs: Floats, lesson: Lesson) -> float:
+    """The log-odds for each unit of output, fitted to Platt's softened targets.
 
-    Both are shrunk as though each unit were one observation: strokes of one group err together.
+    Those keep a few strokes from ever giving certainty. No intercept is fitted: holding out a
+    group tilts the rest towards the other class, and an intercept would learn that tilt.
     """
-    shell, unit_count = lesson.shell, len(np.unique(lesson.units))
+    shell, spread = lesson.shell, float(outputs.std()) or 1.0
     targets = np.where(shell, 1 - 1 / (shell.sum() + 2), 1 / ((~shell).sum() + 2))
-    weights = unit_count * lesson.row_weights
-    # Under one penalty, these columns give the slope a loose prior and the shift a tight one.
-    column_scales = np.array([10 / (outputs.std() or 1), SHIFT[0]])
-    inputs = np.column_stack([outputs, np.ones(len(outputs))]) * column_scales
-    fitted = LogisticRegression(fit_intercept=False, solver="newton-cholesky").fit(
-        np.vstack([inputs, inputs]),
-        np.repeat([1, 0], len(inputs)),
-        np.concatenate([weights * targets, weights * (1 - targets)]),
+    fitted = LogisticRegression(C=1e4, fit_intercept=False, solver="newton-cholesky").fit(
+        np.tile(outputs / spread, 2)[:, None],
+        np.repeat([1, 0], len(outputs)),
+        np.tile(lesson.row_weights, 2) * np.concatenate([targets, 1 - targets]),
     )
-    slope, shift = fitted.coef_[0] * column_scales
     # Features that failed on held-out strokes still give a guess, with no confidence.
-    return (float(slope), float(shift)) if slope > 0 else (1e-3, 0.0)
-SHIFT=[.3]
+    return max(float(fitted.coef_[0, 0]), 1e-3) / spread
+
 
 def _familiarity(spreads: Vector, lesson: Lesson) -> dict[str, Any]:
     mean = spreads.mean(axis=0)

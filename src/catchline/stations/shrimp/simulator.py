@@ -6,7 +6,7 @@ paper's; every other figure is a plausible guess, not a measurement.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -76,12 +76,12 @@ class Rig:
     @classmethod
     def draw(cls, rng: Generator, wear: float = 0.0) -> "Rig":
         return cls(
-            gains=rng.lognormal(0, 0.12, 2) * (1 - 0.55 * wear),
+            gains=rng.lognormal(0, 0.12, 2),
             offsets_counts=rng.normal((500, 530), 15),
             hum_counts=rng.uniform(1, 7, 2),
             hum_hz=rng.normal(50, 0.05),
             phase=rng.uniform(0, 2 * np.pi),
-            noise_counts=rng.uniform(0.7, 1.0) * (1 + wear),
+            noise_counts=rng.uniform(0.7, 1.0),
             wear=wear,
         )
 
@@ -102,10 +102,10 @@ class Rig:
         mains = 2 * np.pi * self.hum_hz * time_s + self.phase
         counts = (
             self.offsets_counts
-            + 160 * self.gains * films
+            + 220 * (1 - 0.55 * self.wear) * self.gains * films
             + self.hum_counts * (np.sin(mains) + 0.15 * np.sin(3 * mains))
             + 12 * np.sin(0.6 * time_s + self.phase * np.array([1, 2]))
-            + rng.normal(0, self.noise_counts, (count, 2))
+            + rng.normal(0, self.noise_counts * (1 + self.wear), (count, 2))
         )
         return np.clip(np.rint(counts), 0, _FULL_SCALE_COUNTS).astype(np.int16)
 
@@ -136,7 +136,7 @@ def draw_body(rng: Generator, species: Species | None = None) -> Body:
         + rng.uniform(0.03, 0.09) * _grain(rng, len(along), 2.5)
         + 0.03 * rng.lognormal(0, 0.2) * _grain(rng, len(along), 0.3)
     )
-    roughness = 0.06 * species.shell_roughness * rng.lognormal(0, 0.25)
+    roughness = 0.08 * species.shell_roughness * rng.lognormal(0, 0.2)
     shell = rng.uniform(1.2, 1.6) * (
         1
         - 0.35 * _dents(along_mm, joints_mm, 0.4)
@@ -183,7 +183,7 @@ def stream(rng: Generator, *, per_minute: float, drift: float = 0.0) -> Iterator
 
     A body too long for its place on the belt delays the next, so shrimp never touch.
     """
-    rig = Rig.draw(rng, drift)
+    rig = replace(Rig.draw(rng, drift), gains=np.ones(2), noise_counts=0.85)
     samples_per_mm = RATE_HZ / STREAM_BELT_MM_S
     pitch_mm = 60 * STREAM_BELT_MM_S / per_minute
     index, idle_mm = 0, STREAM_BELT_MM_S

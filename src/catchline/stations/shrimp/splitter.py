@@ -11,6 +11,7 @@ from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.stream import Block
 from catchline.stations.shrimp.activity import ActivityMeter, Frame
+from catchline.stations.shrimp.waist import has_waist
 
 # Powers, as multiples of the noise floor, that begin a contact and that keep it going.
 _BEGINS, _CONTINUES = 12.0, 6.0
@@ -138,22 +139,6 @@ class ContactSplitter:
             )
         if len(usual_mm) >= 8 and length_mm > 1.5 * usual_mm[-1 - len(usual_mm) // 8]:
             return f"Touching shrimp: the contact is far longer than the recent ones. {_APART}"
-        if _has_waist(rows[start:end], self._rows_per_mm):
+        if has_waist(rows, start, end, self._meter.frame_rows, self._rows_per_mm):
             return f"Touching shrimp: the whisker came off one body and onto another. {_APART}"
         return None
-
-
-def _has_waist(rows: NDArray[Any], rows_per_mm: float) -> bool:
-    """Whether the vibration all but stops somewhere with a body's worth of it on each side."""
-    cell = max(2, round(rows_per_mm))
-    sharp = np.diff(rows.astype(float), 2, axis=0) ** 2
-    power_by_mm = sharp[: len(sharp) // cell * cell].reshape(-1, cell * rows.shape[1]).mean(axis=1)
-    waist_mm, side_mm = WAIST[:2]
-    if len(power_by_mm) < 2 * side_mm + waist_mm:
-        return False
-    windows = np.lib.stride_tricks.sliding_window_view(power_by_mm, 2 * side_mm + waist_mm)
-    before = np.median(windows[:, :side_mm], axis=1)
-    after = np.median(windows[:, -side_mm:], axis=1)
-    waist = windows[:, side_mm:-side_mm].mean(axis=1)
-    return float((waist / (np.minimum(before, after) + 1e-300)).min()) < WAIST[2]
-WAIST=[4,40,.08]

@@ -39,8 +39,8 @@ class Sensor:
         samples = _samples(piece)
         columns = self._columns(piece.facts.get("channel_names", ()), samples.shape[1])
         channels = np.array([samples[:, column] for column in columns], dtype=float)
-        for channel, values in enumerate(channels):
-            _check_channel(values, self.name(channel), piece.facts.get("full_scale"))
+        for channel in range(len(channels)):
+            _check_channel(channels, channel, self.name(channel), piece.facts.get("full_scale"))
         # Single precision is enough once the offset has gone.
         channels -= channels[:, :1]
         return channels.astype(np.float32)
@@ -82,7 +82,10 @@ def _samples(piece: Piece) -> NDArray[Any]:
     return samples.reshape(len(samples), -1)
 
 
-def _check_channel(values: NDArray[Any], name: str, full_scale: Sequence[float] | None) -> None:
+def _check_channel(
+    channels: NDArray[Any], channel: int, name: str, full_scale: Sequence[float] | None
+) -> None:
+    values = channels[channel]
     low, high = values.min(), values.max()
     if not -1e15 < low <= high < 1e15:
         raise InputError(
@@ -96,16 +99,28 @@ def _check_channel(values: NDArray[Any], name: str, full_scale: Sequence[float] 
     allowed = MAX_CLIPPED_SHARE * len(values)
     if np.count_nonzero(values == low) + np.count_nonzero(values == high) <= allowed:
         return
+    recorded = _without_padding(channels, channel)
     railed = sum(
         np.count_nonzero(values == extreme)
         for extreme in (low, high)
-        if (full_scale and not full_scale[0] < extreme < full_scale[1]) or _is_rail(values, extreme)
+        if (full_scale and not full_scale[0] < extreme < full_scale[1])
+        or _is_rail(recorded, extreme)
     )
     if railed > allowed:
         raise InputError(
             f"Channel {name} is clipped: {railed / len(values):.1%} of its samples are at a rail, "
             f"and {MAX_CLIPPED_SHARE:.0%} is the limit. Lower the amplifier's gain."
         )
+
+
+def _without_padding(channels: NDArray[Any], channel: int) -> NDArray[Any]:
+    """A channel, less the ends where every channel merely repeats its first or last sample."""
+    values = channels[channel]
+    moves = np.flatnonzero((channels[:, 1:] != channels[:, :-1]).any(axis=0))
+    first, last, jump = moves[0], moves[-1], np.ptp(values) / 4
+    start = first if abs(values[first + 1] - values[first]) < jump else 0
+    end = last + 2 if abs(values[last + 1] - values[last]) < jump else len(values)
+    return np.asarray(values[start:end])
 
 
 def _is_rail(values: NDArray[Any], extreme: float) -> bool:

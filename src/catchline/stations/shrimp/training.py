@@ -64,7 +64,8 @@ def _measure(
     piece: Piece, ruler: Ruler, scales: tuple[tuple[float, int], ...]
 ) -> tuple[float, float, list[tuple[Vector, Vector, Vector]]]:
     touch = ruler.touch(piece)
-    by_scale = [extract(touch.at_scale(scale), octaves) for scale, octaves in scales]
+    cut_out = ruler.finder.idle_around
+    by_scale = [extract(touch.at_scale(scale), octaves, cut_out) for scale, octaves in scales]
     return (
         touch.cleaned.shape[1] * touch.speed,
         touch.contact.pause * touch.speed,
