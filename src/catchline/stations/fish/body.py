@@ -52,6 +52,7 @@ class Body:
     length_mm: float
     missing_share: float
     doubts: tuple[str, ...]
+    picture_px: int
 
     def to_scan(self, along_mm: Floats, across_mm: Floats) -> Floats:
         """Points on the fish's surface, in the scan's own coordinates."""
@@ -65,16 +66,17 @@ class Body:
 
 def find_sides(piece: Piece) -> list[Body]:
     """The side that is up, and the other too where the scan shows both."""
+    picture_px = int(piece.facts.get("picture_px", 0))
     if "profiles" in piece.arrays:
-        return [_measure(survey_profiles(piece.arrays["profiles"], piece.facts), None)]
+        return [_measure(survey_profiles(piece.arrays["profiles"], piece.facts), None, picture_px)]
     if "points" not in piece.arrays:
         raise InputError("The piece has no scan. Give it `profiles` or `points`.")
     scenes = survey_cloud(piece.arrays["points"], piece.arrays.get("faces"), piece.facts)
     unit_advice = None if "mm_per_unit" in piece.facts else UNIT_ADVICE
-    return [_measure(scene, unit_advice) for scene in scenes]
+    return [_measure(scene, unit_advice, picture_px) for scene in scenes]
 
 
-def _measure(scene: Scene, unit_advice: str | None) -> Body:
+def _measure(scene: Scene, unit_advice: str | None, picture_px: int) -> Body:
     heights = isolate(scene)
     sections, tip_mm, axes = slice_up(heights)
     refusals.check_shape(scene, heights, sections, unit_advice)
@@ -105,6 +107,7 @@ def _measure(scene: Scene, unit_advice: str | None) -> Body:
         sections.length_mm,
         float(missing.mean()),
         tuple(doubts),
+        picture_px,
     )
 
 

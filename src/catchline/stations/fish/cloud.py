@@ -9,19 +9,14 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats, Indices
+from catchline.stations.fish.gridding import cubes, point_spacing_mm, upper_surface
 from catchline.stations.fish.heights import (
-    MISSING,
-    NEIGHBOURS,
-    Grid,
     Mask,
     Raster,
     Scene,
-    as_grid,
     coarse_cell_mm,
-    despiked,
-    median,
 )
-from catchline.stations.fish.plane import find_support
+from catchline.stations.fish.plane import Plane, find_support
 
 MIN_POINTS = 300
 UNIT_ADVICE = "If the scan is not in millimetres, set mm_per_unit (10 for cm, 25.4 for inches)."
@@ -47,6 +42,7 @@ def survey_cloud(
     spread = points[_one_per_cube(points, size_mm / 36)]
     plane = find_support(spread[rng.permutation(len(spread))[:3000]], size_mm / 200, trials=600)
     if plane:
+        points = _steadied(points, plane, size_mm / 200)
         return [_view(points, plane.normal, plane.offset_mm, size_mm, "table")]
     normal, closed = _own_normal(spread)
     return [
@@ -79,10 +75,10 @@ def _view(
         local = _upper_half(local)
 
     raised = local[local[:, 2] >= 0.55 * np.quantile(local[:, 2], 0.98)]
-    spacing_mm = _spacing_mm(raised if len(raised) >= MIN_POINTS else local)
+    spacing_mm = point_spacing_mm(raised if len(raised) >= MIN_POINTS else local, size_mm / 1000)
     area_mm2 = float(np.ptp(local[:, :2], axis=0).prod())
-    cell_mm = max(0.7 * spacing_mm, np.sqrt(area_mm2 / _MAX_CELLS), size_mm / 2000)
-    fine = _upper_surface(local, cell_mm, max(spacing_mm, cell_mm))
+    cell_mm = max(0.7 * spacing_mm, np.sqrt(area_mm2 / _MAX_CELLS))
+    fine = upper_surface(local, cell_mm, max(spacing_mm, cell_mm))
     stride = max(1, round(coarse_cell_mm(area_mm2) / cell_mm))
     coarse = Raster(
         fine.height_mm[::stride, ::stride].copy(), fine.origin_mm, fine.cell_mm * stride
@@ -90,6 +86,19 @@ def _view(
     rim = _rim(local, coarse) if shows == "table" else None
     to_scan = np.column_stack([axes.T, floor_mm * normal])
     return Scene(coarse, lambda *_: fine, rim, spacing_mm, to_scan)
+
+
+def _steadied(points: Floats, belt: Plane, tolerance_mm: float) -> Floats:
+    """Without the belt's vibration, if the cloud is a profiler's: rows that share an x or a y."""
+    heights = points @ belt.normal - belt.offset_mm
+    bare = np.abs(heights) < tolerance_mm
+    for axis in (0, 1):
+        places, rows = np.unique(points[:, axis], return_inverse=True)
+        if len(places) < len(points) / 30:
+            lift = np.bincount(rows, heights * bare) / (np.bincount(rows, bare) + 1)
+            heights = heights - lift[rows]
+            points = points - np.outer(lift[rows], belt.normal)
+    return points
 
 
 def _spread_over(triangles: Floats, rng: np.random.Generator) -> Floats:
@@ -120,27 +129,11 @@ def _scene_points(points: Floats) -> tuple[Floats, float]:
     return points[distances < 1.5 * size_mm], size_mm
 
 
-def _cubes(points: Floats, side_mm: float) -> Indices:
-    cells = ((points - points.min(axis=0)) / side_mm).astype(np.intp)
-    return np.asarray(np.ravel_multi_index(tuple(cells.T), tuple(cells.max(axis=0) + 1)))
-
-
 def _one_per_cube(points: Floats, side_mm: float) -> Indices:
     """Weighs surfaces by their area. Lone strays, which would each fill a cube, are left out."""
-    _, first, counts = np.unique(_cubes(points, side_mm), return_index=True, return_counts=True)
+    _, first, counts = np.unique(cubes(points, side_mm), return_index=True, return_counts=True)
     crowd = counts @ counts / len(points)
     return first[counts >= min(0.02 * crowd, 5)]
-
-
-def _spacing_mm(points: Floats) -> float:
-    """From how many points share a square with the typical one."""
-    side_mm = float(np.ptp(points[:, :2], axis=0).max()) / 200 or 1.0
-    while True:
-        squares = _cubes(points[:, :2], side_mm)
-        crowd = float(np.quantile(np.bincount(squares)[squares], 0.3))
-        if crowd >= 16:
-            return side_mm / float(np.sqrt(crowd))
-        side_mm *= 1.5
 
 
 def _own_normal(points: Floats) -> tuple[Floats, bool]:
@@ -180,48 +173,6 @@ def _slices(along: Floats) -> Indices:
 def _floor_without_table(z_mm: Floats) -> float:
     low, high = np.quantile(z_mm, [0.005, 0.99])
     return float(low - 0.05 * (high - low))
-
-
-def _upper_surface(points: Floats, cell_mm: float, spacing_mm: float) -> Raster:
-    """What a profiler above would see. Undersides, ghosts and spikes are left out."""
-    origin_mm = points[:, :2].min(axis=0) - 8 * spacing_mm
-    span_mm = points[:, :2].max(axis=0) + 8 * spacing_mm - origin_mm
-
-    def cells(side_mm: float) -> tuple[Indices, tuple[int, int]]:
-        rows, columns = (span_mm / side_mm + 2).astype(int).tolist()
-        row, column = ((points[:, :2] - origin_mm) / side_mm + 0.5).astype(np.intp).T
-        return row * columns + column, (rows, columns)
-
-    index, shape = cells(2.5 * spacing_mm)
-    top = np.full(shape, MISSING, np.float32)
-    np.maximum.at(top.ravel(), index, points[:, 2].astype(np.float32))
-    top = despiked(top)
-    highest = cv2.dilate(top, NEIGHBOURS).ravel()[index]
-    slack_mm = 2 * spacing_mm + 3 * median(np.abs(points[:, 2] - top.ravel()[index]))
-    points = points[
-        (points[:, 2] > top.ravel()[index] - 2 * slack_mm) & (points[:, 2] < highest + slack_mm)
-    ]
-
-    index, shape = cells(cell_mm)
-    counts = np.bincount(index, minlength=shape[0] * shape[1]).reshape(shape).astype(np.float32)
-
-    def smoothed(values: Floats, reach_mm: float) -> tuple[Grid, Grid]:
-        sums = np.bincount(index, values, counts.size).reshape(shape).astype(np.float32)
-        total, weight = (cv2.GaussianBlur(a, (0, 0), reach_mm / cell_mm) for a in (sums, counts))
-        return as_grid(total / (weight + 1e-6)), as_grid(weight)
-
-    # Averaging scattered points on a slope adds noise, so only their offsets from it are averaged.
-    slope, weight = smoothed(points[:, 2], 2 * spacing_mm)
-    base = Raster(slope, origin_mm, np.full(2, cell_mm))
-    padded = np.resize(points, (len(points) // 1000 + 1, 1000, 3))
-    under = base.at(padded[..., 0], padded[..., 1], 0.0).ravel()[: len(points)]
-    detail, weight = smoothed(points[:, 2] - under, 0.7 * spacing_mm)
-    # Closing the gaps between points, unlike blurring them, leaves the outline where it is.
-    solid = cv2.morphologyEx(
-        (counts > 0).view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)
-    )
-    seen = (solid > 0) & (weight > 0.02 * (cell_mm / spacing_mm) ** 2)
-    return Raster(as_grid(np.where(seen, slope + detail, MISSING)), origin_mm, base.cell_mm)
 
 
 def _rim(points: Floats, coarse: Raster) -> Mask:

@@ -8,13 +8,14 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from catchline.core.marks import Mark, Panel
+from catchline.core.marks import Mark
 from catchline.core.method import Options
 from catchline.core.verdict import Verdict
 from catchline.learn.arrays import Floats
 from catchline.stations.fish.body import Body
 from catchline.stations.fish.groove import Edge
 from catchline.stations.fish.margins import Margins
+from catchline.stations.fish.panel import height_panel
 
 MEAT_G_PER_MM3 = 1.05e-3
 _PLACES = np.linspace(-1, 1, 9)
@@ -27,7 +28,6 @@ _MEAT_SHARES /= _MEAT_SHARES.sum()
 _FOLLOWED = 0.6
 # How far a usual edge has swept forward at the outline, as a share of the head.
 _USUAL_SWEEP = 0.2
-_PANEL_CELLS = 160
 
 
 class CutOptions(Options):
@@ -103,7 +103,7 @@ def plan(
     ]
     if edge:
         marks.append(Mark("curve", "groove", edge.apex_mm - lead_mm[1:-1], across_mm[1:-1]))
-    return Verdict.judged(values, [*body.doubts, *doubts], _panels(body, tuple(marks)))
+    return Verdict.judged(values, [*body.doubts, *doubts], (height_panel(body, tuple(marks)),))
 
 
 def _knife_lead_mm(edge: Edge, across_mm: Floats, half_mm: float, cut: str) -> Floats:
@@ -116,21 +116,6 @@ def _knife_lead_mm(edge: Edge, across_mm: Floats, half_mm: float, cut: str) -> F
     touch_mm = np.clip(across_mm, middle_mm - reach_mm, middle_mm + reach_mm)
     slope = 2 * edge.bend * (touch_mm - edge.apex_across_mm)
     return _FOLLOWED * (edge.lead_mm(touch_mm) + slope * (across_mm - touch_mm))
-
-
-def _panels(body: Body, marks: tuple[Mark, ...]) -> tuple[Panel, ...]:
-    sections, cell_mm = body.sections, body.length_mm / _PANEL_CELLS
-    left_mm, reach_mm = -0.04 * body.length_mm, 0.6 * sections.depth_mm + 0.04 * body.length_mm
-    top_mm = sections.centre_mm.max() + reach_mm
-    shape = (
-        int((top_mm - sections.centre_mm.min() + reach_mm) / cell_mm),
-        int(1.08 * _PANEL_CELLS),
-    )
-    corner_mm = body.snout_mm + (left_mm + cell_mm / 2, top_mm - cell_mm / 2) @ body.axes
-    image = body.heights.turned(corner_mm, body.axes[::-1] * [[-cell_mm], [cell_mm]], shape)
-    image[image <= 0] = np.nan
-    extent = (left_mm, left_mm + shape[1] * cell_mm, top_mm - shape[0] * cell_mm, top_mm)
-    return (Panel("fish", "mm from the snout", "mm across", marks, image, extent),)
 
 
 def yield_scores(labels: Mapping[str, Any], verdict: Verdict) -> dict[str, float]:

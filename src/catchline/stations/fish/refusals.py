@@ -50,7 +50,7 @@ def check_shape(scene: Scene, heights: Raster, sections: Sections, unit_advice: 
     ends = sections.at(bulk, _ENDS) / bulk.max()
     if ends.min() > 0.6 or sections.taper < 0.08 or length_mm < 1.3 * sections.depth_mm:
         raise InputError(
-            "No single fish: neither end looks like a head. Clear the belt, and feed fish one at a time."
+            "No single fish: neither end looks like a head. Clear the belt, and feed one at a time."
         )
     if ends.max() > 0.45:
         raise InputError(_CUT_OFF)

@@ -162,8 +162,10 @@ def _upright(heights: Raster, cell_mm: float) -> tuple[Grid, Floats, Floats]:
     angle = 0.5 * np.arctan2(2 * xy, xx - yy)
     axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     left, top, width, height = cv2.boundingRect((heights.height_mm > 0).view(np.uint8))
-    box = np.array([[0, 0], [0, width], [height, 0], [height, width]]) + (top - 0.5, left - 0.5)
-    reach = (heights.origin_mm + box * heights.cell_mm) @ axes.T
+    box = np.array(
+        [[row, column] for row in (top, top + height) for column in (left, left + width)]
+    )
+    reach = (heights.origin_mm + (box - 0.5) * heights.cell_mm) @ axes.T
     low = reach.min(axis=0) - cell_mm
     rows, columns = ((reach.max(axis=0) - low) / cell_mm + 3).astype(int).tolist()
     return heights.turned(low @ axes, axes * cell_mm, (rows, columns)), low @ axes, axes

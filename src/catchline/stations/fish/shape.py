@@ -23,7 +23,7 @@ class Guess(NamedTuple):
     def density(self, head_mm: Floats) -> Floats:
         """Student's t with 8 degrees of freedom: an odd fish is rare, but never impossible."""
         deviations = np.log(head_mm / self.head_mm) / self.spread
-        return np.asarray((1 + deviations * deviations / 8) ** -4.5)
+        return np.asarray((1 + deviations * deviations / 8) ** -4.5 / self.spread)
 
 
 def any_fish(body: Body) -> Guess:

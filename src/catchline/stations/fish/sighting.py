@@ -28,6 +28,8 @@ _LOG_ODDS = ([0.25, 0.45, 0.9], [-3.2, 0.9, 3.3])
 # An edge claims the chances within this share of its own position.
 CLAIM = 0.1
 _MAX_EDGES = 3
+# The odds that a body of a familiar shape belongs to another species, with another head.
+_STRANGERS = 0.1
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class Sighting:
     edges: tuple[Edge, ...]
 
     def chances(self, guess: Guess) -> Floats:
-        weights = self.likelihood * guess.density(self.along_mm)
+        prior = guess.density(self.along_mm) + _STRANGERS * self.guess.density(self.along_mm)
+        weights = self.likelihood * prior
         return weights / float(weights.sum())
 
     def claim(self, edge: Edge) -> NDArray[np.bool_]:
