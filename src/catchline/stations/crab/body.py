@@ -10,9 +10,9 @@ from catchline.stations.crab.options import DefaultOptions
 from catchline.stations.crab.panels import mark
 from catchline.stations.crab.traits import Measured, fatness_range, mm_per_px
 
-_CALLIPER_ERROR_MM = 0.1
-# The length's range spans this many standard errors each way.
-_LENGTH_SIGMAS = 2.0
+_CALLIPER_ERROR_MM = 0.05
+# A weight is impossible only if this many standard errors of length cannot explain it.
+_EXCUSE_SIGMAS = 2.5
 _MITTEN_WIDTH_OVER_LENGTH = 1.1
 
 
@@ -24,13 +24,11 @@ class Body:
     marks: tuple[Mark, ...] = ()
 
 
-def measure_body(piece: Piece, options: DefaultOptions) -> Body:
-    body, length_mm = Body(), None
-    if "back" in piece.arrays:
-        body, length_mm = _from_photo(piece, options.grey_error)
-    elif "carapace_length_mm" in piece.facts:
-        length_mm = Measured.within(float(piece.facts["carapace_length_mm"]), _CALLIPER_ERROR_MM)
-        body.values["carapace_length_mm"] = length_mm.value
+def measure_body(piece: Piece, options: DefaultOptions, length_sigmas: float = 1.0) -> Body:
+    """The fatness's range spans `length_sigmas` standard errors of the length each way."""
+    body = _from_photo(piece, options.grey_error) if "back" in piece.arrays else Body()
+    if "back" not in piece.arrays and "carapace_length_mm" in piece.facts:
+        body.values["carapace_length_mm"] = float(piece.facts["carapace_length_mm"])
     if "weight_g" in piece.facts:
         weight_g = Measured.within(float(piece.facts["weight_g"]), options.weight_error_g)
         if not weight_g.value > 0:
@@ -38,14 +36,18 @@ def measure_body(piece: Piece, options: DefaultOptions) -> Body:
                 f"weight_g should be above 0, but is {weight_g.value}. Check the scale."
             )
         body.measures["weight_g"] = weight_g
-        if length_mm:
-            body.measures["fatness"] = fatness_range(weight_g, length_mm)
-            body.doubts += _weight_doubts(body, options)
+        if length_mm := body.values.get("carapace_length_mm"):
+            error_mm = body.values.get("carapace_length_error_mm", _CALLIPER_ERROR_MM)
+            body.measures["fatness"], widest = (
+                fatness_range(weight_g, Measured.within(length_mm, sigmas * error_mm))
+                for sigmas in (length_sigmas, _EXCUSE_SIGMAS)
+            )
+            body.doubts += _weight_doubts(body, widest, options)
     body.values |= {name: measured.value for name, measured in body.measures.items()}
     return body
 
 
-def _from_photo(piece: Piece, grey_error: float) -> tuple[Body, Measured]:
+def _from_photo(piece: Piece, grey_error: float) -> Body:
     from catchline.stations.crab.shell import measure_shell
 
     scale = mm_per_px(piece)
@@ -66,12 +68,11 @@ def _from_photo(piece: Piece, grey_error: float) -> tuple[Body, Measured]:
         mark("curve", "width", shell.width_axis),
     )
     measures = {"shell_grey": Measured.within(float(shell.grey), grey_error)}
-    body = Body(values, measures, list(shell.doubts), marks)
-    return body, Measured.within(length_mm, _LENGTH_SIGMAS * error_mm)
+    return Body(values, measures, list(shell.doubts), marks)
 
 
-def _weight_doubts(body: Body, options: DefaultOptions) -> list[str]:
-    fatness, length_mm = body.measures["fatness"], body.values["carapace_length_mm"]
+def _weight_doubts(body: Body, fatness: Measured, options: DefaultOptions) -> list[str]:
+    length_mm = body.values["carapace_length_mm"]
     # A shell that is wide for its length holds that much more crab.
     widening = body.values.get("carapace_width_mm", 0) / length_mm / _MITTEN_WIDTH_OVER_LENGTH
     low, high = options.min_possible_fatness, options.max_possible_fatness * max(1, widening)

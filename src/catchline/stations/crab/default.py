@@ -71,9 +71,12 @@ def _grader(state: State, options: DefaultOptions) -> Grader:
 def build(state: State, options: DefaultOptions) -> Inspector:
     reader = SexReader(state["sex"]) if state.get("sex") else None
     grader = _grader(state, options)
+    # A recipe's limit must hold with 95% confidence. A learned grade's own confidence already
+    # counts the usual measuring error, so it gets a narrower range on top.
+    length_sigmas = 1.0 if isinstance(grader, OrdinalGrader) else 1.645
 
     def inspect(piece: Piece) -> Verdict:
-        body = measure_body(piece, options)
+        body = measure_body(piece, options, length_sigmas)
         values, doubts, marks = body.values, body.doubts, {"back": body.marks}
         if reader and "belly" in piece.arrays:
             reading = reader.read(piece.arrays["belly"], options.min_sex_confidence)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from catchline.stations.crab.traits import MEASURES, SEXES, Measured, Traits
+from catchline.stations.crab.traits import SEXES, Measured, Traits
 
 _SOURCES = {
     "weight_g": "a weight",
@@ -25,6 +25,10 @@ class Grader(Protocol):
     @property
     def names(self) -> Sequence[str]:
         """Best first."""
+
+    @property
+    def measures(self) -> Sequence[str]:
+        """Those that can change the grade."""
 
     def grade(self, sex: str, values: Mapping[str, float]) -> Grading: ...
 
@@ -60,7 +64,7 @@ def _range_doubts(grader: Grader, sexes: list[str], measures: Mapping[str, Measu
         return []
     exact = {name: Measured.within(measured.value, 0) for name, measured in measures.items()}
     if len(reachable(exact)) > 1:
-        missing = [name for name in MEASURES if name not in measures]
+        missing = [name for name in grader.measures if name not in measures]
         return [
             f"The grade could be {' or '.join(grades)}, for want of {' and '.join(missing)}. "
             f"Give {_SOURCES[missing[-1]]}."

@@ -21,10 +21,6 @@ _MISSING_SPREAD_SD = 2.0
 _MAX_DISTANCE_SD = 5.0
 
 
-def logarithm(value: float) -> float:
-    return math.log1p(value)
-
-
 def design(signs: NDArray[Any], scaled: NDArray[Any], curved: bool) -> NDArray[Any]:
     """`signs` is +1 for male and -1 for female, and `scaled` holds the measures' z-scores."""
     linear = np.column_stack([signs, scaled])
@@ -41,10 +37,11 @@ class OrdinalGrader:
         self._state = state
         self._min_confidence = min_confidence
         self.names: list[str] = state["names"]
+        self.measures = list(state["measures"])
 
     def _scaled(self, sex: str, name: str, value: float) -> float:
         centre, spread = self._state["measures"][name]
-        return float((logarithm(value) - centre[sex]) / spread)
+        return float((math.log1p(value) - centre[sex]) / spread)
 
     def _score(self, fit: State, sex: str, scaled: NDArray[Any]) -> NDArray[Any]:
         signs = np.full(len(scaled), 1.0 if sex == "male" else -1.0)

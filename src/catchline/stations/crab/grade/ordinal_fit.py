@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from catchline.core.errors import InputError
 from catchline.core.method import State
 from catchline.stations.crab.grade import labels as grade_labels
-from catchline.stations.crab.grade.ordinal import design, logarithm
+from catchline.stations.crab.grade.ordinal import design
 from catchline.stations.crab.traits import MEASURES, SEXES, Traits
 
 MIN_CRABS = 6
@@ -73,7 +73,7 @@ def _standardise(traits: Sequence[Traits], signs: NDArray[Any]) -> tuple[State, 
     measures, columns = {}, []
     for name in MEASURES:
         logs = np.array(
-            [logarithm(c.measures[name].value) if name in c.measures else np.nan for c in traits]
+            [np.log1p(c.measures[name].value) if name in c.measures else np.nan for c in traits]
         )
         known = np.isfinite(logs)
         if known.mean() < _MIN_COVERAGE:

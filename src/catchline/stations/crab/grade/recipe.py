@@ -18,7 +18,7 @@ from pydantic import (
 
 from catchline.core.method import Options
 from catchline.stations.crab.grade.decision import Grading
-from catchline.stations.crab.traits import MEASURES, Measured
+from catchline.stations.crab.traits import MEASURES, SEXES, Measured
 
 TRADE_FILE = Path(__file__).with_name("trade.toml")
 _MAX_FILE_BYTES = 1 << 20
@@ -94,6 +94,12 @@ class Recipe(_Part):
     @property
     def names(self) -> list[str]:
         return list(dict.fromkeys([*(grade.name for grade in self.grades), self.otherwise]))
+
+    @property
+    def measures(self) -> list[str]:
+        rungs = (rung for sex in SEXES for rung in self._ladder(sex))
+        used = {limit.measure for _, limits in rungs for limit in limits}
+        return [measure for measure in MEASURES if measure in used]
 
     def _ladder(self, sex: str) -> list[tuple[str, list[_Limit]]]:
         open_to_sex = (grade for grade in self.grades if getattr(grade, sex) is not None)

@@ -9,13 +9,14 @@ import numpy as np
 from catchline.core.errors import InputError
 from catchline.stations.crab.paper.options import Measuring
 from catchline.stations.crab.photo import Image, require_subject, shrunk, to_grey
+from catchline.stations.crab.sex.apron_eye import PLATE_PX, find_plate, fit_outlines
 from catchline.stations.crab.sex.window import Window
 
-_HOUGH_SIDE_PX, _MATCH_SIDE_PX = 640, 224
-# The template's side, as a share of the Hough circle's diameter.
-_TEMPLATE_SHARE = 0.5
+_HOUGH_SIDE_PX, _MATCH_SIDE_PX = 640, 320
+# The template's side, in apron lengths.
+_TEMPLATE_SIZE = 1.1
 _MIN_TEMPLATE_PX = 8
-_CANDIDATE_COUNT, _JUDGE_COUNT = 6, 6
+_CANDIDATE_COUNT, _JUDGE_COUNT = 4, 4
 
 
 class Circle(NamedTuple):
@@ -96,13 +97,17 @@ class Template:
         return Match(score, Window(np.add(corner, (side_px - 1) / 2), side_px))
 
 
-def apron_region(image: Image, options: Measuring) -> tuple[float, float, float] | None:
-    """The middle of the belly's Hough circle, as (x, y, side) in the small belly's pixels."""
-    grey = preprocess(image, "belly", options.median_px)
-    if (circle := hough_circle(grey, options)) is None:
+def apron_region(image: Image) -> tuple[float, float, float] | None:
+    """A square on the apron, as (x, y, side) in the small belly's pixels. The paper draws it."""
+    grey = to_grey(image)
+    try:
+        plate = find_plate(grey)
+    except InputError:
         return None
-    x_px, y_px, radius_px = (size * _MATCH_SIDE_PX / max(grey.shape) for size in circle)
-    return x_px, y_px, max(2 * _TEMPLATE_SHARE * radius_px, _MIN_TEMPLATE_PX)
+    outline = plate.to_photo(fit_outlines(plate.cut(grey, PLATE_PX))[1])
+    outline *= _MATCH_SIDE_PX / max(grey.shape)
+    x_px, y_px = outline.mean(axis=0).tolist()
+    return x_px, y_px, max(_TEMPLATE_SIZE * float(np.ptp(outline, axis=0).max()), _MIN_TEMPLATE_PX)
 
 
 def choose_template(

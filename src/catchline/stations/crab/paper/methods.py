@@ -33,7 +33,7 @@ from catchline.stations.crab.traits import (
 
 _INPUTS = ("sex", *MEASURES)
 _NETWORK_OPTIONS = PaperOptions.model_fields.keys() - {"measuring", "edible_limits"}
-_TEMPLATE_PHOTOS = 8
+_TEMPLATE_PHOTOS = 5
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
@@ -59,7 +59,7 @@ def _belly(piece: Piece, options: Measuring) -> Image | None:
 
 def _candidate(piece: Piece, options: Measuring) -> tuple[Image, Sequence[float]] | None:
     belly = _belly(piece, options)
-    region = None if belly is None else measuring.apron_region(piece.arrays["belly"], options)
+    region = None if belly is None else measuring.apron_region(piece.arrays["belly"])
     return None if belly is None or region is None else (belly, region)
 
 

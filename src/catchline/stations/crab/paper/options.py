@@ -16,7 +16,7 @@ class Measuring(Options):
     min_radius: float = Field(
         default=0.1, gt=0, description="Hough: as a share of the photo's short side (ours)"
     )
-    max_radius: float = Field(default=0.4, le=1, description="Hough: likewise (ours)")
+    max_radius: float = Field(default=0.25, le=1, description="Hough: likewise (ours)")
     match_threshold: float = Field(
         default=0.7, ge=0, le=1, description="A template match at or above it is male"
     )

@@ -21,7 +21,7 @@ from catchline.stations.crab.photo import Image, shrunk
 from catchline.stations.crab.sex.eye import Look, Study, two_crabs
 from catchline.stations.crab.sex.window import Window, sharpness
 
-_SEARCH_PX, _SIZE_PX = 400, 64
+_SEARCH_PX, PLATE_PX = 400, 64
 # A window's side, in standard deviations of the plate.
 _SIDE_SPREADS = 5.6
 # An outline's half-width is width x (distance from the tip) ^ bluntness, in apron lengths.
@@ -102,7 +102,7 @@ def fit_outlines(picture: Image) -> tuple[NDArray[Any], NDArray[Any]]:
     span = 2 * _SHIFT_PX + 1
     shifted = sliding_window_view(_sutures(picture), (span, span), axis=(1, 2))
     shifted = np.ascontiguousarray(shifted[..., ::_STRIDE_PX, ::_STRIDE_PX])
-    corners = np.round(points + (1 + 1j) * (_SIZE_PX // 2 + _MARGIN_PX - _SHIFT_PX))
+    corners = np.round(points + (1 + 1j) * (PLATE_PX // 2 + _MARGIN_PX - _SHIFT_PX))
     samples = shifted[normals, corners.imag.astype(int), corners.real.astype(int)]
     # A short outline fits by chance more easily than a long one.
     merits = np.repeat((np.array(_LENGTHS_PX, np.float32) / max(_LENGTHS_PX)) ** 0.25, _TURN_COUNT)
@@ -111,13 +111,13 @@ def fit_outlines(picture: Image) -> tuple[NDArray[Any], NDArray[Any]]:
     best = points[shape, pose] + complex(column, row) * _STRIDE_PX - (1 + 1j) * (_SHIFT_PX - 0.5)
     by_shape = fits.reshape(len(_SHAPES), -1).max(axis=1) / (255 * points.shape[-1])
     features = np.append(np.maximum(by_shape - by_shape.max(), -0.15), by_shape.max())
-    return features, np.column_stack([best.real, best.imag]) / _SIZE_PX
+    return features, np.column_stack([best.real, best.imag]) / PLATE_PX
 
 
 class ApronEye:
     def study(self, grey: Image, rng: np.random.Generator) -> Study:
         plate = find_plate(grey)
-        pictures = [plate.shaken(rng, 0.02, 0.05).cut(grey, _SIZE_PX) for _ in range(_VIEW_COUNT)]
+        pictures = [plate.shaken(rng, 0.02, 0.05).cut(grey, PLATE_PX) for _ in range(_VIEW_COUNT)]
         features = [[fit_outlines(picture)[0]] for picture in pictures]
         return Study(np.array(features, np.float16), min(map(sharpness, pictures)))
 
@@ -133,6 +133,6 @@ class ApronEye:
     def looks(self, grey: Image, finder: State, pooling: State) -> Iterator[Look]:
         plate = find_plate(grey)
         for window in (plate, Window(plate.centre_px, 1.08 * plate.side_px, 0.6)):
-            picture = window.cut(grey, _SIZE_PX)
+            picture = window.cut(grey, PLATE_PX)
             features, outline = fit_outlines(picture)
-            yield Look(features, window.to_photo(outline), sharpness(picture))
+            yield Look(window, features, window.to_photo(outline), sharpness(picture))

@@ -18,17 +18,16 @@ from catchline.stations.crab.sex.window import (
     Window,
     bell,
     cell_centres,
+    ellipse_around,
     levelled,
-    peak_outline,
     sharpness,
 )
 
 _SIDE_PATCHES = 9
 _CELLS = cell_centres(_SIDE_PATCHES, _SIDE_PATCHES)
 _VIEW_COUNT = 6
-# Strengths of the quick search: below the first it is not trusted, and above the second a rival
-# is another crab.
-_WEAK, _SECOND_CRAB = 0.3, 0.33
+# A quick search weaker than the first is not trusted, and a close view above the second is a crab.
+_WEAK, _PLAIN = 0.3, 0.42
 _FOCUS = 1.5
 _MAX_POOLING_VIEWS = 150
 
@@ -36,6 +35,11 @@ _MAX_POOLING_VIEWS = 150
 def _late(tokens: NDArray[Any]) -> NDArray[Any]:
     """Without the first of the three stages, which tells more of texture than of shape."""
     return tokens[:, tokens.shape[1] // 3 :]
+
+
+def _find_within(finder: State, window: Window, tokens: NDArray[Any]) -> locator.Found:
+    grid = tokens.reshape(_SIDE_PATCHES, _SIDE_PATCHES, -1)
+    return locator.find_in(finder, grid, window.to_photo(_CELLS), window.side_px / _SIDE_PATCHES)
 
 
 class BackboneEye:
@@ -90,18 +94,17 @@ class BackboneEye:
 
     def looks(self, grey: Image, finder: State, pooling: State) -> Iterator[Look]:
         window, strength, rival = locator.find_quickly(self._backbone, finder, grey)
-        if rival > max(_SECOND_CRAB, 0.7 * strength):
+        if rival and all(
+            _find_within(finder, each, self._describe(grey, each)[0]).strength > _PLAIN
+            for each in (rival, window)
+        ):
             raise two_crabs()
         if strength < _WEAK:
             window = locator.find_slowly(self._backbone, grey)
         for _ in range(2):
             tokens, sharp = self._describe(grey, window)
-            grid = tokens.reshape(_SIDE_PATCHES, _SIDE_PATCHES, -1)
-            heat = self._heat(pooling, _late(tokens)).reshape(grid.shape[:2])
-            yield Look(
-                self.pool(pooling, _late(tokens)), window.to_photo(peak_outline(heat)), sharp
-            )
+            apron = ellipse_around(_CELLS, self._heat(pooling, _late(tokens)) ** 3)
+            yield Look(window, self.pool(pooling, _late(tokens)), window.to_photo(apron), sharp)
             # The close view places the body better, and a new angle gives a second opinion.
-            patch_px = window.side_px / _SIDE_PATCHES
-            closer = locator.find_in(finder, grid, window.to_photo(_CELLS), patch_px).window
+            closer = _find_within(finder, window, tokens).window
             window = replace(closer, angle_rad=0.75 * math.pi, mirrored=True)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from catchline.core.errors import InputError
 from catchline.core.method import State
 from catchline.stations.crab.photo import Image, require_subject, shrunk, to_grey
+from catchline.stations.crab.sex.window import Window
 
 _MAX_SIDE_PX = 2048
 
@@ -17,6 +18,7 @@ _MAX_SIDE_PX = 2048
 class Look(NamedTuple):
     """One view of the body, with an outline on its apron."""
 
+    window: Window
     features: NDArray[Any]
     apron_px: NDArray[Any]
     sharpness: float

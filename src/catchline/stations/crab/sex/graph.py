@@ -1,4 +1,4 @@
-"""Builds DINOv2 as quantised ONNX graphs straight from its weights, so that no step needs PyTorch."""
+"""Builds DINOv2 as quantised ONNX graphs from its weights, so that no step needs PyTorch."""
 
 from collections.abc import Mapping
 from typing import Any

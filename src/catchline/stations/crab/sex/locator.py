@@ -23,6 +23,7 @@ _SLOW_PATCHES, _QUICK_PATCHES, _QUICK_STAGES = 260, 72, 2
 _SIDE_SPREADS = 3.1
 # The width of the bell that marks the body, as a share of its window.
 _BELL_SHARE = 0.22
+_RIVAL_SHARE = 0.5
 
 
 class Lesson(NamedTuple):
@@ -90,11 +91,11 @@ def fit_locator(lessons: Sequence[Lesson]) -> State:
 
 
 class Found(NamedTuple):
-    """`strength` is near 1 for a plain crab, and `rival` is that of the best body elsewhere."""
+    """`strength` is near 1 for a plain crab, and `rival` is where another body may be."""
 
     window: Window
     strength: float
-    rival: float
+    rival: Window | None
 
 
 def find_quickly(backbone: Backbone, locator: State, grey: Image) -> Found:
@@ -110,10 +111,18 @@ def find_in(locator: State, grid: NDArray[Any], points_px: NDArray[Any], patch_p
     nearness = np.maximum(apply_probe(locator["nearness"], tokens), 1e-3)
     log_sides = apply_probe(locator["log_side"], tokens).ravel()
     smooth = cv2.GaussianBlur(nearness, (0, 0), 0.6).ravel()
-    window = Window(points_px[smooth.argmax()], 3 * patch_px)
-    for _ in range(4):
-        weights = nearness.ravel() ** 2 * bell(window.from_photo(points_px), 0.5)
-        weights /= weights.sum()
-        window = Window(weights @ points_px, patch_px * math.exp(weights @ log_sides))
-    elsewhere = np.linalg.norm(window.from_photo(points_px), axis=1) > 0.9
-    return Found(window, float(smooth.max()), float(smooth[elsewhere].max(initial=0)))
+
+    def settle(start: np.intp) -> Window:
+        window = Window(points_px[start], 3 * patch_px)
+        for _ in range(4):
+            weights = nearness.ravel() ** 2 * bell(window.from_photo(points_px), 0.4)
+            weights /= weights.sum()
+            window = Window(weights @ points_px, patch_px * math.exp(weights @ log_sides))
+        return window
+
+    window = settle(smooth.argmax())
+    elsewhere = smooth * (np.linalg.norm(window.from_photo(points_px), axis=1) > 0.9)
+    rival = settle(elsewhere.argmax()) if elsewhere.max() > _RIVAL_SHARE * smooth.max() else None
+    if rival and np.linalg.norm(window.from_photo(rival.centre_px)) < 0.9:
+        rival = None
+    return Found(window, float(smooth.max()), rival)

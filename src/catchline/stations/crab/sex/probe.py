@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from catchline.core.method import State
 
+_AXIS_COUNT = 30
+
 
 def fit_probe(
     inputs: NDArray[Any],
@@ -36,14 +38,18 @@ def apply_probe(probe: State, inputs: NDArray[Any]) -> NDArray[Any]:
 def fit_classifier(features: NDArray[Any], signs: NDArray[Any]) -> State:
     """Ridge regression on +1 and -1 from (photos, views, features), with the sexes balanced.
 
-    `centre` and `spread` describe the features, for telling an unfamiliar photo.
+    `centre`, `spread` and the main `axes` describe the features, for telling an unfamiliar photo.
     """
     rows, targets = features.reshape(-1, features.shape[-1]), np.repeat(signs, features.shape[1])
     spread = rows.std(axis=0)
     spread = spread + 0.1 * spread.mean() + 1e-9
     balance = np.where(targets > 0, 1 / np.mean(targets > 0), 1 / np.mean(targets < 0))
     probe = fit_probe(rows / spread, targets, rows.shape[1] / 200, balance)
+    scaled = (rows - rows.mean(axis=0)) / spread
+    axis_count = min(_AXIS_COUNT, len(features) // 2, rows.shape[1] // 8)
+    axes = np.linalg.eigh(scaled.T @ scaled)[1][:, rows.shape[1] - axis_count :]
     return probe | {
+        "axes": axes,
         "weights": probe["weights"] / spread,
         "centre": rows.mean(axis=0),
         "spread": spread,
@@ -51,6 +57,7 @@ def fit_classifier(features: NDArray[Any], signs: NDArray[Any]) -> State:
 
 
 def distance(classifier: State, features: NDArray[Any]) -> NDArray[Any]:
-    """From the training crabs, as a root-mean-square z-score."""
+    """The root-mean-square z-score that the training crabs' main axes leave unexplained."""
     scaled = (features - classifier["centre"]) / classifier["spread"]
-    return np.asarray(np.sqrt((scaled**2).mean(axis=-1)))
+    rest = scaled - scaled @ classifier["axes"] @ classifier["axes"].T
+    return np.asarray(np.sqrt((rest**2).mean(axis=-1)))

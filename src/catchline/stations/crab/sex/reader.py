@@ -17,6 +17,8 @@ from catchline.stations.crab.sex.probe import apply_probe, distance
 MIN_PHOTOS_OF_EACH_SEX = 5
 # Log odds at which one look is enough.
 _DECISIVE = math.log(0.98 / 0.02)
+# A body whose centre is nearer the frame than this share of its window is not all in view.
+_EDGE_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,10 @@ class SexReader:
         sex, confidence = "male" if log_odds > 0 else "female", 1 / (1 + math.exp(-abs(log_odds)))
 
         doubts = []
-        if look.sharpness < state["min_sharpness"]:
+        centre_px = look.window.centre_px
+        if min(*centre_px, *(grey.shape[::-1] - centre_px)) < _EDGE_SHARE * look.window.side_px:
+            doubts.append("The belly is cut off by the frame. Check the trigger's delay.")
+        elif look.sharpness < state["min_sharpness"]:
             doubts.append("The belly photo is blurred. Check the focus and the exposure time.")
         elif min(distance(classifier, look.features) for look in looks) > state["max_distance"]:
             doubts.append(

@@ -22,7 +22,7 @@ from catchline.stations.crab.traits import SEXES
 _FOLD_COUNT = 5
 # The prior on the slope, which keeps a few lucky photos from claiming certainty.
 _SLOPE_PRIOR_SD = 8.0
-_DISTANCE_MARGIN, _SHARPNESS_MARGIN = 1.25, 0.75
+_DISTANCE_MARGIN, _SHARPNESS_MARGIN = 1.1, 0.75
 
 
 @lru_cache(maxsize=1)
@@ -77,7 +77,7 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
         "pooling": pooling,
         "classifier": classifier,
         "slope": calibrated_slope(scores * signs[:, None]),
-        "max_distance": _DISTANCE_MARGIN * float(np.quantile(distances, 0.98)),
+        "max_distance": _DISTANCE_MARGIN * float(np.quantile(distances, 0.96)),
         "min_sharpness": _SHARPNESS_MARGIN
         * float(np.quantile([study.sharpness for study in studies], 0.05)),
         "fewest_photos": fewest,
@@ -90,7 +90,7 @@ def _fit_head(eye: Eye, tokens: NDArray[Any], signs: NDArray[Any]) -> tuple[Stat
 
 
 def calibrated_slope(margins: NDArray[Any]) -> float:
-    """Platt's scaling through the origin, from (photos, views) scores that are positive if right."""
+    """Platt's scaling through the origin, from (photos, views) scores, positive where right."""
 
     def cost(slope: float) -> float:
         loss = np.logaddexp(0, -slope * margins).mean(axis=1).sum()

@@ -79,11 +79,9 @@ def sharpness(picture: Image) -> float:
     return float(np.abs(sharp - soft).mean() / (np.abs(coarse).mean() + 1e-6))
 
 
-def peak_outline(heat: NDArray[Any]) -> NDArray[Any]:
-    """The (u, v) outline of the largest region where a square map is above half its peak."""
-    size = 64
-    fine = cv2.resize(heat.astype(np.float32), (size, size), interpolation=cv2.INTER_CUBIC)
-    region = (fine >= fine.max() / 2).astype(np.uint8)
-    outlines = cv2.findContours(region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    hull = cv2.convexHull(max(outlines, key=cv2.contourArea))
-    return np.asarray((hull.reshape(-1, 2) + 0.5) / size - 0.5)
+def ellipse_around(points: NDArray[Any], weights: NDArray[Any]) -> NDArray[Any]:
+    """The outline of an even ellipse with the weighted points' centre and spread."""
+    spread = np.cov(points.T, aweights=weights, bias=True) + 1e-3 * np.eye(2)
+    angles_rad = np.linspace(0, math.tau, 36, endpoint=False)
+    circle = np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])
+    return np.asarray(np.average(points, 0, weights) + 2 * circle @ np.linalg.cholesky(spread).T)

@@ -1,0 +1,99 @@
+import cv2
+import numpy as np
+import pytest
+
+from catchline.core.piece import Piece
+from catchline.evaluation.training import fit
+from catchline.stations.crab import CRAB
+from catchline.stations.crab.paper import measuring
+from catchline.stations.crab.paper.options import Measuring
+from catchline.stations.crab.photo import to_grey
+from catchline.stations.crab.traits import fatness
+from tests.stations.crab.crabs import examples, only, training_examples, unseen
+
+QUICK = {"measuring": {"turn_step_deg": 90, "scales": [1]}, "search_settings": {"iterations": 5}}
+
+
+def disc(grey=60):
+    return cv2.circle(np.full((600, 800), 220, np.uint8), (380, 310), 120, (grey,), -1, cv2.LINE_AA)
+
+
+def belly(male, turn_deg=0, zoom=1.0):
+    picture = np.full((200, 200), 200, np.uint8)
+    if male:
+        cv2.fillPoly(picture, [np.array([(100, 75), (85, 125), (115, 125)])], (70,))
+    else:
+        cv2.circle(picture, (100, 100), 30, (70,), -1)
+    turn = cv2.getRotationMatrix2D((90, 110), turn_deg, zoom)
+    return cv2.warpAffine(picture, turn, (200, 200), borderValue=200)
+
+
+def test_weighted_grey():
+    colours = np.array([[[255, 0, 0], [0, 255, 0], [0, 0, 255], [10, 200, 90]]], np.uint8)
+    assert to_grey(colours).tolist() == [[76, 150, 29, 131]]
+
+
+def test_the_median_filter():
+    noisy = disc()
+    noisy[::7, ::7] = 255
+    noisy[300:305, 300:305] = np.arange(25).reshape(5, 5) ** 1.5
+    filtered = measuring.preprocess(noisy, "back", 5)
+    assert filtered[302, 302] == int(12**1.5)
+    assert filtered[350, 350] == 60
+
+
+def test_fatness():
+    assert fatness(216, 60) == pytest.approx(100)
+
+
+def test_the_match_is_a_zero_mean_normalised_correlation():
+    rng = np.random.default_rng(0)
+    picture, template = rng.integers(0, 256, (2, 20, 20), dtype=np.uint8)
+    expected = np.corrcoef(picture.ravel(), template.ravel())[0, 1]
+    assert measuring.correlation(picture, template)[0] == pytest.approx(expected, abs=1e-4)
+    assert measuring.correlation(np.full((40, 40), 200, np.uint8), template)[0] < 0.1
+
+
+def test_the_template_turns_and_scales():
+    template = measuring.Template(belly(True), (100, 103, 56), Measuring())
+    assert template.match(belly(True, 130, 1.15)).score > 0.9
+    assert template.match(belly(False)).score < 0.7
+
+
+def test_a_round_shell_is_measured_with_no_grades_to_learn():
+    piece = Piece({"back": disc()}, {"mm_per_px": 0.25, "weight_g": 162.0})
+    model = fit(CRAB, examples([(piece, {"carapace_length_mm": 60.0})]), "ga-bp", {}, 0)
+    values = model.inspect(piece).values
+    assert values["carapace_length_mm"] == pytest.approx(60, rel=0.02)
+    assert values["shell_grey"] == pytest.approx(60, abs=6)
+    assert values["fatness"] == pytest.approx(75, rel=0.06)
+    assert "grade" not in values
+    assert "empty" in model.inspect(Piece({"back": disc(220)}, piece.facts)).reason
+    assert "mm_per_px" in model.inspect(Piece(piece.arrays)).reason
+
+
+def test_a_whole_crab_and_one_with_an_input_missing():
+    model, again = (fit(CRAB, training_examples(12), "ga-bp", QUICK, 1) for _ in range(2))
+    assert model.to_bytes() == again.to_bytes()
+    piece = unseen()[0].piece
+    whole = model.inspect(piece)
+    assert whole.values.keys() >= {*CRAB.shown, "shell_grey"}
+    assert [mark.label for panel in whole.panels for mark in panel.marks] == ["shell", "apron"]
+    partial = model.inspect(only(piece, "back", weight_g=200.0))
+    assert partial.status == "unsure"
+    assert partial.values["grade"] in "123"
+
+
+def test_bellies_alone_give_sex():
+    pairs = [(only(e.load(), "belly"), {"sex": e.labels["sex"]}) for e in training_examples(8)]
+    model = fit(CRAB, examples(pairs), "bp", QUICK, 0)
+    scores = [model.inspect(piece).values for piece, _ in pairs]
+    assert max(scores, key=lambda values: values["template_score"])["sex"] == "male"
+    assert all((v["sex"] == "male") == (v["template_score"] >= 0.7) for v in scores)
+
+
+def test_the_majority_baseline():
+    pairs = [(Piece(), {"sex": sex}) for sex in ("male", "female", "female")]
+    assert fit(CRAB, examples(pairs), "majority", {}, 0).inspect(Piece()).values == {
+        "sex": "female"
+    }
