@@ -89,12 +89,14 @@ class Floor:
             return
         with Record(self.record.path) as record:
             rows = record.db.execute(
-                "SELECT * FROM lanes JOIN jobs ON lane = lanes.name"
+                "SELECT lanes.*, jobs.*, lots.name AS lot FROM lanes "
+                "JOIN jobs ON lane = lanes.name LEFT JOIN lots ON lots.id = lot_id"
             ).fetchall()
         lanes = [
             LaneStatus(
                 *(row["lane"], row["station"], True, True, 0, row["model_id"], row["shadow_id"]),
                 collect=bool(row["collect"]) or row["model_id"] is None,
+                lot=row["lot"] or "",
                 per_minute=42,
             )
             for row in rows

@@ -1,3 +1,8 @@
+import ssl
+import subprocess
+from contextlib import closing
+from http.client import HTTPSConnection
+
 import pytest
 from pydantic import ValidationError
 
@@ -91,3 +96,18 @@ def test_guessing_is_held_up(floor):
         guesses = ["wrong"] * MAX_GUESSES + [PASSWORD]
         answers = [client.post("/api/login", json={"password": guess}) for guess in guesses]
     assert [answer.status_code for answer in answers] == [403] * MAX_GUESSES + [429]
+
+
+def test_with_a_certificate_the_page_is_served_over_https(floor, tmp_path):
+    files = {"certificate": tmp_path / "page.pem", "key": tmp_path / "page.key"}
+    with pytest.raises(ValidationError, match="cannot use"):
+        WebConfig(**files)
+    request = "req -x509 -newkey ed25519 -nodes -subj /CN=page -addext subjectAltName=IP:127.0.0.1"
+    paths = ["-out", files["certificate"], "-keyout", files["key"]]
+    subprocess.run(["openssl", *request.split(), *paths], check=True, capture_output=True)
+    trust = ssl.create_default_context(cafile=files["certificate"])
+    with floor.served(**files) as (url, _):
+        connection = HTTPSConnection(url.removeprefix("http://"), context=trust)
+        with closing(connection):
+            connection.request("GET", "/api/live")
+            assert connection.getresponse().status == 200

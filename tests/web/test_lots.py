@@ -17,6 +17,8 @@ def test_a_lots_figures_are_those_of_its_pieces(floor, client):
     lot_id = client.change("lots/start", name="Monday", lanes=["left"])["id"]
     ids = [floor.add("left", time_s=START_S + 200 * step)[0] for step in range(40)]
     floor.add("left", verdict=Verdict(Status.INVALID, "Silent."), time_s=START_S)
+    client.change("lots/take-over", id=lot_id, who="Night shift")
+    assert floor.cell("SELECT operator FROM lanes") == "Night shift"
     client.change("lots/end", id=lot_id)
     floor.add("left", 2)
 

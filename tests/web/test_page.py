@@ -118,7 +118,7 @@ def test_faults_and_drift_say_what_to_do_in_either_language(site, visit):
     page = visit(url)
     expect(page.locator("main .notice.fault")).to_contain_text("Check its cable and power")
     expect(page.locator("[aria-label=crab] .health")).to_contain_text("Back: Fault")
-    expect(page.locator("main .notice.unsure")).to_contain_text("Drift in Meat, Unsure share")
+    expect(page.locator("main .notice.drift")).to_contain_text("Drift in Meat, Unsure share")
     page.get_by_role("button", name="中文").click()
     expect(page.locator("main .notice.fault")).to_contain_text("请检查设备的线缆和电源")
     page.get_by_role("link", name="漂移 1").click()

@@ -54,6 +54,7 @@ CHANGES: Mapping[str, Answer] = {
     "collect": live.set_collect,
     "lots/start": lots.start,
     "lots/end": lots.end,
+    "lots/take-over": lots.take_over,
     "export": exports.export,
     "label": review.label,
     "label-lot": review.label_lot,

@@ -1,5 +1,6 @@
 """The [web] table of a line's config."""
 
+import ssl
 from ipaddress import IPv4Address
 from typing import Self
 
@@ -36,7 +37,14 @@ class WebConfig(BaseModel):
             raise ValueError(f"password needs at least {MIN_PASSWORD_LENGTH} characters")
         if (self.certificate is None) != (self.key is None):
             raise ValueError("HTTPS needs both certificate and key")
-        for path in (self.certificate, self.key):
-            if path is not None and not path.is_file():
-                raise ValueError(f"there is no file {path}")
+        if self.certificate:
+            try:
+                ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(
+                    self.certificate, self.key, password=""
+                )
+            except OSError as error:
+                raise ValueError(
+                    f"cannot use {self.certificate} with {self.key} ({error.strerror}). Give a "
+                    "PEM certificate and its key, with no pass phrase"
+                ) from None
         return self

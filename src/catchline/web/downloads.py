@@ -20,7 +20,6 @@ MAX_WAITING = 3
 
 class Downloads:
     def __init__(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="catchline-")
         self._lock = threading.Lock()
         self._errand: Errand[None] | None = None
         self._waiting: dict[str, tuple[Path, str]] = {}
@@ -30,7 +29,7 @@ class Downloads:
         if not self._lock.acquire(blocking=False):
             raise HTTPException(409, "Another export is being prepared. Wait for it.")
         token = secrets.token_urlsafe()
-        path = Path(tempfile.mkdtemp(dir=self._folder.name), f"export{suffix}")
+        path = Path(tempfile.mkdtemp(prefix="catchline-"), f"export{suffix}")
         try:
             self._errand = Errand(partial(write, path))
             self._errand.result()
@@ -54,4 +53,5 @@ class Downloads:
     def close(self) -> None:
         if self._errand:
             self._errand.cancel()
-        self._folder.cleanup()
+        for path, _ in self._waiting.values():
+            shutil.rmtree(path.parent)

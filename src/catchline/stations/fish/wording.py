@@ -29,6 +29,9 @@ WORDING = Wording(
         "thickness_mm": ("Thickness", "体厚"),
         "give_away_g": ("Meat given away", "损耗鱼肉"),
         "groove_clarity": ("Groove clarity", "鳃盖沟清晰度"),
+        "gill_cut_share": ("Cut into the gill cover", "切到鳃盖"),
+        "given_away_mm": ("Cut behind the head by", "切口落后于鱼头"),
+        "given_away_g": ("Meat given away", "损耗鱼肉"),
         "risk": ("Risk", "风险"),
     },
     advice={

@@ -13,6 +13,10 @@ WORDING = Wording(
         "shell=false": ("Peeled", "已去壳"),
         "contact_level": ("Contact level", "接触强度"),
         "noise_floor": ("Noise floor", "本底噪声"),
+        "texture": ("Texture", "纹理"),
+        "hardness": ("Hardness", "硬度"),
+        "shell_on_caught": ("Shell caught", "残壳被拦下"),
+        "good_sent_back": ("Peeled shrimp sent back", "已去壳的被退回"),
         "catch_share": ("Shell to catch", "残壳检出率"),
     },
     advice={
@@ -30,6 +34,11 @@ WORDING = Wording(
         ),
     },
     reasons={
+        "Probably peeled": "可能已去壳，但把握不足以达到设定的残壳检出率。",
+        "unlike any in training": "信号与训练数据差别较大，请检查触须及其接线。",
+        "samples a millimetre": "采样过疏，请提高采样率或降低带速。",
+        "more than one contact": "信号中似乎不止一只虾。",
+        "Check that a shrimp passed": "未检测到接触，请检查触须高度和触发时机。",
         "Touching shrimp": "虾仁相互接触，请拉开间距。",
         "A gap in the data": "数据有丢失，请检查传感器连接。",
         "during this contact": "信号不完整，请复检。",

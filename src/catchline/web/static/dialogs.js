@@ -27,6 +27,8 @@ export function openDialog(title, content, kind = "narrow") {
   const dialog = h(`dialog.${kind}`, { "aria-label": title, onclose: () => dialog.remove() }, h("h2", title), content);
   document.body.append(dialog);
   dialog.showModal();
+  // Not its first field: a panel's keyboard would cover the rest.
+  if (kind === "wide") dialog.focus();
   return dialog;
 }
 

@@ -1,6 +1,6 @@
 // Words and numbers in the reader's language. A station's own words come from its declaration.
 
-import { COMMON } from "./words/common.js";
+import { COMMON, LINE_REASONS } from "./words/common.js";
 import { VIEWS } from "./words/views.js";
 
 const WORDS = { ...COMMON, ...VIEWS };
@@ -87,7 +87,7 @@ export class Station {
   /** Reasons are recorded in English. In Chinese, those that are known lead with their meaning. */
   reason(english) {
     if (!isChinese()) return english;
-    const known = Object.entries(this.reasons).filter(([phrase]) => english.includes(phrase));
+    const known = Object.entries({ ...LINE_REASONS, ...this.reasons }).filter(([phrase]) => english.includes(phrase));
     return known.length ? `${[...new Set(known.map(([, chinese]) => chinese))].join("")}（${english}）` : english;
   }
 }

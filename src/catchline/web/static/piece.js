@@ -63,5 +63,4 @@ export async function showPiece(id) {
   const dialog = openDialog(t("piece.title", { id }), content, "wide");
   const size = { width: stage.clientWidth, height: Math.max(0.36 * innerHeight, 200) };
   fill(stage, panels.length ? picture(panels, station, size).element : h("p.empty", t("piece.no_raw")));
-  dialog.scrollTop = 0;
 }

@@ -158,10 +158,20 @@ def start(_: Site, record: Record, change: Start) -> Json:
     return {"id": Control(record, change.who).start_lot(change.name, lanes)}
 
 
-class End(Change):
+class Running(Change):
     id: Annotated[Id, Field(ge=1)]
 
 
-def end(_: Site, record: Record, change: End) -> Json:
+def end(_: Site, record: Record, change: Running) -> Json:
     Control(record, change.who).end_lot(change.id)
+    return {}
+
+
+def take_over(_: Site, record: Record, change: Running) -> Json:
+    """At a change of shift: the lot's later pieces carry the new operator's name."""
+    lanes = record.db.execute("SELECT name FROM lanes WHERE lot_id = ?", (change.id,)).fetchall()
+    if not lanes:
+        raise InputError(f"Lot {change.id} is not running.")
+    for (lane,) in lanes:
+        Control(record, change.who).set_operator(lane, change.who)
     return {}

@@ -9,13 +9,15 @@ export function driftNotices({ name, station: stationName, drifted }) {
   if (!drifted.length) return null;
   const titles = drifted.map((value) => (value === "unsure" ? t("drift.unsure") : station.title(value)));
   const advice = new Set(drifted.map((value) => station.adviceFor(value) ?? t("drift.advice")));
-  return notice("unsure", `${name}: ${t("drift.alarm", { names: titles.join(t("comma")) })}`, [...advice].join(" "));
+  return notice("drift", `${name}: ${t("drift.alarm", { names: titles.join(t("comma")) })}`, [...advice].join(" "));
 }
+
+const alarmsFirst = (one, other) => Math.sign(other.drifted.length) - Math.sign(one.drifted.length);
 
 export function drift(root) {
   const lanes = h(".stack.now");
   fill(root, h("p.muted", t("drift.help")), lanes);
-  const tick = async () => update(lanes, (await get("drift")).lanes, (all) => all.map(laneCard));
+  const tick = async () => update(lanes, (await get("drift")).lanes, (all) => all.sort(alarmsFirst).map(laneCard));
   tick();
   return { tick };
 }
@@ -23,7 +25,7 @@ export function drift(root) {
 function laneCard(lane) {
   const station = line.stations[lane.station];
   const isWatched = lane.values.length > 0 || lane.trained_unsure_share != null;
-  const state = (name) => (lane.drifted.includes(name) ? badge("fault", t("drift.drifted")) : badge("ok", t("drift.steady")));
+  const state = (name) => (lane.drifted.includes(name) ? badge("drift", t("drift.drifted")) : badge("ok", t("drift.steady")));
   const box = (name, title, ...content) => h(".chart", h(".title", h("h3", title), state(name)), content);
   const pair = (trained, recent) =>
     h(".row.spread", figure(t("drift.trained"), trained), figure(t("drift.recent", { count: lane.count }), recent));

@@ -1,9 +1,9 @@
 import { get, latest, post } from "../api.js";
-import { ask, change, confirmChange, nameInput } from "../dialogs.js";
+import { ask, askName, change, confirmChange, nameInput, toast } from "../dialogs.js";
 import { fill, h, update } from "../dom.js";
 import { dateTime, line, number, t } from "../language.js";
 import { link } from "../link.js";
-import { badge, button, card, checkbox, field, go, select } from "../widgets.js";
+import { badge, button, card, checkbox, field, go, notice, select } from "../widgets.js";
 import { finder } from "./find.js";
 import { stationFigures } from "./lot-figures.js";
 
@@ -73,10 +73,15 @@ function lotLink(lot, isChosen) {
 function lotHeading(lot, lanes, reload) {
   const end = () =>
     confirmChange(t("lots.end"), h("p", t("lots.end.help", { name: lot.name })), t("lots.end"), "lots/end", { id: lot.id }).then(reload);
+  const takeOver = async () => {
+    await askName();
+    await change("lots/take-over", { id: lot.id });
+    toast(notice("ok", t("lots.taken_over")));
+  };
   const span = lot.id > 0 && `${dateTime(lot.started_s)} – ${lot.ended_s ? dateTime(lot.ended_s) : t("lots.running")} · ${lot.operator}`;
   return [
     h("div", h("h1", lotName(lot)), h("small", span)),
-    h(".row", button(t("export"), () => exportPieces(lot, lanes)), isRunning(lot) && button(t("lots.end"), end)),
+    h(".row", button(t("export"), () => exportPieces(lot, lanes)), isRunning(lot) && [button(t("lots.take_over"), takeOver), button(t("lots.end"), end)]),
   ];
 }
 

@@ -21,8 +21,8 @@ class Models {
     fill(
       root,
       h(".toolbar", laneField("models", lane), job),
-      h(".stack", card(t("models.current"), current), card(t("models.train"), training, task)),
-      h(".stack", card(t("models.candidates"), candidates), this.history.element),
+      h(".stack", card(t("models.current"), current), card(t("models.train"), training)),
+      h(".stack", card(t("models.candidates"), h(".stack", task, candidates)), this.history.element),
     );
     const load = latest(() => get("models", this.job), (overview) => this.#show(overview));
     this.tick = () => Promise.all([load(), this.history.load()]);
@@ -137,7 +137,7 @@ class Models {
 
   #task({ kind, lane, state, error }) {
     const headline = `${lane}: ${t(`task.${kind}.${state}`)}`;
-    if (state !== "running") return lane === this.job.lane && notice({ done: "ok", failed: "fault" }[state] ?? "info", headline, error);
+    if (state !== "running") return lane === this.job.lane && notice({ done: "ok", failed: "fault" }[state] ?? "info", headline, error, error && t("task.failed.advice"));
     const cancel = button(t("cancel"), () => change("cancel").then(this.tick));
     return h(".stack", notice("late", headline, h("span.elapsed")), h("progress"), h("div", cancel));
   }

@@ -36,6 +36,10 @@ export function scoreTable(station, columns, withStatus = false) {
     ];
   };
   const statusRows = withStatus ? ["unsure", "invalid"].map((status) => row(t(`outcome.${status}`), (scores) => scores.status[status])) : [];
-  const rows = [...station.labels.flatMap(labelRows), ...statusRows].filter(Boolean);
+  // A station's own figures are shares, unless their names end in a unit.
+  const extraRow = (name) =>
+    row(station.title(name), (scores) => scores.extra[name], station.unit(name) ? (value) => station.value(name, value) : share);
+  const extraRows = withStatus ? Object.keys(columns[0][1].extra).map(extraRow) : [];
+  const rows = [...station.labels.flatMap(labelRows), ...extraRows, ...statusRows].filter(Boolean);
   return table([t("score.header"), ...columns.map(([title]) => title)], rows, "scores");
 }
