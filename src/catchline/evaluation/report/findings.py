@@ -77,8 +77,8 @@ def curve_advice(curve: Sequence[CurvePoint], label: Column) -> str:
             "so more animals would probably help. Mind the width of the intervals."
         )
     return (
-        "The last doubling of the training animals did not cut the error by a tenth, so more animals of "
-        "the same kind would probably help little. Mind the width of the intervals."
+        "The last doubling of the training animals did not cut the error by a tenth, so more "
+        "animals of the same kind would probably help little. Mind the width of the intervals."
     )
 
 
