@@ -174,10 +174,11 @@ def test_one_column_of_decimal_commas(read):
         ("a\tb\n" + lines("{a}\t{b}", COUNTS) + "500\t1.023\n" * 2, "thousands or decimals"),
         ("time\n" + lines("{s}"), "no channel"),
         ("a,b\n", "no numbers"),
+        (lines("({a})", COUNTS), "Save plain numbers"),
         ("a,b\n" + lines("{a},nan"), "Channel b has no number"),
         ("a,b\n" + lines("{a} mV,{b}"), "Column 1 holds '.* mV'"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_damage_and_doubt_name_the_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):

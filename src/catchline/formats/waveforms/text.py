@@ -19,7 +19,7 @@ from catchline.formats.waveforms.waveform import Waveform
 # What Arduino's Serial Monitor, and other terminals, put before each line.
 _STAMP = re.compile(r"\d\d?:\d\d:\d\d[.,:]\d+ ?-?> ?|\[[-\d/ T]*\d:\d\d:\d\d[.,]\d+\] ?")
 # What Python prints of a line's bytes, or of a tuple or list.
-_WRAPPED = re.compile(r"b'(.*?)(?:\\r)?(?:\\n)?'|\(([^()]*)\)|\[([^][]*)\]")
+_WRAPPED = re.compile(r"b'(.*?)(?:\\r)?(?:\\n)?'|\((?=.*, )([^()]*)\)|\[([^][]*)\]")
 _LABELLED = re.compile(
     r"(?<!\w)([^\W\d]\w{0,30}(?: \w{1,20})??)[ '\"]?[:=][ \t]*"
     r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan|inf|ovf)"
