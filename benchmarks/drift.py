@@ -17,7 +17,7 @@ from catchline.evaluation.training import train
 from catchline.line.drift import DriftMonitor
 from catchline.stations import STATIONS
 
-DRIFTS = (0.25, 0.5, 1.0)
+DRIFTS = (0.1, 0.25, 0.5, 1.0)
 LONGEST_DELAY = 2000
 
 

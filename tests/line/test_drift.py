@@ -38,10 +38,10 @@ def test_unchanged_pieces_raise_no_alarm_whatever_their_distribution(rng, kind):
 )
 def test_a_change_is_named_and_clears_after_a_repair(rng, mean, spread, words):
     monitor = watching(rng.normal(size=200))
-    assert f"meat_g {words}" in feed(monitor, rng.normal(mean, spread, 60))
+    assert f"meat_g {words}" in feed(monitor, rng.normal(mean, spread, 90))
     feed(monitor, rng.normal(mean, spread, 2000))
     assert [alarm.name for alarm in monitor.alarms] == ["meat_g"]
-    feed(monitor, rng.normal(size=200))
+    feed(monitor, rng.normal(size=300))
     assert not monitor.alarms
 
 
@@ -58,7 +58,7 @@ def test_a_constant_value_is_quiet_until_it_moves():
 def test_a_rising_unsure_share():
     monitor = watching([])
     assert not feed(monitor, [0] * 5000)
-    assert "unsure than in training (5%)" in feed(monitor, [0] * 150, unsure_share=0.35)
+    assert "unsure than in training (5%)" in feed(monitor, [0] * 220, unsure_share=0.35)
 
 
 def test_invalid_pieces_and_untrained_models_say_nothing(rng):

@@ -15,7 +15,7 @@ from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 
 _FEWEST_REFERENCE_VALUES = 10
-_THRESHOLD = 14.0
+_THRESHOLD = 20.0
 # Shifts under this many standard deviations are the ordinary difference between lots.
 _SLACK = 0.5
 # The mean and standard deviation of |z|, for a standard normal z.
