@@ -1,7 +1,7 @@
 """The fish station: accuracy on real and simulated fish, yield, and speed."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -43,11 +43,19 @@ def _rms(errors: Sequence[float] | np.ndarray) -> float:
     return float(np.sqrt(np.mean(np.square(errors))))
 
 
-def _paper_filters(distances_mm: np.ndarray) -> np.ndarray:
+def _quick_median(rows: np.ndarray, rank: int) -> np.ndarray:
+    """The median of 5 by minima and maxima, the fastest way that NumPy has."""
+    a, b, c, d, e = (rows[:, start : rows.shape[1] - 2 * rank + start] for start in range(5))
+    low = np.maximum(np.minimum(a, b), np.minimum(c, d))
+    high = np.minimum(np.maximum(a, b), np.maximum(c, d))
+    return np.maximum(np.minimum(low, high), np.minimum(np.maximum(low, high), e))
+
+
+def _paper_filters(distances_mm: np.ndarray, median: Callable = ridge.median_filter) -> np.ndarray:
     """Belt removal, Kalman and median of 5 on all profiles at once, and nothing after them."""
     heights_mm = 250.32 - distances_mm
     heights_mm *= (heights_mm > 2) & (distances_mm > 0)
-    return ridge.median_filter(ridge.kalman(heights_mm, 1e-4, 0.1, 1.0), 2)
+    return median(ridge.kalman(heights_mm, 1e-4, 0.1, 1.0), 2)
 
 
 def _speed(quick: bool) -> Iterator[Figure]:
@@ -58,12 +66,14 @@ def _speed(quick: bool) -> Iterator[Figure]:
         {"step_mm": 0.1, "pitch_mm": 0.08},
     )
     for name, scan in (("belt_scan.npy", piece), ("the same with ten times the points", finer)):
-        ours, peer = median_ms(
+        ours, peer, tuned = median_ms(
             partial(model.inspect, scan),
             partial(_paper_filters, scan.arrays["profiles"]),
+            partial(_paper_filters, scan.arrays["profiles"], _quick_median),
             repeats=repeats if scan is piece else repeats // 5,
         )
         yield Figure(f"One decision: {name}", ours, "ms", "real", "the paper's filters", peer)
+        yield Figure(f"One decision: {name}", ours, "ms", "real", "the same, tuned", tuned)
     cloud, _ = real_scans(SHARED_DATA)[1]
     (taken,) = median_ms(partial(model.inspect, cloud), repeats=3)
     yield Figure("One decision: a cloud of 64,000 points", taken, "ms", "real")

@@ -11,7 +11,7 @@ from catchline.core.piece import Piece
 from catchline.learn.arrays import Floats
 from catchline.stations.fish import refusals
 from catchline.stations.fish.cloud import UNIT_ADVICE, survey_cloud
-from catchline.stations.fish.heights import MISSING, Grid, Raster, Scene, despiked
+from catchline.stations.fish.heights import MISSING, Grid, Raster, Scene, as_grid, despiked
 from catchline.stations.fish.isolate import isolate
 from catchline.stations.fish.profiles import survey_profiles
 from catchline.stations.fish.sections import Sections, slice_up
@@ -137,11 +137,15 @@ def _flank(fine: Raster, snout_mm: Floats, axes: Floats, sections: Sections) -> 
     # Blurring over a sample's own patch first lets every point of the sensor count.
     patch_mm = np.abs(axes).T @ (cell_mm, 2 * _FLANK * half_depth_mm[-1] / ROWS_ACROSS)
     size = tuple((2 * (patch_mm / fine.cell_mm / 2).astype(int) + 1).tolist()[::-1])
+
+    def sampled(layer: Grid) -> Grid:
+        blurred = Raster(as_grid(cv2.blur(layer, size)), fine.origin_mm, fine.cell_mm)
+        return blurred.at(x_mm, y_mm, 0.0)
+
+    if fine.height_mm.min() > MISSING:
+        return Flank(sampled(fine.height_mm), np.ones(x_mm.shape, bool), along_mm, across_mm)
     seen = (fine.height_mm > MISSING).astype(np.float32)
-    total, weight = (
-        Raster(np.asarray(cv2.blur(layer, size)), fine.origin_mm, fine.cell_mm).at(x_mm, y_mm, 0.0)
-        for layer in (fine.height_mm * seen, seen)
-    )
+    total, weight = sampled(fine.height_mm * seen), sampled(seen)
     known = weight > 0.6
     height_mm = total / np.maximum(weight, 1e-3)
     for row in np.flatnonzero(known.any(axis=1) & ~known.all(axis=1)):

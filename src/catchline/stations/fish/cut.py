@@ -95,11 +95,12 @@ def plan(
     *values["cut_path_mm"], values["snout_mm"] = path.round(2).tolist()
     values["head_first"] = bool(body.axes[0] @ body.scene.to_scan[0, :2] > 0)
 
+    trunk = sections.along_mm < 0.8 * body.length_mm
     marks = [
         Mark("span", "95% interval", (low_mm, high_mm)),
         Mark("rule", "head", (head_mm,)),
         Mark("curve", "cut", along_mm, across_mm),
-        Mark("curve", "ridge", sections.along_mm, sections.crest_mm),
+        Mark("curve", "ridge", sections.along_mm[trunk], sections.crest_mm[trunk]),
     ]
     if edge:
         marks.append(Mark("curve", "groove", edge.apex_mm - lead_mm[1:-1], across_mm[1:-1]))

@@ -33,6 +33,8 @@ _ROW_WEIGHTS /= _ROW_WEIGHTS.sum()
 _GROOVE_WIDTH, _BODY_WIDTH = 1.35, 5.0
 # A groove counts in full at about this many roughnesses, so that length outweighs depth.
 _FULL_DEPTH = 2.5
+# The least roughness, in columns. On a smoother surface, gentle swells would pass for grooves.
+_SMOOTHEST = 0.0055
 _NEAR = np.arange(-2, 3)
 _BANKS = np.array([-5, -4, -3, 3, 4, 5])
 
@@ -100,5 +102,6 @@ def _hollowness(flank: Flank) -> Grid:
     sharp *= cv2.erode(flank.known.view(np.uint8), np.ones((1, 3), np.uint8))
     sizes = np.abs(sharp[flank.known])
     roughness = 1.48 * median(sizes) if len(sizes) else 0.0
-    # No skin is smoother than this, though a computer's model may be.
-    return as_grid(sharp / max(roughness, 2e-3 * float(flank.along_mm[1] - flank.along_mm[0])))
+    return as_grid(
+        sharp / max(roughness, _SMOOTHEST * float(flank.along_mm[1] - flank.along_mm[0]))
+    )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from catchline.learn.arrays import Floats
@@ -36,7 +37,8 @@ def find_support(points: Floats, tolerance_mm: float, trials: int) -> Plane | No
         members = points[on_plane]
         centre = members.sum(axis=0) / len(members)
         members -= centre
-        variances, axes = np.linalg.eigh(members.T @ members / len(members))
+        _, spreads, directions = cv2.eigen(members.T @ members / len(members))
+        variances, axes = np.abs(spreads.ravel()[::-1]), np.asarray(directions[::-1].T, float)
         heights = (points - centre) @ axes[:, 0]
         on_plane = np.abs(heights) < narrowing * tolerance_mm
 

@@ -23,7 +23,7 @@ from catchline.stations.fish.plane import find_support
 MAX_SIDE_MM = 10_000.0
 # How far a belt may stray from its plane, through vibration and wear.
 _BELT_TOLERANCE_MM = 1.5
-_PLANE_SAMPLES = 400
+_PLANE_SAMPLES = 256
 
 
 def survey_profiles(profiles: NDArray[Any], facts: Mapping[str, Any]) -> Scene:
@@ -108,7 +108,7 @@ def _sampled(part: NDArray[Any]) -> Grid:
     """A copy with NaN for every missing point. Profilers write 0 for those."""
     z_mm = np.array(part, np.float32, order="C")
     size = np.abs(z_mm)
-    np.copyto(z_mm, np.nan, where=(size == 0) | (size > 9e4))
+    z_mm[(size == 0) | (size > 9e4)] = np.nan
     return z_mm
 
 

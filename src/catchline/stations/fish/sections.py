@@ -14,6 +14,7 @@ from catchline.stations.fish.heights import (
 
 # The trunk stands above this share of the fish's thickness.
 TRUNK_LEVEL = 0.2
+_TINY = 1e-9 * np.eye(3)
 NO_FISH = "No fish: nothing as large as one stands above the belt. Check the trigger and the scale."
 
 
@@ -70,17 +71,15 @@ class Sections:
 
 
 def powers(x: Floats) -> Floats:
-    return np.array([np.ones_like(x), x, x * x]).T
+    return np.array([x**0, x, x * x]).T
 
 
 def parabola(x: Floats, y: Floats, weights: Floats | None = None) -> Floats:
     """Least-squares terms for `powers`, at a fraction of `np.polyfit`'s overhead."""
     design = powers(x)
     weighted = design.T if weights is None else design.T * weights
-    return np.asarray(np.linalg.solve(weighted @ design + _TINY, weighted @ y))
-
-
-_TINY = 1e-9 * np.eye(3)
+    terms = cv2.solve(weighted @ design + _TINY, (weighted @ y).reshape(3, -1))[1]
+    return np.asarray(terms, float).reshape(3, *y.shape[1:])
 
 
 def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
@@ -114,7 +113,7 @@ def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
     ridge_mm, width_mm = ridge[order].astype(float), width[order] * np.float64(cell_mm)
     points_mm = np.array([order, centre[order]]).T * cell_mm
 
-    shares = np.linspace(0, 1, len(order))
+    shares = np.arange(len(order)) / len(order)
     terms = parabola(shares, points_mm[:, 1], width_mm * ridge_mm**2)
     slopes = (terms[1] + 2 * terms[2] * shares) / (len(order) * cell_mm)
     stretch = np.sqrt(1 + slopes**2)

@@ -65,7 +65,7 @@ def sight(body: Body) -> Sighting:
         + 4 * np.minimum(preopercle, 0.8)
         - 8 * np.maximum(cover - np.maximum(clarity, 0.4), 0)
         - 12 * np.maximum(pectoral - np.maximum(0.6 * clarity, 0.38), 0)
-        - 14 * np.maximum(trunk - FAINT, 0)
+        - 14 * np.minimum(np.maximum(trunk - FAINT, 0), 0.3)
     )
 
     guess, along_mm = any_fish(body), body.flank.along_mm

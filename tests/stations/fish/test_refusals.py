@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from catchline.core.model import Model
+from catchline.core.piece import Piece
+from catchline.stations.fish import FISH
+from tests.stations.fish.scenes import TROUT, heights, inspect, piece_of, row_at, scanned
+
+
+def box():
+    height_mm = 0 * heights()
+    height_mm[100:500, 200:300] = 30
+    return height_mm
+
+
+INVALID = {
+    "empty belt": (lambda: 0 * heights(), "No fish"),
+    "box": (box, "No single fish"),
+    "apart": (lambda: heights(across_mm=80) + heights(across_mm=220), "Two fish lie"),
+    "side by side": (lambda: np.maximum(heights(), heights(210, 200)), "touching"),
+    "nose to tail": (lambda: np.maximum(heights(), heights(390)), "touching"),
+    "crossed": (lambda: np.maximum(heights(), heights(yaw_rad=1.0)), "touching"),
+    "stacked": (lambda: heights() + heights(215, 168), "Two fish"),
+    "no snout": (lambda: heights()[row_at(10) :], "cut off"),
+    "no tail": (lambda: heights()[: row_at(0.93 * TROUT.length_mm)], "cut off"),
+    "no back": (lambda: heights()[:, :270], "cut off"),
+}
+
+
+@pytest.mark.parametrize("case", INVALID)
+def test_invalid(case):
+    make, words = INVALID[case]
+    verdict = inspect(scanned(make()))
+    assert verdict.status == "invalid"
+    assert words in verdict.reason
+
+
+def without(rows, columns=slice(200, 300)):
+    profiles = scanned(heights())
+    profiles[rows, columns] = np.nan
+    return profiles
+
+
+UNSURE = {
+    "upright": (lambda: scanned(1.8 * heights()[:, ::2]), "not lying on its side"),
+    "glare": (lambda: without(slice(row_at(25), row_at(75)), slice(225, 275)), "missing"),
+    "hidden edge": (lambda: without(slice(row_at(46), row_at(54))), "missing"),
+    "hidden snout": (lambda: without(slice(row_at(-9), row_at(14))), "missing at the snout"),
+}
+
+
+@pytest.mark.parametrize("case", UNSURE)
+def test_unsure_keeps_its_best_guess(case):
+    make, words = UNSURE[case]
+    verdict = inspect(make())
+    assert verdict.status == "unsure"
+    assert words in verdict.reason
+    assert verdict.values.keys() == inspect(scanned(heights())).values.keys()
+    assert verdict.panels[0].name == "fish"
+
+
+def test_a_coarse_scan_is_unsure():
+    verdict = Model(FISH).inspect(piece_of(scanned(heights())[::5, ::5], 3.0))
+    assert verdict.status == "unsure"
+    assert "3.0 mm apart" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("piece", "words"),
+    [
+        (Piece({"profiles": np.ones((99, 99))}, {"step_mm": 1}), "pitch_mm must be given"),
+        (piece_of(np.ones((99, 99)), 0.0005), "millimetres"),
+        (piece_of(np.ones((1, 640))), "at least 16 profiles"),
+        (piece_of(np.zeros((99, 99))), "scan is empty"),
+        (Piece({"points": np.ones((5, 3))}), "5 points"),
+        (Piece(), "no scan"),
+    ],
+)
+def test_bad_input_names_its_cause(piece, words):
+    verdict = Model(FISH).inspect(piece)
+    assert verdict.status == "invalid"
+    assert words in verdict.reason
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    size_mm=st.sampled_from([0.0, 0.1, 5.0, 80.0, 5000.0]),
+    cell_mm=st.sampled_from([0.3, 1.0, 4.0, 40.0]),
+    blocks=st.sampled_from([1, 4, 20]),
+    as_cloud=st.booleans(),
+)
+def test_rubbish_is_never_ok_and_never_a_crash(seed, size_mm, cell_mm, blocks, as_cloud):
+    rng = np.random.default_rng(seed)
+    z = 100 + rng.normal(0, size_mm, (160 // blocks, 80 // blocks))
+    z[rng.random(z.shape) < rng.random()] = rng.choice([np.nan, np.inf, 100])
+    z = z.repeat(blocks, axis=0).repeat(blocks, axis=1)
+    points = np.column_stack([np.indices(z.shape).reshape(2, -1).T * cell_mm, z.ravel()])
+    verdict = Model(FISH).inspect(Piece({"points": points}) if as_cloud else piece_of(z, cell_mm))
+    assert verdict.status != "ok"
+    assert "Internal fault" not in verdict.reason
