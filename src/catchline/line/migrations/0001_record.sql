@@ -77,6 +77,7 @@ CREATE INDEX pieces_by_lot ON pieces (lot_id);
 CREATE INDEX pieces_by_number ON pieces (number);
 CREATE INDEX pieces_not_ok ON pieces (lane, outcome) WHERE outcome != 'ok';
 CREATE INDEX pieces_labelled ON pieces (lane) WHERE labels IS NOT NULL;
+CREATE INDEX pieces_by_labels ON pieces (lane, job, labels) WHERE labels IS NOT NULL;
 CREATE INDEX pieces_evictable ON pieces (id, raw_bytes) WHERE raw_bytes > 0 AND labels IS NULL;
 CREATE INDEX pieces_to_review ON pieces (lane, sampled, status)
     WHERE raw_bytes > 0 AND labels IS NULL;

@@ -38,8 +38,7 @@ def label_counts(record: Record, station: Station, job: int) -> list[Json]:
     answers = [(label.name, value) for label in station.labels for value in label_choices(label)]
     tallies = "".join(", total(json_extract(labels, ?) = ?)" for _ in answers)
     query = (
-        f"SELECT count(*){tallies} FROM pieces INDEXED BY pieces_labelled "
-        "WHERE labels IS NOT NULL AND lane = ? AND job = ?"
+        f"SELECT count(*){tallies} FROM pieces WHERE labels IS NOT NULL AND lane = ? AND job = ?"
     )
     given = [part for name, value in answers for part in (f"$.{name}", value)]
     lanes = record.db.execute("SELECT name FROM lanes WHERE station = ?", (station.name,))
