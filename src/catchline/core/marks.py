@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -28,12 +29,16 @@ class Panel:
     """One plot: marks, over a photo (8-bit grey or RGB) or a height map (float, NaN for none).
 
     `extent` is the image's (left, right, bottom, top) edges, with row 0 at the top. Without it,
-    coordinates are pixels. Arrays are shared, not copied, so a panel costs nothing until drawn.
+    coordinates are pixels. Arrays are shared, and a costly image is given as a function, so a
+    panel costs nothing until drawn.
     """
 
     name: str
     x_label: str
     y_label: str
     marks: tuple[Mark, ...] = ()
-    image: NDArray[Any] | None = None
+    image: NDArray[Any] | Callable[[], NDArray[Any]] | None = None
     extent: tuple[float, float, float, float] | None = None
+
+    def pixels(self) -> NDArray[Any] | None:
+        return self.image() if callable(self.image) else self.image

@@ -58,18 +58,19 @@ def _height_in(panel: Panel) -> float:
 
 
 def _extent(panel: Panel) -> tuple[float, float, float, float]:
-    assert panel.image is not None
-    height, width = panel.image.shape[:2]
-    return panel.extent or (-0.5, width - 0.5, height - 0.5, -0.5)
+    if panel.extent:
+        return panel.extent
+    image = panel.pixels()
+    assert image is not None
+    height, width = image.shape[:2]
+    return (-0.5, width - 0.5, height - 0.5, -0.5)
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> None:
-    if panel.image is not None:
-        stride = max(1, max(panel.image.shape) // _MOST_IMAGE_PIXELS_ACROSS)
-        low, high = (0, 255) if panel.image.dtype == np.uint8 else (None, None)
-        axes.imshow(
-            panel.image[::stride, ::stride], "gray", vmin=low, vmax=high, extent=_extent(panel)
-        )
+    if (image := panel.pixels()) is not None:
+        stride = max(1, max(image.shape) // _MOST_IMAGE_PIXELS_ACROSS)
+        low, high = (0, 255) if image.dtype == np.uint8 else (None, None)
+        axes.imshow(image[::stride, ::stride], "gray", vmin=low, vmax=high, extent=_extent(panel))
     colours = dict(zip(dict.fromkeys(mark.label for mark in panel.marks), cycle(COLOURS)))
     for mark in panel.marks:
         _draw_mark(axes, mark, colours[mark.label], 0.9 if panel.image is None else 1.6)
