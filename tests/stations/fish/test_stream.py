@@ -84,8 +84,21 @@ def test_a_belt_that_never_clears_is_a_fault_of_bounded_size():
     rows = np.full((9000, 100), 250, np.float32)
     rows[100:, 30:60] = 220
     pieces = split({"step_mm": 1.0, "pitch_mm": 1.0}, rows, None)
-    assert all("not been clear" in piece.fault for piece in pieces[:3])
-    assert max(len(piece.arrays["profiles"]) for piece in pieces) < 2600
+    assert "not been clear" in pieces[0].fault
+    assert max(len(piece.arrays["profiles"]) for piece in pieces) < 2800
+
+
+def test_it_recovers_from_starting_on_a_fish():
+    rows = np.full((4000, 100), 250, np.float32)
+    rows[:100, 30:60] = rows[3500:3700, 30:60] = 220
+    pieces = split({"step_mm": 1.0, "pitch_mm": 1.0}, rows, None)
+    assert [piece.fault is None for piece in pieces] == [False, True]
+
+
+def test_an_encoder_wired_backwards_is_reported(line):
+    passages, rows, counts = line
+    assert "backwards" in split(passages[0].facts, rows, -counts)[0].fault
+    assert len(split({**passages[0].facts, "mm_per_count": -0.05}, rows, -counts)) == 3
 
 
 def test_a_missing_scale_is_named():

@@ -76,7 +76,7 @@ class Fish:
         index = np.minimum(index.astype(np.intp), table.shape[1] - 1)
         half_depth, back_fin, belly_fin = (row[index] for row in table[:3])
         fins = (dorsal_mm < back_fin) & (dorsal_mm > -belly_fin)
-        height = fins * np.float32(_FIN_MM)
+        height: Grid = fins * np.float32(_FIN_MM)
         body = np.abs(dorsal_mm) < half_depth
         along, dorsal = along_mm[body], dorsal_mm[body]
         stations_mm = (np.arange(table.shape[1]) - 1) * self.length_mm / (table.shape[1] - 3)
@@ -140,5 +140,5 @@ class Fish:
         return np.asarray(relief + height_mm * blade * _bell(beside**2), np.float32)
 
 
-def _bell(x: Grid) -> Grid:
+def _bell(x: NDArray[np.floating]) -> Grid:
     return np.asarray(np.exp(-0.5 * np.minimum(x * x, 60)), np.float32)

@@ -132,7 +132,7 @@ def _scene_points(points: Floats) -> tuple[Floats, float]:
 def _one_per_cube(points: Floats, side_mm: float) -> Indices:
     """Weighs surfaces by their area. Lone strays, which would each fill a cube, are left out."""
     _, first, counts = np.unique(cubes(points, side_mm), return_index=True, return_counts=True)
-    crowd = counts @ counts / len(points)
+    crowd = float(counts @ counts) / len(points)
     return first[counts >= min(0.02 * crowd, 5)]
 
 

@@ -19,7 +19,7 @@ from catchline.stations.fish.sighting import Sighting, sight
 from catchline.stations.fish.training import measured
 
 # An edge is clear if this much of its arc shows, and it is this likely to be the gill cover's.
-_CLEAR, _SURE = 0.4, 0.85
+_CLEAR, _SURE = 0.4, 0.88
 # The widest half interval that is still `ok`, as a share of the head.
 _MAX_HALF_WIDTH = 0.11
 # A groove is a few hundredths of the head wide, and can fall between points further apart.
@@ -73,7 +73,7 @@ def weigh(sighting: Sighting, guess: Guess, flap: Flap) -> Finding:
     pull = seen_variance / (seen_variance + guess_variance)
     head_mm = seen_mm + pull * (guess.head_mm - seen_mm)
     elsewhere = float((chances * ~sighting.claim(edge)) @ (heads_mm - head_mm) ** 2)
-    variance = (1 - pull) * seen_variance + elsewhere * min((1 - chance) / (1 - _SURE), 1) ** 2
+    variance = (1 - pull) * seen_variance + elsewhere * min((1 - chance) / (1 - _SURE), 1) ** 4
     finding = Finding(Estimate(head_mm, math.sqrt(variance)), chance, edge.clarity)
     if finding.is_clear:
         return replace(finding, estimate=replace(finding.estimate, edge=edge))

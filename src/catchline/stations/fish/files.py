@@ -35,7 +35,6 @@ def encode(piece: Piece, folder: Path, stem: str) -> dict[str, Any]:
 
         name = f"{stem}.ply"
         points, faces = piece.arrays["points"], piece.arrays.get("faces")
-        shape = trimesh.PointCloud(points) if faces is None else trimesh.Trimesh(points, faces)
-        shape.export(str(folder / name))
+        trimesh.Trimesh(points, faces, process=False).export(str(folder / name))
     settings = ("step_mm", "pitch_mm", "mm_per_unit")
     return {"file": name, **{key: piece.facts[key] for key in settings if key in piece.facts}}

@@ -11,6 +11,7 @@ from catchline.stations.fish.heights import (
     Mask,
     Raster,
     Scene,
+    as_grid,
     bridged,
     despiked,
     median,
@@ -70,7 +71,7 @@ def _filled(height: Grid, scene: Scene, top_mm: float, fin_mm: float) -> Grid:
         solid = (bridged(height, width // 8 * 2 + 3) > MISSING).view(np.uint8)
         outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         cv2.drawContours(solid, outlines, -1, (1,), cv2.FILLED)
-        return np.maximum(wide, 0) * solid
+        return as_grid(np.maximum(wide, 0) * solid)
     if np.count_nonzero(unseen) > unseen.size / 2:
         trunk = _above(height, TRUNK_LEVEL * top_mm)
         around = cv2.dilate(trunk, np.ones((width, width), np.uint8)) > trunk

@@ -101,7 +101,8 @@ def _spacing_mm(profiles: NDArray[Any], facts: Mapping[str, Any]) -> Floats:
 
 
 def _strides(cell_mm: float, spacing_mm: Floats, shape: tuple[int, ...]) -> NDArray[np.intp]:
-    return np.minimum(np.maximum(cell_mm / spacing_mm + 0.4, 1), min(shape) // 4).astype(np.intp)
+    strides = np.maximum(cell_mm / spacing_mm + 0.4, 1)
+    return np.asarray(np.minimum(strides, min(shape) // 4), np.intp)
 
 
 def _sampled(part: NDArray[Any]) -> Grid:
@@ -144,7 +145,8 @@ def _floor(z_mm: Grid, cell_mm: Floats) -> tuple[float, Floats, bool]:
 
 def _vibration_mm(height_mm: Grid) -> Grid:
     """Each profile's lift, from its bare belt. Left in, it would pass for a groove."""
-    clear = cv2.erode((np.abs(height_mm) < _BELT_TOLERANCE_MM).view(np.uint8), NEIGHBOURS[:1])
+    level = (np.abs(height_mm) < _BELT_TOLERANCE_MM).view(np.uint8)
+    clear = np.asarray(cv2.erode(level, NEIGHBOURS[:1]), np.uint8)
     belt = np.where(clear, height_mm, np.float32(0))
     ones = np.ones(height_mm.shape[1], np.float32)
     counts = clear @ ones

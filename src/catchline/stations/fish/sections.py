@@ -52,7 +52,7 @@ class Sections:
         tail_mm = min(self.ridge_mm[int(0.97 * len(self.ridge_mm))], top_mm / 2)
         thickness_mm = (self.ridge_mm - tail_mm) * (top_mm / (top_mm - tail_mm))
         thickness_mm[:thickest] = 2 * self.ridge_mm[:thickest] - top_mm
-        return np.pi / 4 * self.width_mm * np.maximum(thickness_mm, 0)
+        return np.asarray(np.pi / 4 * self.width_mm * np.maximum(thickness_mm, 0))
 
     def at(self, values: Floats, shares: Floats) -> Floats:
         """Values at shares of the length."""
@@ -137,14 +137,15 @@ def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
         tail_mm=corner_mm + points_mm[-1] @ axes,
         taper=abs(taper),
         waist=float((_brim(bulk) - bulk).max() / bulk.max()),
-        forked=np.count_nonzero(valleys) / len(valleys),
+        forked=np.count_nonzero(valleys) / valleys.size,
     )
     return sections, corner_mm + tip_mm @ axes, frame @ axes
 
 
 def _brim(heights: Grid) -> Grid:
     """The level to which water would fill each valley, along the first axis."""
-    return np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
+    from_end = np.maximum.accumulate(heights[::-1])[::-1]
+    return np.asarray(np.minimum(np.maximum.accumulate(heights), from_end))
 
 
 def _upright(heights: Raster, cell_mm: float) -> tuple[Grid, Floats, Floats]:

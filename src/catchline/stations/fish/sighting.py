@@ -70,7 +70,8 @@ def sight(body: Body) -> Sighting:
 
     guess, along_mm = any_fish(body), body.flank.along_mm
     unclaimed = likelihood * guess.density(along_mm) * (clarity > FAINT)
-    least, edges = 0.02 * unclaimed.max(), []
+    least = 0.02 * unclaimed.max()
+    edges: list[Edge] = []
     while len(edges) < _MAX_EDGES and unclaimed.max() > least:
         column = int(unclaimed.argmax())
         edges.append(arcs.trace(column))

@@ -1,7 +1,7 @@
 """Cuts a stream of profiles into fish."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,21 @@ from catchline.stations.fish.refusals import MAX_LENGTH_MM
 # Something is on the belt where this width of a profile stands this far off it.
 _MIN_WIDTH_MM, _MIN_HEIGHT_MM = 4.0, 3.0
 # The belt kept at each end, which holds a thin tail fin, and the least gap between two fish.
-_MARGIN_MM = 45.0
+_MARGIN_MM, _MAX_MARGIN_MM = 45.0, 200.0
+# A stopping belt may roll back this far.
+_MAX_BACKLASH_MM = 500.0
 # Shorter things are drops and scales.
 _MIN_LENGTH_MM = 15.0
 _BELT_PROFILES = 32
 _PROBES = 80
 _MAX_POINTS = 30_000_000
+
+
+class _Profile(NamedTuple):
+    points: Grid
+    number: int
+    encoder_count: int | None
+    travel_mm: float
 
 
 class FishSplitter:
@@ -40,16 +49,15 @@ class FishSplitter:
         self._belt_mm: Grid | None = None
         self._next_index: int | None = None
         self._farthest_mm = -np.inf
-        # Of each profile kept: its points, stream index, encoder count and travel.
-        self._kept: list[tuple[NDArray[Any], int, int | None, float]] = []
+        self._kept: list[_Profile] = []
         # The travel at the present fish's first and latest profile.
         self._fish_mm: tuple[float, float] | None = None
         self._fault: str | None = None
 
     def push(self, block: Block) -> list[Piece]:
-        count = len(block.rows)
-        indices = block.first_index + np.arange(count)
-        counts = block.encoder_counts
+        # A copy, since a device may use its buffer again.
+        rows, counts = np.array(block.rows, np.float32), block.encoder_counts
+        indices = block.first_index + np.arange(len(rows))
         if counts is not None and self._facts.get("mm_per_count"):
             travel_mm = counts * float(self._facts["mm_per_count"])
         elif self._facts.get("step_mm"):
@@ -58,37 +66,54 @@ class FishSplitter:
             raise InputError("The profiles carry no encoder counts, so step_mm must be given.")
 
         pieces = []
-        if self._next_index not in (None, block.first_index):
-            pieces += self._skip(block.first_index, float(travel_mm[0]) if count else 0.0)
-        self._next_index = block.first_index + count
-        belt_mm, occupied = None, np.zeros(count, bool)
-        for row, here_mm in enumerate(travel_mm.tolist()):
+        belt_mm, occupied = None, np.zeros(len(rows), bool)
+        for row, (index, here_mm) in enumerate(
+            zip(indices.tolist(), travel_mm.tolist(), strict=True)
+        ):
+            if self._next_index not in (None, index):
+                pieces += self._skip(index, here_mm)
+            elif here_mm < self._farthest_mm - _MAX_BACKLASH_MM:
+                pieces += self._turn_back()
+            self._next_index = index + 1
             if here_mm <= self._farthest_mm:
                 continue
             self._farthest_mm = here_mm
             if belt_mm is not self._belt_mm:
-                belt_mm, occupied[row:] = self._belt_mm, self._occupied(block.rows[row:])
-            encoder_count = None if counts is None else int(counts[row])
-            self._kept.append((block.rows[row], int(indices[row]), encoder_count, here_mm))
+                belt_mm, occupied[row:] = self._belt_mm, self._occupied(rows[row:])
+            count = None if counts is None else int(counts[row])
+            self._kept.append(_Profile(rows[row], index, count, here_mm))
             pieces += self._advance(here_mm, bool(occupied[row]))
         return pieces
 
     def finish(self) -> list[Piece]:
         return self._close()
 
-    def _skip(self, first_index: int, here_mm: float) -> list[Piece]:
+    def _skip(self, index: int, here_mm: float) -> list[Piece]:
         """Profiles were lost. A fish that they may have crossed cannot be measured."""
-        if self._fish_mm is None:
-            self._kept.clear()
-        else:
-            self._fault = (
-                f"The stream jumped from profile {self._next_index} to {first_index} during this "
-                "fish. Check the profiler's cable and the network's load."
-            )
-        moved_on = not 0 <= here_mm - self._farthest_mm < _MARGIN_MM
-        if moved_on:
-            self._farthest_mm = -np.inf
-        return self._close() if moved_on else []
+        fault = (
+            f"The stream jumped from profile {self._next_index} to {index} during this "
+            "fish. Check the profiler's cable and the network's load."
+        )
+        self._fault = fault
+        if self._fish_mm and 0 <= here_mm - self._farthest_mm < _MARGIN_MM:
+            return []
+        pieces = self._restart()
+        self._fault = fault
+        return pieces
+
+    def _turn_back(self) -> list[Piece]:
+        self._fault = (
+            "The encoder is counting backwards. Check its wiring, or change the sign of "
+            "mm_per_count."
+        )
+        self._fish_mm = self._fish_mm or (self._farthest_mm, self._farthest_mm)
+        return self._restart()
+
+    def _restart(self) -> list[Piece]:
+        pieces = self._close()
+        self._kept.clear()
+        self._farthest_mm = -np.inf
+        return pieces
 
     def _advance(self, here_mm: float, occupied: bool) -> list[Piece]:
         if self._belt_mm is None:
@@ -98,36 +123,34 @@ class FishSplitter:
         if occupied:
             self._fish_mm = (self._fish_mm[0] if self._fish_mm else here_mm, here_mm)
         if self._fish_mm is None:
-            while self._kept[0][3] < here_mm - _MARGIN_MM:
+            # The belt is empty after a gap, so the gap spoils no later fish.
+            self._fault = None
+            while self._kept[0].travel_mm < here_mm - _MAX_MARGIN_MM:
                 del self._kept[0]
-        if self._fish_mm is None:
             return []
         first_mm, latest_mm = self._fish_mm
-        if here_mm - latest_mm >= _MARGIN_MM:
-            self._learn_belt()
-            return self._close()
-        size = len(self._kept) * len(self._kept[0][0])
+        size = len(self._kept) * len(self._kept[0].points)
         if latest_mm - first_mm > MAX_LENGTH_MM or size > _MAX_POINTS:
             self._fault = (
                 f"The belt has not been clear for {latest_mm - first_mm:.0f} mm. Leave a gap "
                 "between fish, and start the line with the belt empty."
             )
-            return self._close()
-        return []
-
-    def _probes(self, rows: NDArray[Any]) -> Grid:
-        probes = rows[:, :: max(1, rows.shape[1] // _PROBES)].astype(np.float32)
-        probes[probes == 0] = np.nan
-        return probes
+        elif here_mm - latest_mm < _margin_mm(latest_mm - first_mm):
+            return []
+        self._learn_belt()
+        return self._close()
 
     def _learn_belt(self) -> None:
-        """Each probe's median, or NaN where the belt mostly sends no light back."""
-        probes = self._probes(np.array([kept[0] for kept in self._kept[-_BELT_PROFILES:]]))
-        self._belt_mm = np.sort(probes, axis=0)[len(probes) // 2]
+        """Each probe's median, or NaN if the belt sends no light back."""
+        probes = _probes(np.array([kept.points for kept in self._kept[-_BELT_PROFILES:]]))
+        counts, places = np.count_nonzero(probes == probes, axis=0), np.arange(probes.shape[1])
+        self._belt_mm, seen = np.sort(probes, axis=0)[counts // 2, places], counts > 2
+        if seen.any():
+            self._belt_mm = np.interp(places, places[seen], self._belt_mm[seen]).astype(np.float32)
 
-    def _occupied(self, rows: NDArray[Any]) -> NDArray[np.bool_]:
+    def _occupied(self, rows: Grid) -> NDArray[np.bool_]:
         assert self._belt_mm is not None
-        probes = self._probes(rows)
+        probes = _probes(rows)
         off_belt = ~np.isnan(probes) & ~(np.abs(probes - self._belt_mm) < _MIN_HEIGHT_MM)
         probe_mm = self._facts["pitch_mm"] * rows.shape[1] / probes.shape[1]
         # Neighbours must agree, which spikes do not.
@@ -138,13 +161,27 @@ class FishSplitter:
         fish_mm, fault, self._fish_mm, self._fault = self._fish_mm, self._fault, None, None
         if fish_mm is None or not (fault or fish_mm[1] - fish_mm[0] >= _MIN_LENGTH_MM):
             return []
-        rows, indices, counts, travel_mm = zip(*self._kept, strict=True)
+        start_mm = fish_mm[0] - _margin_mm(fish_mm[1] - fish_mm[0])
+        own = (kept for kept in self._kept if kept.travel_mm >= start_mm)
+        rows, indices, counts, travel_mm = zip(*own, strict=True)
         # The belt behind this fish is also the belt ahead of the next.
-        self._kept = [kept for kept in self._kept if kept[3] > fish_mm[1] and not fault]
+        self._kept = [kept for kept in self._kept[:-1] if kept.travel_mm > fish_mm[1]] + self._kept[
+            -1:
+        ]
         even_mm = np.linspace(travel_mm[0], travel_mm[-1], len(rows))
         nearest = np.rint(np.interp(even_mm, travel_mm, np.arange(len(rows)))).astype(int)
         facts = {**self._facts, "first_index": indices[0], "end_index": indices[-1] + 1}
         if len(rows) > 1:
             facts["step_mm"] = round(float(even_mm[1] - even_mm[0]), 9)
-        profiles = np.array([rows[index] for index in nearest], np.float32)
+        profiles = np.array([rows[index] for index in nearest])
         return [Piece({"profiles": profiles}, facts, encoder_count=counts[0], fault=fault)]
+
+
+def _margin_mm(length_mm: float) -> float:
+    return min(max(_MARGIN_MM, 0.17 * length_mm), _MAX_MARGIN_MM)
+
+
+def _probes(rows: Grid) -> Grid:
+    probes = rows[:, :: max(1, rows.shape[1] // _PROBES)].copy()
+    probes[probes == 0] = np.nan
+    return probes
