@@ -40,31 +40,31 @@ def raw_panels(piece: Piece) -> tuple[Panel, ...]:
 def close_up(panel: Panel) -> Panel:
     """A photo cut down to the surroundings of its marks, for a small picture."""
     shapes = [np.array([mark.x, mark.y]) for mark in panel.marks if np.size(mark.y)]
-    if panel.image is None or panel.extent or not shapes:
+    if panel.extent or not shapes or (image := panel.pixels()) is None:
         return panel
     points = np.hstack(shapes)
-    size = np.array(panel.image.shape[1::-1])
+    size = np.array(image.shape[1::-1])
     half = np.minimum(max(np.ptp(points, axis=1).max(), 0.28 * size.min()), size / 2)
     centre = np.clip(points.mean(axis=1), half, size - half)
     (left, top), (right, bottom) = (centre - half).astype(int), (centre + half).astype(int)
     marks = (replace(m, x=np.subtract(m.x, left), y=np.subtract(m.y, top)) for m in panel.marks)
-    return replace(panel, image=panel.image[top:bottom, left:right], marks=tuple(marks))
+    return replace(panel, image=image[top:bottom, left:right], marks=tuple(marks))
 
 
 def panel_json(panel: Panel, width_px: int) -> dict[str, Any]:
     marks = [_thinned(mark, width_px) for mark in panel.marks]
-    if panel.image is None:
+    if (image := panel.pixels()) is None:
         box = (*_limits([x for x, _ in marks], 0.0), *_limits([y for _, y in marks], 0.05))
     else:
-        height, width = panel.image.shape[:2]
+        height, width = image.shape[:2]
         box = panel.extent or (-0.5, width - 0.5, height - 0.5, -0.5)
     return {
         "name": panel.name,
         "x_label": panel.x_label,
         "y_label": panel.y_label,
         "box": [float(edge) for edge in box],
-        "image": None if panel.image is None else _image_uri(panel.image, width_px),
-        "axes": panel.image is None or panel.extent is not None,
+        "image": None if image is None else _image_uri(image, width_px),
+        "axes": image is None or panel.extent is not None,
         "marks": [
             {"kind": mark.kind, "label": mark.label, "x": _numbers(x), "y": _numbers(y)}
             for mark, (x, y) in zip(panel.marks, marks, strict=True)

@@ -3,7 +3,6 @@
 import json
 import threading
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -39,9 +38,7 @@ class Gallery:
     def _draw(self, piece_id: int, width_px: int) -> bytes:
         row, piece = self._record.row(piece_id), self._record.piece(piece_id)
         model = self._models(row["station"], row["model_id"])
-        # A station that keeps its panels coarse on the line may draw them finer for this.
-        finer = replace(piece, facts={**piece.facts, "picture_px": width_px})
-        panels = (model and model.inspect(finer).panels) or raw_panels(piece)
+        panels = (model and model.inspect(piece).panels) or raw_panels(piece)
         if width_px == SMALL_PX:
             panels = tuple(map(close_up, panels))
         return json.dumps({"panels": [panel_json(panel, width_px) for panel in panels]}).encode()

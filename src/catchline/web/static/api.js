@@ -12,7 +12,10 @@ async function request(path, options) {
   const token = localStorage.getItem("token");
   const response = await fetch(`api/${path}`, {
     ...options,
-    headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
+    headers: {
+      "Content-Type": "application/json",
+      ...(token && { Authorization: `Bearer ${token}` }),
+    },
   });
   if (response.ok) return response.json();
   const { error } = await response.json().catch(() => ({}));
@@ -22,7 +25,9 @@ async function request(path, options) {
 /** Empty parameters are left out. */
 export function get(path, parameters = {}, timeoutMs = READ_TIMEOUT_MS) {
   const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
-  return request(`${path}?${new URLSearchParams(given)}`, { signal: AbortSignal.timeout(timeoutMs) });
+  return request(`${path}?${new URLSearchParams(given)}`, {
+    signal: AbortSignal.timeout(timeoutMs),
+  });
 }
 
 export function post(path, body = {}) {

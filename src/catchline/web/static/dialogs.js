@@ -24,7 +24,12 @@ export function toast(content, durationMs = 4000) {
 }
 
 export function openDialog(title, content, kind = "narrow") {
-  const dialog = h(`dialog.${kind}`, { "aria-label": title, onclose: () => dialog.remove() }, h("h2", title), content);
+  const dialog = h(
+    `dialog.${kind}`,
+    { "aria-label": title, onclose: () => dialog.remove() },
+    h("h2", title),
+    content,
+  );
   document.body.append(dialog);
   dialog.showModal();
   // Not its first field: a panel's keyboard would cover the rest.
@@ -45,11 +50,17 @@ export function ask({ title, content, action, submit, kind, extra }) {
         resolve(await submit(new FormData(form)));
         dialog.close();
       } catch (error) {
-        if (!(error instanceof Cancelled)) fill(problem, explain(error)).scrollIntoView({ block: "nearest" });
+        if (!(error instanceof Cancelled))
+          fill(problem, explain(error)).scrollIntoView({ block: "nearest" });
       }
       confirm.disabled = false;
     };
-    const actions = h(".actions", extra, button(t("cancel"), () => dialog.close()), confirm);
+    const actions = h(
+      ".actions",
+      extra,
+      button(t("cancel"), () => dialog.close()),
+      confirm,
+    );
     const form = h("form.stack", { onsubmit }, content, problem, actions);
     const dialog = openDialog(title, form, kind);
     dialog.addEventListener("close", () => reject(new Cancelled()));
@@ -57,7 +68,14 @@ export function ask({ title, content, action, submit, kind, extra }) {
 }
 
 export const nameInput = (name, value) =>
-  h("input", { name, value, required: true, maxlength: 100, pattern: ".*\\S.*", autocomplete: "off" });
+  h("input", {
+    name,
+    value,
+    required: true,
+    maxlength: 100,
+    pattern: ".*\\S.*",
+    autocomplete: "off",
+  });
 
 export function askName() {
   return ask({

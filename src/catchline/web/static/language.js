@@ -5,7 +5,8 @@ import { VIEWS } from "./words/views.js";
 
 const WORDS = { ...COMMON, ...VIEWS };
 
-export const isChinese = () => (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
+export const isChinese = () =>
+  (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
 export const locale = () => (isChinese() ? "zh-CN" : "en-GB");
 const pick = (pair) => pair?.[isChinese() ? 1 : 0];
 
@@ -25,7 +26,8 @@ export function number(value, digits) {
   return value.toLocaleString(locale(), precision);
 }
 
-export const percent = (share, digits = 1) => (share == null ? "–" : `${number(100 * share, digits)}%`);
+export const percent = (share, digits = 1) =>
+  share == null ? "–" : `${number(100 * share, digits)}%`;
 
 const two = (value) => String(value).padStart(2, "0");
 
@@ -70,14 +72,20 @@ export class Station {
     const word = this.#word(`${name}=${value}`);
     if (word) return word;
     if (typeof value === "boolean") return t(value ? "yes" : "no");
-    if (Array.isArray(value)) return value.flat().map((part) => this.value("", part)).join(", ");
+    if (Array.isArray(value))
+      return value
+        .flat()
+        .map((part) => this.value("", part))
+        .join(", ");
     if (typeof value !== "number") return value ?? "–";
     if (/(confidence|share|probability)$/.test(name)) return percent(value);
     return `${number(value)} ${this.unit(name)}`.trim();
   }
 
   values(values) {
-    return Object.entries(values).map(([name, value]) => this.value(name, value)).join(" · ");
+    return Object.entries(values)
+      .map(([name, value]) => this.value(name, value))
+      .join(" · ");
   }
 
   adviceFor(name) {
@@ -87,11 +95,16 @@ export class Station {
   /** Reasons are recorded in English. In Chinese, those that are known lead with their meaning. */
   reason(english) {
     if (!isChinese()) return english;
-    const known = Object.entries({ ...LINE_REASONS, ...this.reasons }).filter(([phrase]) => english.includes(phrase));
-    return known.length ? `${[...new Set(known.map(([, chinese]) => chinese))].join("")}（${english}）` : english;
+    const known = Object.entries({ ...LINE_REASONS, ...this.reasons }).filter(([phrase]) =>
+      english.includes(phrase),
+    );
+    return known.length
+      ? `${[...new Set(known.map(([, chinese]) => chinese))].join("")}（${english}）`
+      : english;
   }
 }
 
 /** Filled once the server has described the line. */
 export const line = { stations: {}, lanes: [] };
-export const stationOf = (lane) => line.stations[line.lanes.find(({ name }) => name === lane).station];
+export const stationOf = (lane) =>
+  line.stations[line.lanes.find(({ name }) => name === lane).station];

@@ -21,7 +21,10 @@ let isTicking = false;
 
 function route() {
   const [name, query] = location.hash.slice(1).split("?");
-  return { name: Object.hasOwn(VIEWS, name) ? name : "live", parameters: new URLSearchParams(query) };
+  return {
+    name: Object.hasOwn(VIEWS, name) ? name : "live",
+    parameters: new URLSearchParams(query),
+  };
 }
 
 function drawFrame() {
@@ -33,13 +36,24 @@ function drawFrame() {
   };
   document.documentElement.lang = locale();
   document.body.dataset.link = state;
-  update(parts.nav, [locale(), route().name, alarms], () => Object.keys(VIEWS).map((name) => tab(name, alarms[name])));
-  update(parts.user, [locale(), localStorage.getItem("who"), localStorage.getItem("token")], userButtons);
+  update(parts.nav, [locale(), route().name, alarms], () =>
+    Object.keys(VIEWS).map((name) => tab(name, alarms[name])),
+  );
+  update(
+    parts.user,
+    [locale(), localStorage.getItem("who"), localStorage.getItem("token")],
+    userButtons,
+  );
   const kind = { live: "ok", stopped: "stopped", lost: "lost" }[state];
-  fill(parts.link, kind && badge(kind, state === "live" ? clock(link.live.time_s) : t(`link.${state}`)));
+  fill(
+    parts.link,
+    kind && badge(kind, state === "live" ? clock(link.live.time_s) : t(`link.${state}`)),
+  );
   const sinceS = state === "lost" ? link.heardMs / 1000 : state === "stopped" && link.live.time_s;
   update(document.getElementById("banner"), [locale(), state, sinceS], () => {
-    const advice = sinceS ? t(`link.${state}.advice`, { time: dateTime(sinceS) }) : t("link.waiting");
+    const advice = sinceS
+      ? t(`link.${state}.advice`, { time: dateTime(sinceS) })
+      : t("link.waiting");
     return kind && kind !== "ok" && notice(kind, t(`link.${state}`), advice);
   });
 }
@@ -47,7 +61,13 @@ function drawFrame() {
 function tab(name, alarmCount) {
   const current = name === route().name ? "page" : "false";
   const alarm = alarmCount > 0 && badge("fault", alarmCount);
-  return h("a", { href: `#${name}`, "aria-current": current }, icon(name), h("span", t(`view.${name}`)), alarm);
+  return h(
+    "a",
+    { href: `#${name}`, "aria-current": current },
+    icon(name),
+    h("span", t(`view.${name}`)),
+    alarm,
+  );
 }
 
 function userButtons() {
@@ -61,14 +81,22 @@ function userButtons() {
     location.reload();
   };
   return [
-    button([icon("person"), h("span", localStorage.getItem("who") ?? t("who.name"))], askName, "who"),
+    button(
+      [icon("person"), h("span", localStorage.getItem("who") ?? t("who.name"))],
+      askName,
+      "who",
+    ),
     localStorage.getItem("token") && button(t("log_out"), logOut),
     button(isChinese() ? "English" : "中文", switchLanguage),
   ];
 }
 
 function login(root) {
-  const password = h("input", { type: "password", required: true, autocomplete: "current-password" });
+  const password = h("input", {
+    type: "password",
+    required: true,
+    autocomplete: "current-password",
+  });
   const problem = h("div", { role: "alert" });
   const onsubmit = async (event) => {
     event.preventDefault();
@@ -79,7 +107,13 @@ function login(root) {
       fill(problem, error.status === 403 ? notice("fault", t("wrong_password")) : explain(error));
     }
   };
-  const form = h("form.stack", { onsubmit }, field(t("password"), password), problem, h("button.primary", t("log_in")));
+  const form = h(
+    "form.stack",
+    { onsubmit },
+    field(t("password"), password),
+    problem,
+    h("button.primary", t("log_in")),
+  );
   fill(root, h(".login", card(t("log_in"), form)));
   password.focus();
   return { isLogin: true };
@@ -105,7 +139,8 @@ async function onNews() {
     const isNew = (lane) => !line.lanes.some(({ name }) => name === lane.name);
     if (!line.lanes.length || view.isLogin || link.live.lanes.some(isNew)) {
       const { stations, lanes } = await get("setup");
-      for (const [name, declaration] of Object.entries(stations)) line.stations[name] = new Station(name, declaration);
+      for (const [name, declaration] of Object.entries(stations))
+        line.stations[name] = new Station(name, declaration);
       line.lanes = lanes;
       mount();
     } else if (!document.hidden) await view.tick?.();

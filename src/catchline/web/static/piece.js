@@ -10,7 +10,9 @@ import { badge, button, facts, go, modelName, notice, tag } from "./widgets.js";
 export function shownValues(piece) {
   const station = line.stations[piece.station];
   const names = station.shown.filter((name) => name in piece.results);
-  return facts(names.map((name) => [station.title(name), station.value(name, piece.results[name])]));
+  return facts(
+    names.map((name) => [station.title(name), station.value(name, piece.results[name])]),
+  );
 }
 
 /** The values that say most about a piece: its lot keys, or else the first that is shown. */
@@ -22,14 +24,24 @@ export function headline(piece) {
 }
 
 export const reasonOf = (piece) =>
-  piece.model_id == null && piece.status === "unsure" ? t("piece.no_model") : line.stations[piece.station].reason(piece.reason);
+  piece.model_id == null && piece.status === "unsure"
+    ? t("piece.no_model")
+    : line.stations[piece.station].reason(piece.reason);
 
 export async function showPiece(id) {
-  const [piece, { panels }] = await Promise.all([get("piece", { id }), get("picture", { id, large: true })]);
+  const [piece, { panels }] = await Promise.all([
+    get("piece", { id }),
+    get("picture", { id, large: true }),
+  ]);
   const station = line.stations[piece.station];
   const stage = h(".stage");
   const labelling = ({ labels, who, time_s, undone_s }) =>
-    h("li", h(undone_s ? "s" : "b", station.values(labels)), ` ${who}, ${dateTime(time_s)} `, undone_s && tag(t("piece.undone")));
+    h(
+      "li",
+      h(undone_s ? "s" : "b", station.values(labels)),
+      ` ${who}, ${dateTime(time_s)} `,
+      undone_s && tag(t("piece.undone")),
+    );
   const undo = async () => {
     await change("undo", { ids: [id] });
     dialog.close();
@@ -37,7 +49,12 @@ export async function showPiece(id) {
   };
   const content = h(
     ".stack",
-    h(".row", badge(piece.outcome), h("span.muted", t(`outcome.${piece.outcome}.meaning`)), !!piece.simulated && tag(t("simulated"))),
+    h(
+      ".row",
+      badge(piece.outcome),
+      h("span.muted", t(`outcome.${piece.outcome}.meaning`)),
+      !!piece.simulated && tag(t("simulated")),
+    ),
     piece.reason && notice(piece.status === "ok" ? "info" : piece.status, reasonOf(piece)),
     stage,
     shownValues(piece),
@@ -52,15 +69,20 @@ export async function showPiece(id) {
       [t("model"), modelName(piece.model)],
       [t("latency"), `${number(piece.latency_ms, 1)} ms`],
     ]),
-    piece.history.length > 0 && h("div", h("h3", t("labels")), h("ul.plain", piece.history.map(labelling))),
+    piece.history.length > 0 &&
+      h("div", h("h3", t("labels")), h("ul.plain", piece.history.map(labelling))),
     h(
       ".actions",
       piece.labels && button(t("piece.undo"), undo),
-      piece.raw_bytes > 0 && button(t("piece.label"), () => go("review", { lane: piece.lane, piece: id })),
+      piece.raw_bytes > 0 &&
+        button(t("piece.label"), () => go("review", { lane: piece.lane, piece: id })),
       button(t("close"), () => dialog.close(), "primary"),
     ),
   );
   const dialog = openDialog(t("piece.title", { id }), content, "wide");
   const size = { width: stage.clientWidth, height: Math.max(0.36 * innerHeight, 200) };
-  fill(stage, panels.length ? picture(panels, station, size).element : h("p.empty", t("piece.no_raw")));
+  fill(
+    stage,
+    panels.length ? picture(panels, station, size).element : h("p.empty", t("piece.no_raw")),
+  );
 }

@@ -11,12 +11,17 @@ function niceTicks(from, to, count) {
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const first = Math.ceil(low / step);
-  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step + 0);
+  return Array.from(
+    { length: Math.floor(high / step) - first + 1 },
+    (_, index) => (first + index) * step + 0,
+  );
 }
 
 /** Pixel scales that fit the panel into `width` by `height`. An image keeps its proportions. */
 function frame({ box: [left, right, bottom, top], image }, width, height, hasAxes) {
-  const margin = hasAxes ? { left: image ? 10 : 48, right: 12, top: 8, bottom: 24 } : { left: 0, right: 0, top: 0, bottom: 0 };
+  const margin = hasAxes
+    ? { left: image ? 10 : 48, right: 12, top: 8, bottom: 24 }
+    : { left: 0, right: 0, top: 0, bottom: 0 };
   let [w, hgt] = [width - margin.left - margin.right, height - margin.top - margin.bottom];
   if (image) {
     const scale = Math.min(w / Math.abs(right - left), hgt / Math.abs(top - bottom));
@@ -34,7 +39,8 @@ function frame({ box: [left, right, bottom, top], image }, width, height, hasAxe
 function outline(mark, { x, y, area }) {
   const point = (index) => `${x(mark.x[index]).toFixed(1)} ${y(mark.y[index]).toFixed(1)}`;
   const isKnown = (index) => mark.x[index] != null && mark.y[index] != null;
-  const each = (command) => mark.x.map((_, index) => (isKnown(index) ? command(index) : "")).join("");
+  const each = (command) =>
+    mark.x.map((_, index) => (isKnown(index) ? command(index) : "")).join("");
   const upright = (value) => `M${x(value)} ${area.y}v${area.height}`;
   if (mark.kind === "rule") return mark.x.map(upright).join("");
   if (mark.kind === "span") return `${upright(mark.x[0])}H${x(mark.x[1])}V${area.y}z`;
@@ -55,7 +61,11 @@ export function zoomed(panel, centre, aspect) {
   const halfHeight = (top - bottom) / 4;
   const halfWidth = Math.min(aspect * Math.abs(halfHeight), (right - left) / 2);
   const middle = Math.min(Math.max(centre, left + halfWidth), right - halfWidth);
-  return { ...panel, whole: panel.box, box: [middle - halfWidth, middle + halfWidth, bottom + halfHeight, top - halfHeight] };
+  return {
+    ...panel,
+    whole: panel.box,
+    box: [middle - halfWidth, middle + halfWidth, bottom + halfHeight, top - halfHeight],
+  };
 }
 
 function axes(panel, scales) {
@@ -67,9 +77,15 @@ function axes(panel, scales) {
   return svg(
     "g.axes",
     svg("path", { d: yTicks.map((tick) => `M${area.x} ${y(tick)}h${area.width}`).join("") }),
-    svg("path.base", { d: `M${area.x} ${bottom}h${area.width}${xTicks.map((tick) => `M${x(tick)} ${bottom}v4`).join("")}` }),
-    xTicks.map((tick) => svg("text", { x: x(tick), y: bottom + 18, "text-anchor": "middle" }, xText(tick))),
-    yTicks.map((tick) => svg("text", { x: area.x - 6, y: y(tick) + 4, "text-anchor": "end" }, yText(tick))),
+    svg("path.base", {
+      d: `M${area.x} ${bottom}h${area.width}${xTicks.map((tick) => `M${x(tick)} ${bottom}v4`).join("")}`,
+    }),
+    xTicks.map((tick) =>
+      svg("text", { x: x(tick), y: bottom + 18, "text-anchor": "middle" }, xText(tick)),
+    ),
+    yTicks.map((tick) =>
+      svg("text", { x: area.x - 6, y: y(tick) + 4, "text-anchor": "end" }, yText(tick)),
+    ),
   );
 }
 
@@ -83,12 +99,22 @@ export function plot(panel, { width, height, bare = false, title = String }) {
   const style = (mark) => `mark.${mark.kind}.style-${labels.indexOf(mark.label) % STYLE_COUNT}`;
   const drawing = svg(
     "svg.drawing",
-    { viewBox: `0 0 ${size.join(" ")}`, width: size[0], height: size[1], role: "group", "aria-label": title(panel.name) },
+    {
+      viewBox: `0 0 ${size.join(" ")}`,
+      width: size[0],
+      height: size[1],
+      role: "group",
+      "aria-label": title(panel.name),
+    },
     hasAxes && axes(panel, scales),
     // An inner svg clips what lies outside the box.
     svg(
       "svg",
-      { ...area, viewBox: Object.values(area).join(" "), overflow: panel.image ? "hidden" : "visible" },
+      {
+        ...area,
+        viewBox: Object.values(area).join(" "),
+        overflow: panel.image ? "hidden" : "visible",
+      },
       panel.image && image(panel, scales),
       panel.marks.map((mark) => svg(`path.${style(mark)}`, { d: outline(mark, scales) })),
     ),
@@ -96,19 +122,40 @@ export function plot(panel, { width, height, bare = false, title = String }) {
   const key = (label) => {
     const mark = panel.marks.find((candidate) => candidate.label === label);
     const swatch = "M2 1h24v10H2z";
-    const d = { span: swatch, area: swatch, points: "M8 6h0M20 6h0", rule: "M14 0v12" }[mark.kind] ?? "M2 6h24";
-    return h("span", svg("svg", { viewBox: "0 0 28 12" }, svg(`path.${style(mark)}`, { d })), title(label));
+    const d =
+      { span: swatch, area: swatch, points: "M8 6h0M20 6h0", rule: "M14 0v12" }[mark.kind] ??
+      "M2 6h24";
+    return h(
+      "span",
+      svg("svg", { viewBox: "0 0 28 12" }, svg(`path.${style(mark)}`, { d })),
+      title(label),
+    );
   };
   const axisNames = hasAxes && panel.x_label && h("span.axis", title(panel.x_label));
   const caption = !bare && h("figcaption", labels.filter(Boolean).map(key), axisNames);
-  return { element: h(`figure.plot${panel.image ? ".on-image" : ""}`, drawing, caption), drawing, scales };
+  return {
+    element: h(`figure.plot${panel.image ? ".on-image" : ""}`, drawing, caption),
+    drawing,
+    scales,
+  };
 }
 
 /** Photos stand side by side, and other panels above one another. */
 export function picture(panels, station, { width, height, bare }) {
   const isRow = panels.every((panel) => panel.axes === false);
   const [columns, rows] = isRow ? [panels.length, 1] : [1, panels.length];
-  const size = { width: (width - 6 * (columns - 1)) / columns, height: (height - 6 * (rows - 1)) / rows };
-  const plots = panels.map((panel) => plot(panel, { ...size, bare, title: (name) => station.title(name) }));
-  return { element: h(`.picture${isRow ? ".row" : ""}`, plots.map(({ element }) => element)), plots };
+  const size = {
+    width: (width - 6 * (columns - 1)) / columns,
+    height: (height - 6 * (rows - 1)) / rows,
+  };
+  const plots = panels.map((panel) =>
+    plot(panel, { ...size, bare, title: (name) => station.title(name) }),
+  );
+  return {
+    element: h(
+      `.picture${isRow ? ".row" : ""}`,
+      plots.map(({ element }) => element),
+    ),
+    plots,
+  };
 }

@@ -26,38 +26,65 @@ export const icon = (name) =>
   svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
 
 /** A state is always a shape and a word, as well as a colour. */
-export const badge = (kind, text = t(`outcome.${kind}`)) => h(`span.badge.${kind}`, icon(kind), h("span", text));
+export const badge = (kind, text = t(`outcome.${kind}`)) =>
+  h(`span.badge.${kind}`, icon(kind), h("span", text));
 
 export const tag = (text) => h("span.tag", text);
 
 export const notice = (kind, headline, ...more) =>
-  h(`.notice.${kind}`, icon(kind), h("div", h("strong", headline), more.map((text) => text && h("p", text))));
+  h(
+    `.notice.${kind}`,
+    icon(kind),
+    h(
+      "div",
+      h("strong", headline),
+      more.map((text) => text && h("p", text)),
+    ),
+  );
 
 export const button = (text, onclick, kind = "plain", attributes = {}) =>
   h(`button.${kind}`, { type: "button", onclick, ...attributes }, text);
 
-export const field = (title, control, help) => h("label.field", h("span", title), control, help && h("small", help));
+export const field = (title, control, help) =>
+  h("label.field", h("span", title), control, help && h("small", help));
 
 export const checkbox = (title, attributes) =>
   h("label.check", h("input", { type: "checkbox", ...attributes }), h("span", title));
 
 /** `choices` are [value, text] pairs. */
 export function select(choices, chosen, attributes = {}) {
-  const option = ([value, text]) => h("option", { value, selected: String(value) === String(chosen) }, text);
+  const option = ([value, text]) =>
+    h("option", { value, selected: String(value) === String(chosen) }, text);
   return h("select", attributes, choices.map(option));
 }
 
 export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
 
-export const figure = (title, value, note) => h(".figure", h("small", title), h("b", value), note && h("small", note));
+export const figure = (title, value, note) =>
+  h(".figure", h("small", title), h("b", value), note && h("small", note));
 
 export const facts = (pairs) =>
-  h("dl.facts", pairs.map(([title, value]) => h("div", h("dt", title), h("dd", value))));
+  h(
+    "dl.facts",
+    pairs.map(([title, value]) => h("div", h("dt", title), h("dd", value))),
+  );
 
 /** A row is a list of cells, or a finished `tr`. */
 export function table(header, rows, kind = "plain") {
-  const row = (cells) => (Array.isArray(cells) ? h("tr", cells.map((cell) => h("td", cell))) : cells);
-  const head = h("thead", h("tr", header.map((title) => h("th", title))));
+  const row = (cells) =>
+    Array.isArray(cells)
+      ? h(
+          "tr",
+          cells.map((cell) => h("td", cell)),
+        )
+      : cells;
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      header.map((title) => h("th", title)),
+    ),
+  );
   return h(".scroll", h(`table.${kind}`, head, h("tbody", rows.map(row))));
 }
 
@@ -79,7 +106,8 @@ export function outcomeShares(counts, withCounts = false) {
 
 export const modelName = (model) => (model ? `${model.name} #${model.id}` : t("no_model"));
 
-export const go = (view, parameters = {}) => (location.hash = `${view}?${new URLSearchParams(parameters)}`);
+export const go = (view, parameters = {}) =>
+  (location.hash = `${view}?${new URLSearchParams(parameters)}`);
 
 /** The lane in the address, or else the one chosen last, so that views stay on one lane. */
 export function chosenLane(parameters) {
@@ -92,4 +120,7 @@ export function chosenLane(parameters) {
 export const laneChoices = () => line.lanes.map(({ name }) => [name, name]);
 
 export const laneField = (view, lane) =>
-  field(t("lane"), select(laneChoices(), lane, { onchange: ({ target }) => go(view, { lane: target.value }) }));
+  field(
+    t("lane"),
+    select(laneChoices(), lane, { onchange: ({ target }) => go(view, { lane: target.value }) }),
+  );

@@ -7,9 +7,15 @@ import { badge, figure, notice } from "../widgets.js";
 export function driftNotices({ name, station: stationName, drifted }) {
   const station = line.stations[stationName];
   if (!drifted.length) return null;
-  const titles = drifted.map((value) => (value === "unsure" ? t("drift.unsure") : station.title(value)));
+  const titles = drifted.map((value) =>
+    value === "unsure" ? t("drift.unsure") : station.title(value),
+  );
   const advice = new Set(drifted.map((value) => station.adviceFor(value) ?? t("drift.advice")));
-  return notice("drift", `${name}: ${t("drift.alarm", { names: titles.join(t("comma")) })}`, [...advice].join(" "));
+  return notice(
+    "drift",
+    `${name}: ${t("drift.alarm", { names: titles.join(t("comma")) })}`,
+    [...advice].join(" "),
+  );
 }
 
 const alarmsFirst = (one, other) => Math.sign(other.drifted.length) - Math.sign(one.drifted.length);
@@ -17,7 +23,8 @@ const alarmsFirst = (one, other) => Math.sign(other.drifted.length) - Math.sign(
 export function drift(root) {
   const lanes = h(".stack.now");
   fill(root, h("p.muted", t("drift.help")), lanes);
-  const tick = async () => update(lanes, (await get("drift")).lanes, (all) => all.sort(alarmsFirst).map(laneCard));
+  const tick = async () =>
+    update(lanes, (await get("drift")).lanes, (all) => all.sort(alarmsFirst).map(laneCard));
   tick();
   return { tick };
 }
@@ -25,15 +32,28 @@ export function drift(root) {
 function laneCard(lane) {
   const station = line.stations[lane.station];
   const isWatched = lane.values.length > 0 || lane.trained_unsure_share != null;
-  const state = (name) => (lane.drifted.includes(name) ? badge("drift", t("drift.drifted")) : badge("ok", t("drift.steady")));
-  const box = (name, title, ...content) => h(".chart", h(".title", h("h3", title), state(name)), content);
+  const state = (name) =>
+    lane.drifted.includes(name)
+      ? badge("drift", t("drift.drifted"))
+      : badge("ok", t("drift.steady"));
+  const box = (name, title, ...content) =>
+    h(".chart", h(".title", h("h3", title), state(name)), content);
   const pair = (trained, recent) =>
-    h(".row.spread", figure(t("drift.trained"), trained), figure(t("drift.recent", { count: lane.count }), recent));
+    h(
+      ".row.spread",
+      figure(t("drift.trained"), trained),
+      figure(t("drift.recent", { count: lane.count }), recent),
+    );
   const valueBox = (value) => {
-    const medians = [value.trained, value.recent].map((sample) => station.value(value.name, sample?.median));
+    const medians = [value.trained, value.recent].map((sample) =>
+      station.value(value.name, sample?.median),
+    );
     return box(value.name, station.title(value.name), pair(...medians), histograms(value));
   };
-  const unsure = pair(percent(lane.trained_unsure_share), percent(lane.count ? lane.unsure_share : null));
+  const unsure = pair(
+    percent(lane.trained_unsure_share),
+    percent(lane.count ? lane.unsure_share : null),
+  );
   return h(
     "section.card",
     { "aria-label": lane.name },
@@ -51,7 +71,10 @@ function histograms({ low, high, trained, recent }) {
     const x = [low, ...shares.flatMap((_, index) => [edge(index), edge(index + 1)]), high];
     return { kind, label, x, y: [0, ...shares.flatMap((share) => [share, share]), 0] };
   };
-  const marks = [recent && steps(t("drift.now"), "curve", recent), steps(t("drift.trained"), "area", trained)].filter(Boolean);
+  const marks = [
+    recent && steps(t("drift.now"), "curve", recent),
+    steps(t("drift.trained"), "area", trained),
+  ].filter(Boolean);
   const top = 1.1 * Math.max(...marks.flatMap((mark) => mark.y));
   const panel = { name: "", box: [low, high, 0, top], marks, yText: (share) => percent(share, 0) };
   return plot(panel, { width: 300, height: 120 }).element;

@@ -13,13 +13,23 @@ export function history(lane) {
     before = id;
     return load();
   };
-  const row = (entry) => [dateTime(entry.time_s), entry.who, h(".wrap", describe(stationOf(lane), entry))];
+  const row = (entry) => [
+    dateTime(entry.time_s),
+    entry.who,
+    h(".wrap", describe(stationOf(lane), entry)),
+  ];
   const load = latest(
     () => get("history", { lane, before }),
     (page) =>
       update(body, page, ({ entries, more }) => [
-        entries.length ? table([t("time"), t("history.who"), t("history.what")], entries.map(row)) : h("p.empty", t("history.none")),
-        h(".row", before && button(t("newest"), () => turnTo(null)), more && button(t("older"), () => turnTo(entries.at(-1).id))),
+        entries.length
+          ? table([t("time"), t("history.who"), t("history.what")], entries.map(row))
+          : h("p.empty", t("history.none")),
+        h(
+          ".row",
+          before && button(t("newest"), () => turnTo(null)),
+          more && button(t("older"), () => turnTo(entries.at(-1).id)),
+        ),
       ]),
   );
   return { element: card(t("history"), body), load };
@@ -27,7 +37,8 @@ export function history(lane) {
 
 function describe(station, { action, detail }) {
   const model = (id) => (id == null ? t("no_model") : `#${id}`);
-  const isOff = (action === "set_collect" && !detail.collect) || (action === "shadow" && detail.after == null);
+  const isOff =
+    (action === "set_collect" && !detail.collect) || (action === "shadow" && detail.after == null);
   const sentence = t(`action.${action}${isOff ? ".off" : ""}`, {
     ...detail,
     before: model(detail.before),
@@ -37,5 +48,9 @@ function describe(station, { action, detail }) {
     labels: detail.labels && station.values(detail.labels),
   });
   const changes = detail.changes ? differences(station, detail.replaced, detail.changes) : [];
-  return [detail.job > 0 && `${t("job")} ${detail.job}: `, sentence, changes.map((text) => h("p.muted", text))];
+  return [
+    detail.job > 0 && `${t("job")} ${detail.job}: `,
+    sentence,
+    changes.map((text) => h("p.muted", text)),
+  ];
 }

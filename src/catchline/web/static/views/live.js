@@ -15,16 +15,28 @@ export function live(root) {
 
   function tick() {
     const { lanes, raw_bytes, budget_bytes, budget_full } = link.live;
-    const troubles = lanes.map(({ name, station, faults, drifted }) => ({ name, station, faults, drifted }));
+    const troubles = lanes.map(({ name, station, faults, drifted }) => ({
+      name,
+      station,
+      faults,
+      drifted,
+    }));
     update(alarms, [troubles, budget_full], () => [
       troubles.map(faultNotices),
       budget_full && notice("unsure", t("live.budget_full"), t("live.budget_full.advice")),
       troubles.map(driftNotices),
     ]);
     for (const lane of lanes) if (!cards.has(lane.name)) cards.set(lane.name, new LaneCard(lane));
-    update(grid, lanes.map(({ name }) => name), (names) => names.map((name) => cards.get(name).element));
+    update(
+      grid,
+      lanes.map(({ name }) => name),
+      (names) => names.map((name) => cards.get(name).element),
+    );
     for (const lane of lanes) cards.get(lane.name).show(lane);
-    const usage = { share: percent(raw_bytes / budget_bytes, 0), budget: number(budget_bytes / 1e9) };
+    const usage = {
+      share: percent(raw_bytes / budget_bytes, 0),
+      budget: number(budget_bytes / 1e9),
+    };
     fill(storage, budget_bytes > 0 && t("live.storage", usage));
   }
   tick();
@@ -34,7 +46,12 @@ export function live(root) {
 function faultNotices({ name, faults }) {
   return faults.map(({ code, detail, advice }) => {
     const key = `fault.${code}`;
-    return notice("fault", `${name}: ${t(key)}`, hasWord(key) ? t(`${key}.advice`) : advice, h("small", detail));
+    return notice(
+      "fault",
+      `${name}: ${t(key)}`,
+      hasWord(key) ? t(`${key}.advice`) : advice,
+      h("small", detail),
+    );
   });
 }
 
@@ -47,14 +64,19 @@ function stateBadge({ faults, ready, collect }) {
 export function collectButton({ name, collect, model }) {
   const key = collect ? "collect.stop" : "collect.start";
   const toggle = () =>
-    confirmChange(t(key), h("p", t(`${key}.help`, { lane: name })), t(key), "collect", { lane: name, collect: !collect });
+    confirmChange(t(key), h("p", t(`${key}.help`, { lane: name })), t(key), "collect", {
+      lane: name,
+      collect: !collect,
+    });
   return model && button(t(key), toggle);
 }
 
 class LaneCard {
   constructor(lane) {
     this.station = line.stations[lane.station];
-    this.parts = Object.fromEntries(["title", "pieces", "figures", "health", "footer"].map((name) => [name, h(`.${name}`)]));
+    this.parts = Object.fromEntries(
+      ["title", "pieces", "figures", "health", "footer"].map((name) => [name, h(`.${name}`)]),
+    );
     this.element = h("section.card.lane", { "aria-label": lane.name }, Object.values(this.parts));
     this.panelsById = new Map();
   }
@@ -62,7 +84,9 @@ class LaneCard {
   show(lane) {
     const { name, collect, model, shadow, devices, losses, recent } = lane;
     const { title, figures, health, footer } = this.parts;
-    const about = [this.station.title(), lane.lot || t("no_lot"), lane.operator].filter(Boolean).join(" · ");
+    const about = [this.station.title(), lane.lot || t("no_lot"), lane.operator]
+      .filter(Boolean)
+      .join(" · ");
     fill(title, h("div", h("h2", name), h("small", about)), h("span.state", stateBadge(lane)));
     const milliseconds = (value) => (value == null ? "–" : [number(value, 0), h("small", " ms")]);
     fill(
@@ -70,20 +94,45 @@ class LaneCard {
       figure(t("live.rate"), number(lane.per_minute, 0)),
       figure(t("live.latency"), milliseconds(lane.latency_p50_ms)),
       figure(t("live.latency_p99"), milliseconds(lane.latency_p99_ms)),
-      sum(recent) > 0 && h(".whole", h("small", t("live.recent", { count: sum(recent) })), outcomeShares(recent)),
+      sum(recent) > 0 &&
+        h(".whole", h("small", t("live.recent", { count: sum(recent) })), outcomeShares(recent)),
     );
     update(health, [devices, losses], () => [
-      h(".row", h("small", t("live.devices")), Object.entries(devices).map(([device, fault]) =>
-        badge(fault ? "fault" : "ok", `${this.station.title(device)}: ${t(fault ? "live.fault" : "live.working")}`),
-      )),
-      Object.entries(losses).map(([kind, count]) => count > 0 && h("p.loss", h("b", number(count, 0)), t(`loss.${kind}`))),
+      h(
+        ".row",
+        h("small", t("live.devices")),
+        Object.entries(devices).map(([device, fault]) =>
+          badge(
+            fault ? "fault" : "ok",
+            `${this.station.title(device)}: ${t(fault ? "live.fault" : "live.working")}`,
+          ),
+        ),
+      ),
+      Object.entries(losses).map(
+        ([kind, count]) => count > 0 && h("p.loss", h("b", number(count, 0)), t(`loss.${kind}`)),
+      ),
     ]);
     update(footer, [collect, model, shadow, lane.simulated], () => [
       h(
         "div",
-        h("p", h("small", t("model")), " ", model ? modelName(model) : h("a", { href: `#models?${new URLSearchParams({ lane: name })}` }, t("live.get_model"))),
+        h(
+          "p",
+          h("small", t("model")),
+          " ",
+          model
+            ? modelName(model)
+            : h(
+                "a",
+                { href: `#models?${new URLSearchParams({ lane: name })}` },
+                t("live.get_model"),
+              ),
+        ),
         shadow && h("p", h("small", t("shadow")), " ", modelName(shadow)),
-        h(".row", lane.simulated && tag(t("simulated_devices")), !!model?.simulated && tag(t("simulated_model"))),
+        h(
+          ".row",
+          lane.simulated && tag(t("simulated_devices")),
+          !!model?.simulated && tag(t("simulated_model")),
+        ),
       ),
       collectButton({ name, collect, model }),
     ]);
@@ -95,8 +144,17 @@ class LaneCard {
     this.isDrawing = true;
     const known = new Map();
     for (const { id, raw_bytes } of pieces) {
-      const load = () => get("picture", { id }).then(({ panels }) => panels, () => []);
-      known.set(id, this.panelsById.get(id)?.length || !raw_bytes ? (this.panelsById.get(id) ?? []) : await load());
+      const load = () =>
+        get("picture", { id }).then(
+          ({ panels }) => panels,
+          () => [],
+        );
+      known.set(
+        id,
+        this.panelsById.get(id)?.length || !raw_bytes
+          ? (this.panelsById.get(id) ?? [])
+          : await load(),
+      );
     }
     this.panelsById = known;
     this.isDrawing = false;
@@ -108,7 +166,10 @@ class LaneCard {
         ? [
             this.#tile(last, "last", width, 150),
             h(".verdict", last.reason ? h("p.reason", reasonOf(last)) : shownValues(last)),
-            h(".earlier", earlier.map((piece) => this.#tile(piece, "small", width / 3 - 8, 52))),
+            h(
+              ".earlier",
+              earlier.map((piece) => this.#tile(piece, "small", width / 3 - 8, 52)),
+            ),
           ]
         : h("p.empty", t("live.no_pieces")),
     );
@@ -116,14 +177,22 @@ class LaneCard {
 
   #tile(piece, kind, width, height) {
     const panels = this.panelsById.get(piece.id).slice(0, kind === "last" ? 2 : 1);
-    const drawn = panels.length ? picture(panels, this.station, { width, height, bare: true }).element : h("small", "–");
+    const drawn = panels.length
+      ? picture(panels, this.station, { width, height, bare: true }).element
+      : h("small", "–");
     const caption =
       kind === "last"
         ? [badge(piece.outcome), h("b", headline(piece)), h("small", clock(piece.time_s))]
         : badge(piece.outcome, (piece.outcome === "ok" && headline(piece)) || undefined);
     // The tile may be replaced between press and release, which would lose a click.
-    const onpointerdown = ({ pointerType, button }) => pointerType === "mouse" && !button && showPiece(piece.id);
+    const onpointerdown = ({ pointerType, button }) =>
+      pointerType === "mouse" && !button && showPiece(piece.id);
     const onclick = ({ pointerType }) => pointerType !== "mouse" && showPiece(piece.id);
-    return h(`button.tile.${kind}`, { type: "button", onpointerdown, onclick }, h(".stage", drawn), h(".caption", caption));
+    return h(
+      `button.tile.${kind}`,
+      { type: "button", onpointerdown, onclick },
+      h(".stage", drawn),
+      h(".caption", caption),
+    );
   }
 }

@@ -18,7 +18,12 @@ export function lots(root, parameters) {
     before = id;
     return loadList();
   };
-  const search = h("input", { type: "search", placeholder: t("lots.search"), "aria-label": t("lots.search"), oninput: () => turnTo(null) });
+  const search = h("input", {
+    type: "search",
+    placeholder: t("lots.search"),
+    "aria-label": t("lots.search"),
+    oninput: () => turnTo(null),
+  });
   fill(
     root,
     h("aside", card(null, button(t("lots.start"), startLot, "primary"), search, list)),
@@ -35,7 +40,9 @@ export function lots(root, parameters) {
         shown.map((lot) => lotLink(lot, lot.id === lotId)),
         more && button(t("older"), () => turnTo(lots.at(-1).id)),
       ]);
-      list.querySelectorAll(".count").forEach((cell, index) => fill(cell, number(shown[index].count, 0)));
+      list
+        .querySelectorAll(".count")
+        .forEach((cell, index) => fill(cell, number(shown[index].count, 0)));
     },
   );
 
@@ -50,7 +57,10 @@ export function lots(root, parameters) {
       h("a", { href: `#lots?id=${id}&find`, "aria-current": isFinding }, t("find.title")),
     ]);
     if (isFinding) update(content, lot.id, () => finder(lot));
-    else update(content, stations, () => (stations.length ? stations.map(stationFigures) : h("p.empty", t("live.no_pieces"))));
+    else
+      update(content, stations, () =>
+        stations.length ? stations.map(stationFigures) : h("p.empty", t("live.no_pieces")),
+      );
   }
   load();
   return { tick: () => ++ticks % REFRESH_TICKS || load() };
@@ -72,26 +82,45 @@ function lotLink(lot, isChosen) {
 
 function lotHeading(lot, lanes, reload) {
   const end = () =>
-    confirmChange(t("lots.end"), h("p", t("lots.end.help", { name: lot.name })), t("lots.end"), "lots/end", { id: lot.id }).then(reload);
+    confirmChange(
+      t("lots.end"),
+      h("p", t("lots.end.help", { name: lot.name })),
+      t("lots.end"),
+      "lots/end",
+      { id: lot.id },
+    ).then(reload);
   const takeOver = async () => {
     await askName();
     await change("lots/take-over", { id: lot.id });
     toast(notice("ok", t("lots.taken_over")));
   };
-  const span = lot.id > 0 && `${dateTime(lot.started_s)} – ${lot.ended_s ? dateTime(lot.ended_s) : t("lots.running")} · ${lot.operator}`;
+  const span =
+    lot.id > 0 &&
+    `${dateTime(lot.started_s)} – ${lot.ended_s ? dateTime(lot.ended_s) : t("lots.running")} · ${lot.operator}`;
   return [
     h("div", h("h1", lotName(lot)), h("small", span)),
-    h(".row", button(t("export"), () => exportPieces(lot, lanes)), isRunning(lot) && [button(t("lots.take_over"), takeOver), button(t("lots.end"), end)]),
+    h(
+      ".row",
+      button(t("export"), () => exportPieces(lot, lanes)),
+      isRunning(lot) && [button(t("lots.take_over"), takeOver), button(t("lots.end"), end)],
+    ),
   ];
 }
 
 async function startLot() {
   const lanes = link.live.lanes.length ? link.live.lanes : line.lanes;
   const lane = ({ name, lot }) =>
-    checkbox(lot ? t("lots.lane_busy", { name, lot }) : name, { name: "lanes", value: name, checked: !lot || lanes.length === 1 });
+    checkbox(lot ? t("lots.lane_busy", { name, lot }) : name, {
+      name: "lanes",
+      value: name,
+      checked: !lot || lanes.length === 1,
+    });
   const { id } = await ask({
     title: t("lots.start"),
-    content: [field(t("lots.name"), nameInput("name")), h("fieldset", h("legend", t("lanes")), lanes.map(lane))],
+    content: [
+      field(t("lots.name"), nameInput("name")),
+      h("fieldset", h("legend", t("lanes")), lanes.map(lane)),
+    ],
     action: t("lots.start"),
     submit: (form) => change("lots/start", { name: form.get("name"), lanes: form.getAll("lanes") }),
   });
@@ -104,8 +133,21 @@ function exportPieces(lot, lanes) {
   return ask({
     title: t("export"),
     content: [
-      field(t("lot"), select([[lot.id, lotName(lot)], ["", t("all_lots")]], lot.id, { name: "lot" })),
-      field(t("lane"), select([["", t("all_lanes")], ...lanes.map((name) => [name, name])], "", { name: "lane" })),
+      field(
+        t("lot"),
+        select(
+          [
+            [lot.id, lotName(lot)],
+            ["", t("all_lots")],
+          ],
+          lot.id,
+          { name: "lot" },
+        ),
+      ),
+      field(
+        t("lane"),
+        select([["", t("all_lanes")], ...lanes.map((name) => [name, name])], "", { name: "lane" }),
+      ),
       field(t("export.format"), select(formats, "xlsx", { name: "format" })),
       progress,
     ],

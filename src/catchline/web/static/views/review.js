@@ -5,9 +5,21 @@ import { LabelForm } from "../labelling.js";
 import { dateTime, number, stationOf, t } from "../language.js";
 import { link } from "../link.js";
 import { reasonOf, shownValues } from "../piece.js";
-import { picture, zoomed } from "../plot.js";
-import { badge, button, card, chosenLane, field, go, icon, laneField, notice, select, tag } from "../widgets.js";
+import {
+  badge,
+  button,
+  card,
+  chosenLane,
+  field,
+  go,
+  icon,
+  laneField,
+  notice,
+  select,
+  tag,
+} from "../widgets.js";
 import { collectButton } from "./live.js";
+import { ReviewStage } from "./review-stage.js";
 import { scoreTable } from "./scores.js";
 
 const MAX_SKIPPED = 300;
@@ -21,16 +33,27 @@ class Review {
   done = [];
   suggestions = {};
   piece = null;
-  isZoomed = false;
 
   constructor(root, parameters) {
     this.lane = chosenLane(parameters);
     this.lot = parameters.get("lot") ?? "";
     this.station = stationOf(this.lane);
-    this.parts = { lot: h("div"), collect: h("div"), piece: h("section.card.piece"), answer: h(".stack"), accuracy: h(".stack") };
+    this.stage = new ReviewStage(this.station);
+    this.parts = {
+      lot: h("div"),
+      collect: h("div"),
+      piece: h("section.card.piece"),
+      answer: h(".stack"),
+      accuracy: h(".stack"),
+    };
     const { lot, collect, piece, answer, accuracy } = this.parts;
     this.skipButton = button([t("review.skip"), h("kbd", "S")], () => this.#skip());
-    this.undoButton = button([icon("undo"), t("undo"), h("kbd", "U")], () => this.#undo(), "plain", { disabled: true });
+    this.undoButton = button(
+      [icon("undo"), t("undo"), h("kbd", "U")],
+      () => this.#undo(),
+      "plain",
+      { disabled: true },
+    );
     const labelLot = this.lot && button(t("review.label_lot"), () => this.#labelLot());
     // A clicked button must not keep the focus, or Enter would press it again in place of saving.
     const onmousedown = (event) => event.preventDefault();
@@ -38,16 +61,24 @@ class Review {
       root,
       h(".toolbar", laneField("review", this.lane), lot, labelLot, collect),
       piece,
-      h("section.card.answer", answer, h(".choices", { onmousedown }, this.skipButton, this.undoButton)),
+      h(
+        "section.card.answer",
+        answer,
+        h(".choices", { onmousedown }, this.skipButton, this.undoButton),
+      ),
       h(".accuracy", card(t("review.accuracy"), accuracy)),
     );
-    this.loadAccuracy = latest(() => get("accuracy", { lane: this.lane, job: this.#status()?.job }), (found) => this.#showAccuracy(found));
+    this.loadAccuracy = latest(
+      () => get("accuracy", { lane: this.lane, job: this.#status()?.job }),
+      (found) => this.#showAccuracy(found),
+    );
     this.#showLots();
     this.#showCollect();
     this.loadAccuracy();
     this.#inTurn(async () => {
       await this.#refill();
-      if (parameters.has("piece")) this.#putFirst(await get("piece", { id: parameters.get("piece") }));
+      if (parameters.has("piece"))
+        this.#putFirst(await get("piece", { id: parameters.get("piece") }));
       await this.#next();
     });
   }
@@ -66,7 +97,7 @@ class Review {
     if (!isTyping && key === (hasModifier ? "z" : "u")) this.undoButton.click();
     else if (hasModifier) return;
     else if (!isTyping && key === "s") this.skipButton.click();
-    else if (!isTyping && key === "z") this.zoomButton?.click();
+    else if (!isTyping && key === "z") this.stage.zoomButton?.click();
     else if (!this.form?.key(event)) return;
     event.preventDefault();
   }
@@ -102,7 +133,9 @@ class Review {
 
   #putFirst(...pieces) {
     const all = [...pieces, ...this.waiting].filter(Boolean);
-    this.waiting = all.filter((piece, index) => all.findIndex(({ id }) => id === piece.id) === index);
+    this.waiting = all.filter(
+      (piece, index) => all.findIndex(({ id }) => id === piece.id) === index,
+    );
   }
 
   async #next() {
@@ -119,7 +152,8 @@ class Review {
     this.waiting.shift();
     this.#show(piece, panels);
     // Drawn ahead, so that the next piece appears at once.
-    if (this.waiting.length) get("picture", { id: this.waiting[0].id, large: true }).catch(() => {});
+    if (this.waiting.length)
+      get("picture", { id: this.waiting[0].id, large: true }).catch(() => {});
   }
 
   #show(piece, panels) {
@@ -129,41 +163,35 @@ class Review {
     const guess = dragged && !isBlind && piece.results[dragged.name];
     const initial = piece.labels ?? (guess ? { [dragged.name]: Math.round(10 * guess) / 10 } : {});
     this.piece = piece;
-    this.form = new LabelForm(this.station, { initial, suggestions: this.suggestions, onSave: (labels) => this.#save(piece, labels) });
-    const why = isBlind ? badge("info", t("review.sample")) : piece.status === "unsure" && piece.model_id != null && badge("unsure", t("review.doubtful"));
-    const about = [dateTime(piece.time_s), piece.lot, piece.number != null && `${t("piece.number")} ${piece.number}`];
-    const [stage, hint] = [h(".stage"), h(".title")];
+    this.form = new LabelForm(this.station, {
+      initial,
+      suggestions: this.suggestions,
+      onSave: (labels) => this.#save(piece, labels),
+    });
+    const why = isBlind
+      ? badge("info", t("review.sample"))
+      : piece.status === "unsure" &&
+        piece.model_id != null &&
+        badge("unsure", t("review.doubtful"));
+    const about = [
+      dateTime(piece.time_s),
+      piece.lot,
+      piece.number != null && `${t("piece.number")} ${piece.number}`,
+    ];
     fill(this.parts.answer, this.form.element).inert = false;
     fill(
       this.parts.piece,
-      h(".title", h("div", h("h2", t("piece.title", piece)), h("small", about.filter(Boolean).join(" · "))), h(".row", !!piece.simulated && tag(t("simulated")), why)),
-      stage,
-      hint,
-      isBlind ? h("p.muted", t("review.blind")) : [piece.reason && h("p.reason", reasonOf(piece)), shownValues(piece)],
+      h(
+        ".title",
+        h("div", h("h2", t("piece.title", piece)), h("small", about.filter(Boolean).join(" · "))),
+        h(".row", !!piece.simulated && tag(t("simulated")), why),
+      ),
+      this.stage.element,
+      isBlind
+        ? h("p.muted", t("review.blind"))
+        : [piece.reason && h("p.reason", reasonOf(piece)), shownValues(piece)],
     );
-    const dataOnly = (panel) => ({ ...panel, marks: panel.marks.filter(({ kind }) => kind === "curve" && !panel.image) });
-    this.#draw(isBlind ? panels.map(dataOnly) : panels, stage, hint);
-  }
-
-  #draw(panels, stage, hint) {
-    const { dragged, labels } = this.form;
-    const size = { width: stage.clientWidth, height: Math.min(Math.max(innerHeight - 300, 190), 420) };
-    const index = panels.findIndex(({ name }) => name === dragged?.drag_panel);
-    const shown = [...panels];
-    if (index >= 0 && this.isZoomed) {
-      this.zoomCentre = labels[dragged.name] ?? this.zoomCentre ?? 0;
-      shown[index] = zoomed(panels[index], this.zoomCentre, size.width / size.height);
-    }
-    const { element, plots } = picture(shown, this.station, size);
-    fill(stage, panels.length ? element : h("p.empty", t("piece.no_raw")));
-    if (index < 0) return hint.remove();
-    this.form.attach(plots[index], shown[index].box);
-    const toggleZoom = () => {
-      this.isZoomed = !this.isZoomed;
-      this.#draw(panels, stage, hint);
-    };
-    this.zoomButton = button([t("review.zoom"), h("kbd", "Z")], toggleZoom, "plain", { "aria-pressed": this.isZoomed });
-    fill(hint, h("p.muted", t("review.drag")), this.zoomButton);
+    this.stage.show(panels, this.form, isBlind);
   }
 
   #save(piece, labels) {
@@ -218,13 +246,17 @@ class Review {
 
   #showCollect() {
     const { name, collect, model } = this.#status() ?? {};
-    update(this.parts.collect, { name, collect, model }, (lane) => h(".row", collect && badge("collect", t("live.collecting")), collectButton(lane)));
+    update(this.parts.collect, { name, collect, model }, (lane) =>
+      h(".row", collect && badge("collect", t("live.collecting")), collectButton(lane)),
+    );
   }
 
   #showAccuracy({ labelled_count, scores }) {
     fill(
       this.parts.accuracy,
-      scores ? scoreTable(this.station, [[t("review.estimate"), scores]]) : h("p", t("review.accuracy.none")),
+      scores
+        ? scoreTable(this.station, [[t("review.estimate"), scores]])
+        : h("p", t("review.accuracy.none")),
       h("p.muted", t("review.accuracy.help")),
       h("p.labelled", t("review.labelled", { count: number(labelled_count, 0) })),
     );

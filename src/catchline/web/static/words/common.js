@@ -48,15 +48,24 @@ export const COMMON = {
 
   "who.title": ["Who is working?", "请问您是？"],
   "who.name": ["Your name", "您的姓名"],
-  "who.help": ["The record keeps it with each change and label.", "每次更改和标注都会以此姓名记录。"],
+  "who.help": [
+    "The record keeps it with each change and label.",
+    "每次更改和标注都会以此姓名记录。",
+  ],
   log_in: ["Log in", "登录"],
   log_out: ["Log out", "退出"],
   password: ["Password", "密码"],
   wrong_password: ["Wrong password.", "密码错误。"],
   not_done: ["That was not done.", "操作未执行。"],
-  no_answer: ["No answer came. Check whether it was done before trying again.", "未收到应答。重试前请先确认操作是否已生效。"],
+  no_answer: [
+    "No answer came. Check whether it was done before trying again.",
+    "未收到应答。重试前请先确认操作是否已生效。",
+  ],
   "refusal.401": ["Log in again.", "请重新登录。"],
-  "refusal.409": ["Another task of this kind is running. Wait for it to end.", "已有同类任务在运行，请等待其结束。"],
+  "refusal.409": [
+    "Another task of this kind is running. Wait for it to end.",
+    "已有同类任务在运行，请等待其结束。",
+  ],
   "refusal.429": ["Too many wrong passwords. Wait a minute.", "密码错误次数过多，请一分钟后再试。"],
 
   "link.lost": ["No connection", "连接已断开"],
@@ -69,7 +78,10 @@ export const COMMON = {
     "The line last reported at {time}. Treat every piece as unchecked. Read Catchline's log, and restart it.",
     "产线最后一次上报在 {time}。请将所有产品视为未检。请查看 Catchline 日志并重启。",
   ],
-  "link.waiting": ["The line has not reported yet. It may still be starting.", "产线尚未上报，可能仍在启动。"],
+  "link.waiting": [
+    "The line has not reported yet. It may still be starting.",
+    "产线尚未上报，可能仍在启动。",
+  ],
 
   "outcome.ok": ["Sure", "已判定"],
   "outcome.unsure": ["Unsure", "不确定"],
@@ -78,10 +90,22 @@ export const COMMON = {
   "outcome.collect": ["Collected", "已采集"],
   "outcome.fault": ["Fault", "故障"],
   "outcome.ok.meaning": ["The PLC was told to act on this verdict.", "已通知 PLC 按此判定执行。"],
-  "outcome.unsure.meaning": ["Sent to recheck. The values are a best guess.", "已送复检，数值仅为最佳估计。"],
-  "outcome.invalid.meaning": ["Sent to recheck. It could not be inspected.", "无法检测，已送复检。"],
-  "outcome.late.meaning": ["Sent to recheck. The verdict missed its deadline.", "判定超时，已送复检。"],
-  "outcome.collect.meaning": ["Sent to recheck, as is every piece in collect mode.", "采集模式下每件产品均送复检。"],
+  "outcome.unsure.meaning": [
+    "Sent to recheck. The values are a best guess.",
+    "已送复检，数值仅为最佳估计。",
+  ],
+  "outcome.invalid.meaning": [
+    "Sent to recheck. It could not be inspected.",
+    "无法检测，已送复检。",
+  ],
+  "outcome.late.meaning": [
+    "Sent to recheck. The verdict missed its deadline.",
+    "判定超时，已送复检。",
+  ],
+  "outcome.collect.meaning": [
+    "Sent to recheck, as is every piece in collect mode.",
+    "采集模式下每件产品均送复检。",
+  ],
   "outcome.fault.meaning": ["Sent to recheck. The lane had a fault.", "通道故障，已送复检。"],
 
   "fault.RECORD": ["The record cannot be written", "无法写入记录"],
@@ -95,23 +119,35 @@ export const COMMON = {
     "请稍候，进程会自动启动。如反复出现，请附日志报修。",
   ],
   "fault.MODEL": ["The model cannot run", "模型无法运行"],
-  "fault.MODEL.advice": ["Under Models, roll back or promote another model.", "请在“模型”页回退，或启用其他模型。"],
+  "fault.MODEL.advice": [
+    "Under Models, roll back or promote another model.",
+    "请在“模型”页回退，或启用其他模型。",
+  ],
   "fault.JOB": ["The PLC asks for an unknown job", "PLC 请求的作业不存在"],
   "fault.JOB.advice": [
     "Set the PLC's job register to a job in the config.",
     "请将 PLC 的作业寄存器设为配置文件中已有的作业号。",
   ],
   "fault.DEVICE": ["A device is not working", "设备故障"],
-  "fault.DEVICE.advice": ["Check its cable and power. It reconnects by itself.", "请检查设备的线缆和电源，恢复后会自动重连。"],
+  "fault.DEVICE.advice": [
+    "Check its cable and power. It reconnects by itself.",
+    "请检查设备的线缆和电源，恢复后会自动重连。",
+  ],
   "fault.PLC_SILENT": ["The PLC is silent", "PLC 无响应"],
   "fault.PLC_SILENT.advice": [
     "Check the PLC's network cable, and that its program is running.",
     "请检查 PLC 的网线，并确认其程序正在运行。",
   ],
   "fault.OVERRUN": ["The result buffer is full", "结果缓冲区已满"],
-  "fault.OVERRUN.advice": ["The PLC is not acknowledging results. Check its program.", "PLC 未确认结果，请检查其程序。"],
+  "fault.OVERRUN.advice": [
+    "The PLC is not acknowledging results. Check its program.",
+    "PLC 未确认结果，请检查其程序。",
+  ],
 
-  "loss.unseen": ["passed while Catchline was down or cut off", "件在 Catchline 停机或断线期间通过"],
+  "loss.unseen": [
+    "passed while Catchline was down or cut off",
+    "件在 Catchline 停机或断线期间通过",
+  ],
   "loss.unrecorded": ["rechecked without a record", "件未能记录，已送复检"],
   "loss.undelivered": ["not taken by the PLC in time", "个结果未被 PLC 及时读取"],
   "loss.unmatched": ["readings that belonged to no piece", "个读数未对应任何产品"],
@@ -124,7 +160,10 @@ export const COMMON = {
     "Every piece on {lane} will go to recheck, and be recorded for labelling.",
     "{lane} 上的每件产品都将送复检，并记录下来供标注。",
   ],
-  "collect.stop.help": ["The PLC will act on the verdicts of {lane} again.", "PLC 将恢复按 {lane} 的判定执行。"],
+  "collect.stop.help": [
+    "The PLC will act on the verdicts of {lane} again.",
+    "PLC 将恢复按 {lane} 的判定执行。",
+  ],
 
   "piece.title": ["Piece {id}", "产品 {id}"],
   "piece.id": ["Piece", "产品编号"],

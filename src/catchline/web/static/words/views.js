@@ -13,7 +13,10 @@ export const VIEWS = {
   "live.recent": ["Last {count} pieces", "最近 {count} 件"],
   "live.no_pieces": ["No pieces yet.", "尚无产品通过。"],
   "live.get_model": ["None yet: train one", "尚无模型：去训练"],
-  "live.storage": ["Raw data fills {share} of its {budget} GB.", "原始数据已用 {share}，上限 {budget} GB。"],
+  "live.storage": [
+    "Raw data fills {share} of its {budget} GB.",
+    "原始数据已用 {share}，上限 {budget} GB。",
+  ],
   "live.budget_full": ["Labelled pieces fill the disk budget", "已标注的产品占满了存储配额"],
   "live.budget_full.advice": [
     "New pieces are recorded without raw data, so they cannot be reviewed. Raise budget_gb in the config.",
@@ -43,8 +46,14 @@ export const VIEWS = {
   "export.format": ["Format", "格式"],
   "export.xlsx": ["Excel table", "Excel 表格"],
   "export.csv": ["CSV table", "CSV 表格"],
-  "export.zip": ["Training sheet with its files (labelled pieces)", "训练表及原始文件（已标注的产品）"],
-  "export.working": ["Preparing the file. A large lot takes a few minutes.", "正在生成文件，较大的批次需要几分钟。"],
+  "export.zip": [
+    "Training sheet with its files (labelled pieces)",
+    "训练表及原始文件（已标注的产品）",
+  ],
+  "export.working": [
+    "Preparing the file. A large lot takes a few minutes.",
+    "正在生成文件，较大的批次需要几分钟。",
+  ],
   find: ["Find", "查找"],
   "find.title": ["Find a piece", "查找产品"],
   "find.this_lot": ["This lot", "本批次"],
@@ -60,12 +69,18 @@ export const VIEWS = {
     "The model's answer is hidden, so that it cannot sway yours.",
     "模型的判定已隐藏，以免影响您的判断。",
   ],
-  "review.drag": ["Drag the line to its place, or use ← and →.", "请将线拖到正确位置，或使用 ← 和 → 键。"],
+  "review.drag": [
+    "Drag the line to its place, or use ← and →.",
+    "请将线拖到正确位置，或使用 ← 和 → 键。",
+  ],
   "review.zoom": ["Zoom", "放大"],
   "review.other": ["Type a name", "输入名称"],
   "review.measured": ["Measured by hand", "人工测量值"],
   "review.none": ["Nothing to review", "没有待复核的产品"],
-  "review.none.help": ["New pieces appear here as they are recorded.", "新记录的产品会自动出现在这里。"],
+  "review.none.help": [
+    "New pieces appear here as they are recorded.",
+    "新记录的产品会自动出现在这里。",
+  ],
   "review.label_lot": ["Label the whole lot", "整批标注"],
   "review.label_lot.help": [
     "For a batch that was sorted by hand before it ran. Every unlabelled piece of this lot and lane gets these labels.",
@@ -83,7 +98,10 @@ export const VIEWS = {
 
   "models.current": ["In charge", "当前模型"],
   "models.none": ["No model yet", "尚无模型"],
-  "models.none.help": ["The lane collects: every piece goes to recheck.", "本通道处于采集模式，每件产品均送复检。"],
+  "models.none.help": [
+    "The lane collects: every piece goes to recheck.",
+    "本通道处于采集模式，每件产品均送复检。",
+  ],
   "models.step1": ["Run animals over the lane.", "让产品通过本通道。"],
   "models.step2": ["Label them under Review.", "在“复核”页进行标注。"],
   "models.step3": ["Train a model, and run it in shadow.", "训练模型，并以影子方式试运行。"],
@@ -122,12 +140,21 @@ export const VIEWS = {
   "models.role.candidate": ["This one", "此模型"],
   "models.compare": ["Compare", "对比"],
   "models.compare_again": ["Compare again", "重新对比"],
-  "models.compared_on": ["On {count} labelled pieces that neither model trained on.", "基于两个模型均未训练过的 {count} 件已标注产品。"],
-  "models.nothing_unseen": ["No labelled piece is new to both models. Label more.", "没有两个模型都未见过的已标注产品，请继续标注。"],
+  "models.compared_on": [
+    "On {count} labelled pieces that neither model trained on.",
+    "基于两个模型均未训练过的 {count} 件已标注产品。",
+  ],
+  "models.nothing_unseen": [
+    "No labelled piece is new to both models. Label more.",
+    "没有两个模型都未见过的已标注产品，请继续标注。",
+  ],
   "models.shadow": ["Run in shadow", "影子试运行"],
   "models.stop_shadow": ["Stop shadow", "停止试运行"],
   "models.in_shadow": ["In shadow", "试运行中"],
-  "models.shadow.waiting": ["Waiting for its first piece. The PLC never sees its verdicts.", "正在等待第一件产品。其判定不会发给 PLC。"],
+  "models.shadow.waiting": [
+    "Waiting for its first piece. The PLC never sees its verdicts.",
+    "正在等待第一件产品。其判定不会发给 PLC。",
+  ],
   "models.shadow.count": ["Latest in shadow", "最近试运行件数"],
   "models.shadow.recheck": ["It would recheck", "将送复检"],
   "models.shadow.current": ["in charge: {share}", "当前模型：{share}"],
@@ -138,7 +165,10 @@ export const VIEWS = {
     "{name} takes charge of {lane} between two pieces. One press rolls it back.",
     "{name} 将在两件产品之间接管 {lane}，可一键回退。",
   ],
-  "models.promote.uncompared": ["It has not been compared with the model in charge.", "它尚未与当前模型做过对比。"],
+  "models.promote.uncompared": [
+    "It has not been compared with the model in charge.",
+    "它尚未与当前模型做过对比。",
+  ],
   "models.promote.options": ["These settings change with it", "以下设置将随之改变"],
   "task.train.running": ["training", "正在训练"],
   "task.train.done": ["training has finished", "训练完成"],
@@ -163,14 +193,23 @@ export const VIEWS = {
   "action.set_operator": ["Operator is now {operator}", "操作员改为 {operator}"],
   "action.set_collect": ["Started collecting", "开始采集"],
   "action.set_collect.off": ["Stopped collecting", "停止采集"],
-  "action.label_lot": ["Labelled {count} pieces of a lot: {labels}", "整批标注 {count} 件：{labels}"],
+  "action.label_lot": [
+    "Labelled {count} pieces of a lot: {labels}",
+    "整批标注 {count} 件：{labels}",
+  ],
   "action.train": ["Trained {model} on {count} pieces", "用 {count} 件产品训练了 {model}"],
-  "action.compare": ["Compared {model} with {against} on {count} pieces", "用 {count} 件产品对比了 {model} 与 {against}"],
+  "action.compare": [
+    "Compared {model} with {against} on {count} pieces",
+    "用 {count} 件产品对比了 {model} 与 {against}",
+  ],
   "action.shadow": ["Ran {after} in shadow", "开始影子试运行 {after}"],
   "action.shadow.off": ["Ended the shadow run of {before}", "结束 {before} 的影子试运行"],
   "action.promote": ["Promoted {after} in place of {before}", "正式启用 {after}，替换 {before}"],
   "action.roll_back": ["Rolled back from {before} to {after}", "从 {before} 回退到 {after}"],
-  "action.set_options": ["Changed settings, from {before} to {after}", "更改设置，{before} 变为 {after}"],
+  "action.set_options": [
+    "Changed settings, from {before} to {after}",
+    "更改设置，{before} 变为 {after}",
+  ],
 
   "drift.help": [
     "An alarm rises when a lane's inputs, or its share of unsure pieces, move away from what its model was trained on.",
