@@ -30,7 +30,7 @@ def resample(signal: Signal, ratio: float) -> Signal:
         )
     before, after = _fft_lengths(count, ratio)
     # The padding leads smoothly back to the first sample, or the seam would ring.
-    blend = np.linspace(0, 1, before - count + 2, dtype=np.float32)[1:-1]
+    blend = np.arange(1, before - count + 1, dtype=np.float32) / (before - count + 1)
     padding = signal[:, -1:] + (signal[:, :1] - signal[:, -1:]) * blend**2 * (3 - 2 * blend)
     spectrum = np.fft.rfft(np.concatenate([signal, padding], axis=1), norm="forward")
     return np.fft.irfft(spectrum, after, norm="forward")[:, :kept].astype(np.float32, copy=False)
@@ -68,7 +68,8 @@ def _line(count: int) -> Signal:
 
 def _without_hum(signal: Signal, rate_hz: float) -> Signal:
     waves, slopes, inverse = _hum_fit(signal.shape[1], rate_hz)
-    return signal - (((signal[:, 1:] - signal[:, :-1]) @ slopes.T) @ inverse) @ waves
+    # A channel at a time, as BLAS is several times slower on so thin a matrix.
+    return np.array([row - (inverse @ (slopes @ (row[1:] - row[:-1]))) @ waves for row in signal])
 
 
 @lru_cache(maxsize=4)
@@ -81,7 +82,7 @@ def _hum_fit(count: int, rate_hz: float) -> tuple[Signal, Signal, Signal]:
     duration_s = count / rate_hz
     harmonic_count = 0 if duration_s < 0.02 else 1 if duration_s < 0.1 else len(_HARMONICS)
     waves = _mains_waves(1 << count.bit_length(), rate_hz, harmonic_count)[:, :count]
-    time = np.linspace(-1, 1, count, dtype=np.float32)
+    time = np.arange(count, dtype=np.float32) * (2 / count) - 1
     envelopes = [1, time, time * time - np.float32(1 / 3)][: 1 + int(duration_s / 0.6)]
     waves = np.concatenate([waves * envelope for envelope in envelopes])
     slopes = waves[:, 1:] - waves[:, :-1]

@@ -59,23 +59,23 @@ def extract(signal: Signal, octaves: int, cut_out: bool) -> Features:
     stretch = (3 << octaves) / signal.shape[1] if cut_out else 1.0
     channels = len(signal)
     frame = frame_for(octaves)
-    frame_count = max(1, (signal.shape[1] - 15) // frame)
+    frame_count = max(1, (signal.shape[1] - 20) // frame)
     quantiles = np.empty((octaves, _ORDERS, channels, 2 * len(_TAIL_SHARES) + 1), np.float32)
     loudness = np.empty((_FINE_OCTAVES, _ORDERS, channels, frame_count), np.float32)
     for octave in range(octaves):
-        # Coarse octaves are decimated, so their lag stays at four of their own samples.
-        lag = max(1, min(1 << min(octave, 2), signal.shape[1] // 6))
+        # Coarse octaves are decimated, so their lag stays at two of their own samples.
+        lag = max(1, min(2 if octave else 1, signal.shape[1] // 6))
         bands = _differences(signal, lag)
         count = bands.shape[-1]
         if octave < _FINE_OCTAVES:
-            width = min(frame, count // frame_count)
+            width = min(frame // max(1, octave), count // frame_count) or 1
             framed = np.abs(bands[..., : frame_count * width]).reshape(-1, width)
             loudness[octave].flat = framed @ np.full(width, 1 / width, np.float32)
         bands.sort()
         ranks = _ranks(count, round(count * stretch))
         bands.take(ranks, axis=-1, out=quantiles[octave], mode="clip")
         if signal.shape[1] > 8:
-            stride = 2 if octave >= 2 and signal.shape[1] > 24 else 1
+            stride = 2 if octave and signal.shape[1] > 24 else 1
             signal = signal[:, lag::stride] + signal[:, :-lag:stride]
     # Each octave summed pairs of samples where it should have averaged them.
     gains = (0.5 ** np.arange(octaves, dtype=np.float32))[:, None, None, None]

@@ -109,13 +109,13 @@ def _held_out(inputs: Vector, penalty: float, lesson: Lesson) -> Floats:
 
 
 def _most_cautious(trials: Sequence[Floats], lesson: Lesson) -> int:
-    """The first trial whose smoothed error is within half a standard error of the least."""
+    """The first trial whose smoothed error is within a standard error of the least."""
     margins = [np.where(lesson.shell, 1, -1) * trial / (trial.std() or 1) for trial in trials]
     errors = np.array(
         [np.bincount(lesson.units, lesson.row_weights * (1 - np.tanh(2 * m))) for m in margins]
     )
     excess = errors - errors[errors.sum(axis=1).argmin()]
-    return int(np.argmax(excess.sum(axis=1) <= excess.std(axis=1) * excess.shape[1] ** 0.5 / 2))
+    return int(np.argmax(excess.sum(axis=1) <= excess.std(axis=1) * excess.shape[1] ** 0.5))
 
 
 def _calibration(outputs: Floats, lesson: Lesson) -> float:

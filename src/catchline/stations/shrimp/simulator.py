@@ -128,8 +128,8 @@ def draw_body(rng: Generator, species: Species | None = None) -> Body:
 
     joints_mm = length_mm * (np.arange(1, 6) + rng.normal(0, 0.12, 5)) / 6
     tears_mm = rng.uniform(0, length_mm, rng.poisson(1.2))
-    flesh = species.flesh_firmness * rng.lognormal(0, 0.12)
-    flesh *= (
+    firmness = species.flesh_firmness * rng.lognormal(0, 0.12)
+    flesh = firmness * (
         1
         - 0.15 * _dents(along_mm, joints_mm, 1.5)
         - rng.uniform(0.1, 0.35) * _dents(along_mm, tears_mm, rng.uniform(0.4, 1.2))
@@ -137,7 +137,8 @@ def draw_body(rng: Generator, species: Species | None = None) -> Body:
         + 0.03 * rng.lognormal(0, 0.2) * _grain(rng, len(along), 0.3)
     )
     roughness = 0.08 * species.shell_roughness * rng.lognormal(0, 0.2)
-    shell = rng.uniform(1.2, 1.6) * (
+    stiffness = firmness * rng.uniform(1.25, 1.6)
+    shell = stiffness * (
         1
         - 0.35 * _dents(along_mm, joints_mm, 0.4)
         + roughness * _grain(rng, len(along), species.grain_mm)

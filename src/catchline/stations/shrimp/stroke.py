@@ -135,9 +135,10 @@ def _is_rail(values: NDArray[Any], extreme: float) -> bool:
     if extreme == values.min() and moved[0] and values[moved[0]] - extreme < spread / 4:
         # A pressure sensor rests at its lowest before and after the contact.
         values = values[moved[0] : moved[-1] + 1]
-    levels, dwells = np.unique(values[1:][values[1:] == values[:-1]], return_counts=True)
-    dwells = dwells[np.argsort(np.abs(levels - extreme))]
-    return bool(extreme in levels and dwells[0] > max(2, 4 * dwells[1:3].max(initial=0)))
+    levels, counts = np.unique(values, return_counts=True)
+    distances = np.abs(levels - extreme)
+    near = counts[(distances > 0) & (distances < 0.25 * spread)]
+    return bool(counts[distances == 0].sum() > max(3, 4 * near.max(initial=0)))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,155 @@
+"""The shrimp default beside aeon's MiniRocket and the paper's method. No real set is shrimp."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from aeon.classification.convolution_based import MiniRocketClassifier
+from sklearn.metrics import balanced_accuracy_score
+
+from benchmarks.harness import SHARED_DATA, Figure, median_ms
+from catchline.core.method import Example
+from catchline.core.model import Model
+from catchline.core.piece import Piece
+from catchline.evaluation.compare import Trial, cross_validate
+from catchline.evaluation.examples import from_sheet
+from catchline.evaluation.splits import cross_validation
+from catchline.evaluation.training import fit
+from catchline.stations.shrimp import SHRIMP
+from catchline.stations.shrimp.simulator import SPECIES, simulate, stream
+from catchline.stations.shrimp.splitter import ContactSplitter
+
+TASKS = ("slides/hard", "slides/rough", "pvdf/forged", "holds/hard")
+
+
+def run(quick: bool) -> Iterator[Figure]:
+    sheets = {task: _real(task, 10 if quick and "slides" in task else 1) for task in TASKS}
+    yield from _real_errors(sheets)
+    yield from _speeds(sheets[TASKS[0]])
+    rng = np.random.default_rng(0)
+    specimens = [simulate(rng) for _ in range(300 if quick else 2000)]
+    simulated = [_example(each.piece, each.labels, each.group) for each in specimens]
+    yield from _other_species(simulated)
+    model = fit(SHRIMP, simulated[:1000], "default", {}, 0)
+    yield from _stream(model, 100 if quick else 3000)
+
+
+def _example(piece: Piece, labels: Any, group: str | None = None) -> Example:
+    return Example(piece.id, lambda: piece, labels, group)
+
+
+def _in_memory(example: Example) -> Example:
+    """Read once and not yet measured, so that both sides start from the same arrays."""
+    return replace(_example(example.load(), example.labels, example.group), fold=example.fold)
+
+
+def _real(task: str, stride: int) -> list[Example]:
+    examples = from_sheet(SHRIMP, SHARED_DATA / "touch" / f"{task}.csv")
+    return [_in_memory(example) for example in examples[::stride]]
+
+
+def _arrays(examples: Sequence[Example]) -> tuple[Any, Any]:
+    strokes = np.array([example.load().arrays["stroke"].T for example in examples], np.float32)
+    return strokes, np.array([example.labels["shell"] for example in examples])
+
+
+def _error_percent(trial: Trial) -> float:
+    return 100 * (1 - trial.scores["labels"]["shell"]["measures"]["balanced_accuracy"]["value"])
+
+
+def _line_figures(name: str, trial: Trial, data: Any) -> Iterator[Figure]:
+    scores = trial.scores
+    shares = {
+        "unsure": scores["status"]["unsure"],
+        "invalid": scores["status"]["invalid"],
+        "error among ok": scores["labels"]["shell"]["measures"]["error_among_ok"],
+        **scores["extra"],
+    }
+    for measure, share in shares.items():
+        if share["value"] is not None:
+            yield Figure(f"{name}: {measure}", 100 * share["value"], "%", data)
+    unfamiliar = np.mean(["unlike any" in verdict.reason for verdict in trial.verdicts])
+    yield Figure(f"{name}: unlike training", 100 * unfamiliar, "%", data)
+    confidence = np.mean([verdict.values.get("confidence", 0) for verdict in trial.verdicts])
+    accuracy = scores["labels"]["shell"]["measures"]["AT"]["value"]
+    yield Figure(f"{name}: confidence", 100 * confidence, "%", data, "accuracy", 100 * accuracy)
+
+
+def _real_errors(sheets: dict[str, list[Example]]) -> Iterator[Figure]:
+    errors = []
+    for task, examples in sheets.items():
+        split = cross_validation(SHRIMP, examples, 5, 0)
+        trial = cross_validate(SHRIMP, examples, split, "default", {}, 0)
+        strokes, shell = _arrays(examples)
+        answers = np.zeros_like(shell)
+        for training, test in split.folds:
+            peer = MiniRocketClassifier(random_state=0).fit(strokes[training], shell[training])
+            answers[test] = peer.predict(strokes[test])
+        ours, peers = _error_percent(trial), 100 * (1 - balanced_accuracy_score(shell, answers))
+        errors.append((ours, peers))
+        yield Figure(f"{task}: balanced error", ours, "%", "real", "MiniRocket", peers)
+        yield from _line_figures(task, trial, "real")
+    ours, peers = np.mean(errors, axis=0)
+    yield Figure("Mean balanced error", ours, "%", "real", "MiniRocket", peers)
+
+
+def _timed(job: Callable[[], Any]) -> tuple[Any, float]:
+    start_s = time.process_time()
+    return job(), time.process_time() - start_s
+
+
+def _speeds(examples: Sequence[Example]) -> Iterator[Figure]:
+    strokes, shell = _arrays(examples)
+    fresh = [_in_memory(example) for example in examples]
+    model, ours_s = _timed(lambda: fit(SHRIMP, fresh, "default", {}, 0))
+    peer, peer_s = _timed(lambda: MiniRocketClassifier(random_state=0).fit(strokes, shell))
+    yield Figure(
+        f"Training on {len(fresh)} strokes, CPU", ours_s, "s", "real", "MiniRocket", peer_s
+    )
+    # In runs, as on a line, where nothing else empties the processor's cache between strokes.
+    pieces = [example.load() for example in examples[:: len(examples) // 10]][:10]
+    singles = [piece.arrays["stroke"].T[None].astype(np.float32) for piece in pieces]
+    ours_ms, peer_ms = median_ms(
+        lambda: [model.inspect(piece) for piece in pieces],
+        lambda: [peer.predict(single) for single in singles],
+    )
+    yield Figure("One decision on 2 x 2500", ours_ms / 10, "ms", "real", "MiniRocket", peer_ms / 10)
+
+
+def _other_species(examples: Sequence[Example]) -> Iterator[Figure]:
+    home = [example for example in examples if example.group == SPECIES[0].name]
+    trials = [Trial(SHRIMP, name) for name in ("default", "ensv-arbm")]
+    for trial in trials:
+        model = fit(SHRIMP, home, trial.name, {}, 0)
+        for example in examples:
+            if example.group != SPECIES[0].name:
+                trial.test(model, example)
+    ours, papers = map(_error_percent, trials)
+    name = "Trained on one species, tested on four"
+    yield Figure(f"{name}: balanced error", ours, "%", "simulated", "ensv-arbm", papers)
+    yield from _line_figures(name, trials[0], "simulated")
+
+
+def _stream(model: Model, count: int) -> Iterator[Figure]:
+    passages = list(islice(stream(np.random.default_rng(1), per_minute=60), count))
+    bodies = np.array([(passage.first_index, passage.end_index) for passage in passages])
+    trial = Trial(SHRIMP, "default")
+    for name in ("with", "without"):
+        splitter = ContactSplitter(passages[0].facts)
+        blocks = [p.block if name == "with" else replace(p.block, trigger=None) for p in passages]
+        pieces = [piece for block in blocks for piece in splitter.push(block)] + splitter.finish()
+        spans = np.array([(each.facts["first_index"], each.facts["end_index"]) for each in pieces])
+        overlaps = (spans[:, :1] < bodies[:, 1]) & (spans[:, 1:] > bodies[:, 0])
+        found = 0
+        for piece, met in zip(pieces, map(np.flatnonzero, overlaps), strict=True):
+            if len(met) == 1 and overlaps[:, met[0]].sum() == 1 and not piece.fault:
+                found += 1
+                if name == "without":
+                    trial.test(model, _example(piece, passages[met[0]].labels))
+        title = f"Stream of {count}, {name} trigger: found exactly once"
+        yield Figure(title, 100 * found / count, "%", "simulated")
+    yield Figure("Stream pieces: balanced error", _error_percent(trial), "%", "simulated")
+    yield from _line_figures("Stream pieces", trial, "simulated")
