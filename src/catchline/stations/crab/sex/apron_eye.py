@@ -100,7 +100,7 @@ def fit_outlines(picture: Image) -> tuple[NDArray[Any], NDArray[Any]]:
     """How far each shape falls short of the best, that one's fit, and its outline as (u, v)."""
     points, normals = _outlines()
     span = 2 * _SHIFT_PX + 1
-    shifted = sliding_window_view(_sutures(picture), (span, span), axis=(1, 2))
+    shifted = sliding_window_view(_sutures(picture), (1, span, span))[:, :, :, 0]
     shifted = np.ascontiguousarray(shifted[..., ::_STRIDE_PX, ::_STRIDE_PX])
     corners = np.round(points + (1 + 1j) * (PLATE_PX // 2 + _MARGIN_PX - _SHIFT_PX))
     samples = shifted[normals, corners.imag.astype(int), corners.real.astype(int)]

@@ -56,7 +56,7 @@ def make_lesson(backbone: Backbone, grey: Image, body: Window, rng: np.random.Ge
     """From the photo as it is, and turned views in which the crab is large and small."""
     side = math.isqrt(_QUICK_PATCHES)
     rows, columns = grid_for(grey, _QUICK_PATCHES)
-    views = [(grey, rows, columns, _patch_centres_px(grey, rows, columns), grey.size)]
+    views = [(grey, rows, columns, _patch_centres_px(grey, rows, columns), float(grey.size))]
     for zooms in ((1.1, 2.0), (2.0, 4.5)):
         turned = Window(
             body.centre_px, body.side_px * rng.uniform(*zooms), rng.uniform(0, math.tau)

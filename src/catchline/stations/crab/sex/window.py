@@ -24,7 +24,7 @@ class Window:
     def _axes_px(self) -> NDArray[Any]:
         cosine, sine = math.cos(self.angle_rad), math.sin(self.angle_rad)
         sign = -1 if self.mirrored else 1
-        return self.side_px * np.array([[sign * cosine, sign * sine], [-sine, cosine]])
+        return np.asarray(self.side_px * np.array([[sign * cosine, sign * sine], [-sine, cosine]]))
 
     def to_photo(self, points: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(self.centre_px + points @ self._axes_px)
@@ -55,7 +55,7 @@ class Window:
 def cell_centres(rows: int, columns: int) -> NDArray[Any]:
     """The (u, v) of a grid's cells, row by row."""
     v, u = np.mgrid[:rows, :columns] + 0.5
-    return np.column_stack([u.ravel() / columns, v.ravel() / rows]) - 0.5
+    return np.asarray(np.column_stack([u.ravel() / columns, v.ravel() / rows]) - 0.5)
 
 
 def bell(offsets: NDArray[Any], width: float) -> NDArray[Any]:
