@@ -1,7 +1,6 @@
 """Runs the stored DINOv2 on grey pictures."""
 
 import math
-import os
 from functools import lru_cache
 from typing import Any
 
@@ -23,7 +22,6 @@ def grid_for(grey: Image, patch_count: int) -> tuple[int, int]:
 
 class Backbone:
     def __init__(self, state: State) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
         settings = onnxruntime.SessionOptions()
