@@ -13,6 +13,7 @@ SHRIMP = Station(
     settings=(
         Column("rate_hz", "number", "samples a second", ("采样率",)),
         Column("belt_mm_s", "number", "belt speed, if known", ("带速",)),
+        Column("max_length_mm", "number", "the longest single shrimp in a stream", ("最大体长",)),
     ),
     labels=(
         Column(

@@ -83,7 +83,9 @@ def _hum_fit(count: int, rate_hz: float) -> tuple[Signal, Signal, Signal]:
     harmonic_count = 0 if duration_s < 0.02 else 1 if duration_s < 0.1 else len(_HARMONICS)
     waves = _mains_waves(1 << count.bit_length(), rate_hz, harmonic_count)[:, :count]
     time = np.arange(count, dtype=np.float32) * (2 / count) - 1
-    envelopes = [1, time, time * time - np.float32(1 / 3)][: 1 + int(duration_s / 0.6)]
+    envelopes = [np.ones_like(time), time, time * time - np.float32(1 / 3)][
+        : 1 + int(duration_s / 0.6)
+    ]
     waves = np.concatenate([waves * envelope for envelope in envelopes])
     slopes = waves[:, 1:] - waves[:, :-1]
     slopes -= slopes.mean(axis=1, keepdims=True)

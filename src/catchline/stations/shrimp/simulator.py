@@ -107,7 +107,7 @@ class Rig:
             + 12 * np.sin(0.6 * time_s + self.phase * np.array([1, 2]))
             + rng.normal(0, self.noise_counts * (1 + self.wear), (count, 2))
         )
-        return np.clip(np.rint(counts), 0, _FULL_SCALE_COUNTS).astype(np.int16)
+        return np.asarray(np.clip(np.rint(counts), 0, _FULL_SCALE_COUNTS), np.int16)
 
 
 def draw_body(rng: Generator, species: Species | None = None) -> Body:

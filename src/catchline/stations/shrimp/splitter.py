@@ -20,14 +20,14 @@ _SHORTEST_FRAMES = 4
 _PAPER_BELT_MM_S = 100.0
 # How long a trigger waits for its contact.
 _TRIGGER_WAIT_S = 0.4
-_APART = "Feed the shrimp at least 40 mm apart."
+_APART = "Feed the shrimp at least 0.25 s apart."
 
 
 class ContactSplitter:
     """A contact runs while the whisker vibrates or the trigger is on.
 
     `facts` need `rate_hz`. They may give `belt_mm_s` (without it, the paper's 100 is assumed),
-    `max_length_mm` (180) and `trigger_delay_s`, the travel from the beam to the whisker (0).
+    `max_length_mm` and `trigger_delay_s`, the travel from the beam to the whisker (0).
     """
 
     def __init__(self, facts: Mapping[str, Any]) -> None:
@@ -37,7 +37,9 @@ class ContactSplitter:
         rate_hz = float(facts["rate_hz"])
         self._meter = ActivityMeter(rate_hz)
         self._rows_per_mm = rate_hz / (facts.get("belt_mm_s") or _PAPER_BELT_MM_S)
-        self._max_length_mm = float(facts.get("max_length_mm", 180.0))
+        # With no speed to go by, whatever fits the paper's window may be one shrimp.
+        usual_limit_mm = 180 if facts.get("belt_mm_s") else 200
+        self._max_length_mm = float(facts.get("max_length_mm", usual_limit_mm))
         self._wait_rows = _TRIGGER_WAIT_S * rate_hz
         delay_rows = round(facts.get("trigger_delay_s", 0.0) * rate_hz)
         self._delayed_trigger = np.zeros(delay_rows, np.int64)
