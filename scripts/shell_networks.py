@@ -1,10 +1,10 @@
-"""The two shell networks and their losses, for train_shell.py. Both take (n, h, w, 3) images."""
+"""The shell networks and their losses, for train_shell.py. All take (n, h, w, 3) images."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from catchline.stations.crab.shell.geometry import CROP_PX
+from catchline.stations.crab.shell.geometry import CROP_PX, PATCH_PX
 from scripts.shell_scenes import BACK, NEITHER
 
 
@@ -134,3 +134,27 @@ class Tracer(nn.Module):
         weight = (kinds != NEITHER) * torch.where(kinds == BACK, 1, 0.4)
         sorting = functional.cross_entropy(kind, kinds, label_smoothing=0.01)
         return (each * weight).sum() / weight.sum() + sorting
+
+
+class Edger(nn.Module):
+    """For the front, the rear and either side: the logit that the shell ends at each row."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem, self.second = Layer(3, 16, 2, 4), Layer(16, 32)
+        self.across = Layer(32 * PATCH_PX[0] // 2, 48, side=1)
+        self.along = nn.ModuleList(Layer(48, 48) for _ in range(5))
+        self.head = nn.Linear(48, 6)
+
+    def forward(self, images: Tensor) -> Tensor:
+        x = self.second(self.stem(images.permute(0, 3, 1, 2)).relu_()).relu_()
+        x = self.across(x.permute(0, 2, 3, 1).flatten(2)[:, :, None].permute(0, 3, 1, 2)).relu_()
+        for layer in self.along:
+            x = layer(x).add_(x).relu_()
+        logits = 2 * self.head(x[..., 0].transpose(1, 2)).float()
+        return logits.reshape(-1, PATCH_PX[1], 3).transpose(1, 2)
+
+    def loss(self, images: Tensor, ends: Tensor, rows: Tensor) -> Tensor:
+        logits = self(images)[torch.arange(len(ends)), ends.clamp(max=2)]
+        shares = (1 - (torch.arange(PATCH_PX[1]) - rows[:, None]).abs()).clamp(min=0)
+        return functional.cross_entropy(logits, shares)

@@ -1,4 +1,4 @@
-"""What the two networks see. Their training script reads these too."""
+"""What the networks see. Their training script reads these too."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,12 @@ CROP_PX = (128, 96)
 CROP_SHELL_PX = 58.0
 CROP_CENTRE_PX = (np.array(CROP_PX) - 1) / 2
 CROP_MIDDLE = (slice(24, 72), slice(36, 92))
+# The edger sees one landmark close up, with the outside of the shell at the top.
+PATCH_PX = (24, 48)
+PATCH_SHELL_PX = 145.0
+PATCH_CENTRE_PX = (np.array(PATCH_PX) - 1) / 2
+# Clockwise from the heading, the outward direction at the front, rear, left and right.
+OUTWARD_RAD = np.radians([0, 180, -90, 90])
 # What lies outside the frame is shown as this grey.
 OUTSIDE_GREY = 128
 
@@ -39,10 +45,19 @@ class Pose:
 
     def from_crop(self, *, mirror: bool = False) -> Points:
         """The affine map from a crop's pixels to the image's."""
-        cos, sin = np.cos(self.heading_rad), np.sin(self.heading_rad)
-        linear = np.array([[cos, -sin], [sin, cos]]) * (-1 if mirror else 1, 1)
+        linear = rotation(self.heading_rad) * (-1 if mirror else 1, 1)
         linear *= self.size_px / CROP_SHELL_PX
         return np.column_stack([linear, self.centre_px - linear @ CROP_CENTRE_PX])
+
+    def from_patch(self, end: int, landmark: Points) -> Points:
+        """The same for the patch around the front, rear, left or right landmark."""
+        linear = rotation(self.heading_rad + OUTWARD_RAD[end]) * self.size_px / PATCH_SHELL_PX
+        return np.column_stack([linear, landmark - linear @ PATCH_CENTRE_PX])
+
+
+def rotation(clockwise_rad: float) -> Points:
+    cos, sin = np.cos(clockwise_rad), np.sin(clockwise_rad)
+    return np.array([[cos, -sin], [sin, cos]])
 
 
 def mapped(affine: Points, points: Points) -> Points:

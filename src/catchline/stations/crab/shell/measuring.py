@@ -8,7 +8,7 @@ import numpy as np
 from catchline.core.errors import InputError
 from catchline.stations.crab.shell.geometry import CROP_PX, CROP_SHELL_PX, Points, Pose, mapped
 from catchline.stations.crab.shell.locating import SURE, locate
-from catchline.stations.crab.shell.networks import Trace, trace
+from catchline.stations.crab.shell.networks import Trace, sharpen, trace
 from catchline.stations.crab.shell.photo import Image, Photo, finer
 from catchline.stations.crab.shell.surface import LUMA, Mask, blur_px, shell_rgb
 
@@ -20,9 +20,11 @@ CLOSE_UP_PX = (CLOSE_UP * CROP_PX[0], CLOSE_UP * CROP_PX[1])
 # A frame whose levels span less than this shows nothing.
 LEAST_CONTRAST = 8
 LEAST_SHELL_PX = 40
+# A sharp photo's edges are up to this wide, however few pixels the shell has.
+SHARP_EDGE_PX = 1.0
 # These three are shares of the shell's size.
 LEAST_MARGIN = 0.005
-MOST_BLUR = 0.016
+MOST_BLUR = 0.0135
 MOST_LENGTH_ERROR = 0.045
 
 
@@ -74,14 +76,16 @@ def measure_shell(image: Image) -> Shell:
     from_close_up = finer(pose.from_crop(), CLOSE_UP)
     inside, contour = _region(traces, from_close_up)
     outline = mapped(from_close_up, contour)
-    if photo.margin_px(np.vstack([outline, landmarks])).min() < LEAST_MARGIN * pose.size_px:
+    if photo.margin_px(np.vstack([outline, landmarks])) < LEAST_MARGIN * pose.size_px:
         raise InputError(
             "The shell is cut off by the edge of the back photo. Centre the crab in the frame, "
             "or check the trigger's delay."
         )
 
+    rough_errors_px = _errors_px(traces, _sizes_px(landmarks))
+    landmarks, end_errors_px = sharpen(photo, landmarks, rough_errors_px.repeat(2) / np.sqrt(2))
     sizes_px = _sizes_px(landmarks)
-    errors_px = _errors_px(traces, sizes_px)
+    errors_px = np.hypot(end_errors_px[::2], end_errors_px[1::2])
     close_up = photo.view(from_close_up, CLOSE_UP_PX)
     rgb = shell_rgb(close_up, _grown(inside, -4))
     blur = blur_px(close_up, _grown(inside, 8)) / (CLOSE_UP * CROP_SHELL_PX)
@@ -90,13 +94,15 @@ def measure_shell(image: Image) -> Shell:
         "The back photo seems to show a belly. Turn the crab over, or swap the two photos.": (
             np.mean([traced.belly_chance for traced in traces]) > 0.5
         ),
-        "The back photo is blurred. Check the focus, and shorten the exposure.": blur > MOST_BLUR,
+        "The back photo is blurred. Check the focus, and shorten the exposure.": (
+            blur > max(MOST_BLUR, SHARP_EDGE_PX / pose.size_px)
+        ),
         f"The shell is only {sizes_px[0]:.0f} pixels long. Move the camera closer.": (
             pose.size_px < LEAST_SHELL_PX
         ),
         "The back photo may show a second crab. Pass them one at a time.": bool(others),
-        "The shell's outline is unreliable. Check that nothing covers it and the ground is plain.": (
-            crab_chance < SURE or errors_px[0] > MOST_LENGTH_ERROR * sizes_px[0]
+        "The shell's outline is unreliable. Uncover the shell, and use a plain ground.": (
+            crab_chance < SURE or rough_errors_px[0] > MOST_LENGTH_ERROR * sizes_px[0]
         ),
     }
     has_colour = np.ptp(close_up[::4, ::4], axis=2).max() > 2

@@ -1,4 +1,4 @@
-"""Runs the two shipped networks. scripts/train_shell.py makes them, from drawn crabs alone."""
+"""Runs the shipped networks. scripts/train_shell.py makes them, from drawn crabs alone."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +13,9 @@ from catchline.stations.crab.shell.geometry import (
     CROP_MIDDLE,
     CROP_PX,
     FINDER_CELL_PX,
+    PATCH_CENTRE_PX,
+    PATCH_PX,
+    PATCH_SHELL_PX,
     Points,
     Pose,
     mapped,
@@ -24,6 +27,8 @@ WEIGHTS = Path(__file__).parent
 # The finder halves its input four times.
 FINDER_MULTIPLE_PX = 16
 LEAST_FINDER_CHANCE = 0.15
+# The chance that a close-up misleads, as marks on a real shell can.
+FALSE_EDGE_CHANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,3 +108,27 @@ def trace(photo: Photo, pose: Pose, *, mirror: bool = False) -> Trace:
         belly_chance=belly / (back + belly),
         errors=np.exp(log_errors) / 100,
     )
+
+
+def sharpen(photo: Photo, landmarks: Points, errors_px: Points) -> tuple[Points, Points]:
+    """Moves each landmark in or out to the shell's edge, and gives its new standard error.
+
+    The tracer's answer is the prior, and the edger's reading of a close-up the likelihood.
+    """
+    pose = Pose.of(landmarks)
+    affines = np.array([pose.from_patch(end, point) for end, point in enumerate(landmarks)])
+    patches = [photo.view(affine, PATCH_PX) for affine in affines]
+    images = np.array([standardised(patch, patch) for patch in patches])
+    logits = _session("edger").run(None, {"images": images})[0][range(4), (0, 1, 2, 2)]
+    likelihood = np.exp(logits - logits.max(axis=1, keepdims=True))
+    likelihood = (
+        likelihood / likelihood.sum(axis=1, keepdims=True) + FALSE_EDGE_CHANCE / PATCH_PX[1]
+    )
+
+    step_px = pose.size_px / PATCH_SHELL_PX
+    rows = np.arange(PATCH_PX[1]) - PATCH_CENTRE_PX[1]
+    belief = likelihood * np.exp(-np.sqrt(2) * np.abs(rows) * step_px / errors_px[:, None])
+    belief /= belief.sum(axis=1, keepdims=True)
+    shifts = belief @ rows
+    spreads_px = step_px * np.sqrt(belief @ rows**2 - shifts**2)
+    return landmarks + shifts[:, None] * affines[:, :, 1], spreads_px

@@ -39,10 +39,10 @@ class Photo:
         view = _halved(np.asarray(view, dtype=np.uint8))
         return view if view.ndim == 3 else np.asarray(cv2.cvtColor(view, cv2.COLOR_GRAY2RGB))
 
-    def margin_px(self, points: Points) -> Points:
-        """How far inside the frame each point lies. Outside it is negative."""
-        margins: Points = np.minimum(points + 0.5, (self.columns - 0.5, self.rows - 0.5) - points)
-        return margins.min(axis=-1)
+    def margin_px(self, points: Points) -> float:
+        """How near the points come to the frame's edge. Outside it, this is negative."""
+        far_corner = (self.columns - 0.5, self.rows - 0.5)
+        return float(np.minimum(points + 0.5, far_corner - points).min())
 
 
 def _halved(image: Image) -> Image:

@@ -15,7 +15,7 @@ Window = tuple[slice, slice]
 
 
 def fixed_point(points_px: Points) -> NDArray[np.int32]:
-    return np.rint(points_px * 2**FRACTION_BITS).astype(np.int32)
+    return np.asarray(np.rint(points_px * 2**FRACTION_BITS), dtype=np.int32)
 
 
 class Canvas:
@@ -26,7 +26,7 @@ class Canvas:
         half_px = int((np.abs(points[:, 0]).max() + 0.2) * length_px) + 4
         top_px = int((0.2 - points[:, 1].min()) * length_px) + 4
         rows = top_px + int((points[:, 1].max() + 0.2) * length_px) + 4
-        self.origin_px = np.array([half_px, top_px])
+        self.origin_px: Points = np.array([half_px, top_px], dtype=float)
         self.shape = (rows, 2 * half_px + 1)
         self.colour = np.zeros((*self.shape, 3), np.float32)
         self.cover = np.zeros(self.shape, np.float32)
@@ -45,8 +45,8 @@ class Canvas:
         fine = np.zeros((4 * rows, 4 * columns), np.uint8)
         vertices = fixed_point(4 * (outline_px - (left, top)) + 1.5)
         cv2.fillPoly(fine, [vertices], 255, shift=FRACTION_BITS)
-        inside = as_field(cv2.resize(fine, (columns, rows), interpolation=cv2.INTER_AREA)) / 255
-        return (slice(top, top + rows), slice(left, left + columns)), inside
+        inside = as_field(cv2.resize(fine, (columns, rows), interpolation=cv2.INTER_AREA))
+        return (slice(top, top + rows), slice(left, left + columns)), as_field(inside / 255)
 
     def lay(
         self, window: Window, inside: Field, colour: Field, height: Field, level: float
@@ -117,7 +117,7 @@ class Canvas:
         vertices = [fixed_point(self.to_px(curve)) for curve in curves]
         width_px = max(round(width * self.length_px), 1)
         cv2.polylines(lines, vertices, closed, 255, width_px, cv2.LINE_AA, FRACTION_BITS)
-        return as_field(lines) / 255
+        return as_field(as_field(lines) / 255)
 
     def lit(self, rng: Generator, look: Look) -> Field:
         """RGBA, with the colour premultiplied by the cover."""

@@ -43,7 +43,7 @@ def paint(rng: Generator, body: Body, look: Look, length_px: float, *, belly: bo
         canvas.lay(WHOLE, string, look.string * twist[..., None], canvas.height + 0.01, 0.32)
     rgba = canvas.lit(rng, look)
     # Seen from below, left and right change places.
-    return Sprite(as_field(cv2.flip(rgba, 1)) if belly else rgba, canvas.origin_px.astype(float))
+    return Sprite(as_field(cv2.flip(rgba, 1)) if belly else rgba, canvas.origin_px)
 
 
 def _tint(image: Field, colour: Field, share: Field) -> None:

@@ -103,7 +103,7 @@ def _photograph(
     columns, rows = round(size_px[0] / zoom), round(size_px[1] / zoom)
     length_px = length_mm / mm_per_px / zoom
     sprite = paint(rng, body, look, length_px, belly=side == "belly")
-    placing = cv2.getRotationMatrix2D(tuple(sprite.origin_px), turn_deg, 1)
+    placing = np.asarray(cv2.getRotationMatrix2D(tuple(sprite.origin_px), turn_deg, 1), float)
     centre_px = np.array([columns, rows]) * (0.5 + rng.uniform(-0.08, 0.08, 2))
     placing[:, 2] += centre_px - sprite.origin_px
     *crab, cover = cv2.split(cv2.warpAffine(sprite.rgba, placing, (columns, rows)))

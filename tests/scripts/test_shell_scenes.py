@@ -1,0 +1,36 @@
+import cv2
+import numpy as np
+import pytest
+
+from scripts.shell_grounds import draw_ground
+from scripts.shell_scenes import NEITHER, draw_crab, finder_sample, tracer_sample
+
+
+@pytest.fixture(scope="module")
+def pools():
+    rng = np.random.default_rng(0)
+    return [draw_crab(rng, 0.2, 0.2) for _ in range(12)], [draw_ground(rng) for _ in range(12)]
+
+
+def test_landmarks_lie_on_the_edge_of_the_mask(pools):
+    rng = np.random.default_rng(1)
+    samples = [tracer_sample(rng, *pools) for _ in range(40)]
+    shares = [
+        cv2.getRectSubPix(mask, (1, 1), tuple(((point - 0.5) / 2).tolist())).item()
+        for _, mask, landmarks, kind in samples
+        if kind != NEITHER
+        for point in landmarks[:2]
+    ]
+    assert np.median(shares) == pytest.approx(0.55, abs=0.15)
+
+
+def test_a_shells_cells_point_at_one_centre(pools):
+    rng, pairs = np.random.default_rng(2), 0
+    for _ in range(20):
+        _, truth = finder_sample(rng, *pools)
+        for log_size in np.unique(truth[truth[..., 0] > 0, 3]):
+            cells = truth[..., 3] == log_size
+            centres = 8 * np.argwhere(cells)[:, ::-1] + 32 * np.exp(log_size) * truth[cells, 1:3]
+            assert np.ptp(centres, axis=0).max() < 0.01
+            pairs += len(centres) > 1
+    assert pairs > 10
