@@ -4,6 +4,7 @@ import pytest
 from benchmarks._fish_scans import BELT_HEAD_MM, CHANGES, belt_scan, real_scans
 from benchmarks.fish import landmark_errors
 from catchline.core.model import Model
+from catchline.core.piece import Piece
 from catchline.stations.fish import FISH
 
 
@@ -35,6 +36,17 @@ def test_the_answer_holds(scans, change, least_ok):
     assert errors_mm.mean() < 2.5
     assert errors_mm[ok].max() < 5
     assert ok.sum() >= least_ok
+
+
+def test_a_floor_below_the_table_is_not_the_belt(scans):
+    rng = np.random.default_rng(0)
+    piece, head_mm = scans[1]
+    floor = np.column_stack([rng.uniform(-200, 700, (6000, 2)), np.full(6000, -900)])
+    errors_mm, ok = outcomes(
+        [(Piece({"points": np.vstack([piece.arrays["points"], floor])}), head_mm)]
+    )
+    assert ok[0]
+    assert errors_mm[0] < 2
 
 
 def test_the_belt_scan(shared):

@@ -37,6 +37,11 @@ def test_invalid(case):
     assert words in verdict.reason
 
 
+def test_a_fish_can_be_cut_off_where_no_belt_shows():
+    profiles = np.where(heights() > 0, scanned(heights()), np.nan)
+    assert "cut off" in inspect(profiles[row_at(15) :]).reason
+
+
 def without(rows, columns=slice(200, 300)):
     profiles = scanned(heights())
     profiles[rows, columns] = np.nan

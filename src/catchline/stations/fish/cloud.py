@@ -11,10 +11,12 @@ from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats, Indices
 from catchline.stations.fish.gridding import cubes, point_spacing_mm, upper_surface
 from catchline.stations.fish.heights import (
+    NEIGHBOURS,
     Mask,
     Raster,
     Scene,
     coarse_cell_mm,
+    median,
 )
 from catchline.stations.fish.plane import Plane, find_support
 
@@ -37,13 +39,23 @@ def survey_cloud(
         points = _spread_over(points[faces], rng)
     if len(points) > _ENOUGH_POINTS:
         points = points[rng.choice(len(points), _ENOUGH_POINTS, replace=False)]
+    return _views(points, rng)
+
+
+def _views(points: Floats, rng: np.random.Generator) -> list[Scene]:
     points, size_mm = _scene_points(points)
 
     spread = points[_one_per_cube(points, size_mm / 36)]
     plane = find_support(spread[rng.permutation(len(spread))[:3000]], size_mm / 200, trials=600)
     if plane:
+        heights = points @ plane.normal - plane.offset_mm
+        if abs(middle_mm := median(heights)) > 0.15 * size_mm:
+            # That was the floor, or a wall.
+            return _views(points[heights / middle_mm > 0.4], rng)
         points = _steadied(points, plane, size_mm / 200)
         return [_view(points, plane.normal, plane.offset_mm, size_mm, "table")]
+    points = _without_scraps(points, size_mm / 60)
+    spread = points[_one_per_cube(points, size_mm / 50)]
     normal, closed = _own_normal(spread)
     return [
         _view(
@@ -134,6 +146,20 @@ def _one_per_cube(points: Floats, side_mm: float) -> Indices:
     _, first, counts = np.unique(cubes(points, side_mm), return_index=True, return_counts=True)
     crowd = float(counts @ counts) / len(points)
     return first[counts >= min(0.02 * crowd, 5)]
+
+
+def _without_scraps(points: Floats, side_mm: float) -> Floats:
+    """Drops the islands, such as patches of a table, that are small beside the largest."""
+    centred = points - points.mean(axis=0)
+    flat = centred @ np.linalg.eigh(centred.T @ centred)[1][:, 1:]
+    rows, columns = ((flat - flat.min(axis=0)) / side_mm).astype(np.intp).T
+    counts = np.zeros((rows.max() + 1, columns.max() + 1), np.intp)
+    np.add.at(counts, (rows, columns), 1)
+    solid = counts > 0.02 * median(counts[rows, columns].astype(float))
+    islands = np.asarray(cv2.connectedComponents(solid.view(np.uint8))[1], np.intp)
+    sizes = np.bincount(islands[rows, columns]) * (np.arange(islands.max() + 1) > 0)
+    kept = cv2.dilate((sizes > 0.2 * sizes.max())[islands].view(np.uint8), NEIGHBOURS)
+    return points[kept[rows, columns] > 0]
 
 
 def _own_normal(points: Floats) -> tuple[Floats, bool]:

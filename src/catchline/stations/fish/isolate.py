@@ -21,6 +21,8 @@ from catchline.stations.fish.sections import NO_FISH, TRUNK_LEVEL, slice_up
 MIN_THICKNESS_MM = 4.0
 # Fins stand above this share of the fish's thickness.
 _FIN_LEVEL = 0.025
+# Half a fish tapers at least this much, and a whole one less.
+_WEDGE = 2.0
 
 
 def isolate(scene: Scene) -> Raster:
@@ -90,5 +92,4 @@ def _is_whole_fish(height: Grid, scene: Scene) -> bool:
         sections, _, _ = slice_up(Raster(height, scene.coarse.origin_mm, scene.coarse.cell_mm))
     except InputError:
         return False
-    bulk = sections.width_mm * sections.ridge_mm
-    return bool(sections.at(bulk, np.array([0.05, 0.95])).max() < 0.4 * bulk.max())
+    return bool(sections.end_sizes(0.012).max() < 0.3 and sections.taper < _WEDGE)

@@ -29,8 +29,14 @@ def find_support(points: Floats, tolerance_mm: float, trials: int) -> Plane | No
     normals = one[[1, 2, 0]] * other[[2, 0, 1]] - one[[2, 0, 1]] * other[[1, 2, 0]]
     sizes = np.sqrt((normals * normals).sum(axis=0))
     normals /= np.maximum(sizes, 1e-12)
-    near = np.abs(normals.T @ points.T - (first.T * normals).sum(axis=0)[:, None]) < tolerance_mm
-    on_plane = near[np.argmax(near.sum(axis=1) * (sizes > 1e-9))]
+    offsets = normals.T @ points.T - (first.T * normals).sum(axis=0)[:, None]
+    near = np.abs(offsets) < tolerance_mm
+    votes = near.sum(axis=1) * (sizes > 1e-9)
+    if votes.max() < len(points) / 2:
+        # A plane through the fish's outline gathers many points too, but has some on both sides.
+        sides = [(sign * offsets > 2 * tolerance_mm).sum(axis=1) for sign in (-1, 1)]
+        votes = np.where(votes, votes - np.minimum(*sides), -len(points))
+    on_plane = near[votes.argmax()]
     for narrowing in (0.6, 1.0):
         if np.count_nonzero(on_plane) < 10:
             return None
@@ -55,7 +61,13 @@ def find_support(points: Floats, tolerance_mm: float, trials: int) -> Plane | No
     count = np.count_nonzero(on_plane)
     if count > 3 * (np.count_nonzero(np.abs(heights) < 3 * tolerance_mm) - count):
         return plane
-    # A rough or patchy table still spreads wider than what lies on it.
-    raised = (points[~on_plane] - centre) @ axes[:, 1:]
-    width = np.median(np.abs(raised - np.median(raised, axis=0)), axis=0).prod()
-    return plane if 0.5 * np.sqrt(variances[1] * variances[2]) > 1.5 * width else None
+    # A rough or patchy table still spreads wider than what lies on it, as a flank does not,
+    # and reaches well clear of it, as fins do not.
+    flat = (points - centre) @ axes[:, 1:]
+    raised = flat[points @ normal - plane.offset_mm > 3 * tolerance_mm][:500]
+    if not len(raised):
+        return plane
+    reach = np.median(np.abs(raised - np.median(raised, axis=0)), axis=0)
+    is_wide = np.sqrt(variances[1:].prod()) > 3 * reach.prod()
+    gaps = np.linalg.norm(flat[on_plane][:300, None] - raised, axis=2).min(axis=1)
+    return plane if is_wide and np.mean(gaps > 12 * tolerance_mm) > 0.35 else None

@@ -18,19 +18,13 @@ _CUT_OFF = (
 )
 _MID_BODY = np.linspace(0.25, 0.55, 7)
 _GAP = np.full(5, 1 / 5)
-_ENDS = np.array([0.012, 0.988])
 
 
 def check_shape(scene: Scene, heights: Raster, sections: Sections, unit_advice: str | None) -> None:
     """Raises InputError unless this is one whole fish."""
     top_mm, length_mm = sections.ridge_mm.max(), sections.length_mm
-    if scene.rim is not None:
-        # The edge may clip a side fin, but neither the trunk nor the tail.
-        touching_mm = heights.height_mm[scene.rim.view(bool)]
-        if touching_mm.max() > TRUNK_LEVEL * top_mm or (
-            touching_mm.any() and scene.is_profiles and _tail_reaches(scene, sections)
-        ):
-            raise InputError(_CUT_OFF)
+    if _runs_out(scene, heights, sections):
+        raise InputError(_CUT_OFF)
     if not MIN_LENGTH_MM <= length_mm <= MAX_LENGTH_MM:
         raise InputError(
             f"No fish: the object is {length_mm:.0f} mm long, and a fish should be from "
@@ -42,12 +36,15 @@ def check_shape(scene: Scene, heights: Raster, sections: Sections, unit_advice: 
             f"No fish: the object is {top_mm:.0f} mm high and {length_mm:.0f} mm long. Check the "
             "unit of the heights, and clear the belt."
         )
-    if sections.forked > 0.08 or sections.waist > 0.3 or _solidity(heights, top_mm) < 0.8:
+    if (
+        sections.forked > 0.08
+        or sections.waist > 0.3
+        or _solidity(heights, sections.upper_mm) < 0.8
+    ):
         raise InputError(_TWO_FISH.format("touching"))
     if scene.rim is not None and _has_cliff(heights, sections):
         raise InputError(_TWO_FISH.format("stacked"))
-    bulk = sections.width_mm * (sections.ridge_mm - 0.9 * sections.ridge_mm.min())
-    ends = sections.at(bulk, _ENDS) / bulk.max()
+    ends = sections.end_sizes(0.012)
     if ends.min() > 0.6 or sections.taper < 0.08 or length_mm < 1.3 * sections.depth_mm:
         raise InputError(
             "No single fish: neither end looks like a head. Clear the belt, and feed one at a time."
@@ -68,29 +65,45 @@ def doubts(sections: Sections, missing: Floats, snout_hidden: bool) -> list[str]
         found.append("The fish is too thick for its length, and may lie on another. Lay it flat.")
     # A narrow gap is enough to hide the edge, and leave its rivals in view.
     worst = np.convolve(missing[len(missing) // 5 :], _GAP, "valid").max()
-    tip_mm, behind_tip_mm = sections.at(sections.width_mm, np.array([0.006, 0.045]))
     if missing.mean() > MAX_MISSING_SHARE or worst > 0.5:
         found.append(
             f"Too much data is missing at the head ({worst:.0%} at worst). Clean the sensor's "
             "window, check its exposure, and scan again."
         )
-    elif snout_hidden and tip_mm > 0.68 * behind_tip_mm:
+    elif snout_hidden and _is_blunt(sections):
         found.append("Data is missing at the snout, which may be longer than it shows. Scan again.")
     if sections.taper < 0.25:
         found.append("Head and tail look alike. Check that this is one whole fish.")
     return found
 
 
-def _tail_reaches(scene: Scene, sections: Sections) -> bool:
-    assert scene.rim is not None
+def _is_blunt(sections: Sections) -> bool:
+    """Even a round snout is only half as wide at its tip as a little way back."""
+    tip_mm, behind_mm = sections.at(sections.width_mm, np.array([0.006, 0.045]))
+    return bool(tip_mm > 0.68 * behind_mm)
+
+
+def _runs_out(scene: Scene, heights: Raster, sections: Sections) -> bool:
+    height_mm, top_mm = heights.height_mm, sections.ridge_mm.max()
+    if scene.rim is None:
+        touching = float(max(height_mm[[0, -1]].max(), height_mm[:, [0, -1]].max()) / top_mm)
+    else:
+        touching = float(height_mm[scene.rim.view(bool)].max() / top_mm)
+    if scene.rim is None or not scene.is_profiles:
+        # With a patchy table or none, the fish's own outline can be the edge of the scan.
+        stump = scene.rim is not None and sections.ridge_mm[-4] > TRUNK_LEVEL * top_mm
+        return touching > (TRUNK_LEVEL if stump or _is_blunt(sections) else 0.85)
+    if not 0 < touching <= TRUNK_LEVEL:
+        return touching > 0
+    # The edge may clip a side fin, but not the tail.
     cell = np.rint((sections.tail_mm - scene.coarse.origin_mm) / scene.coarse.cell_mm)
     row, column = np.maximum(cell - 2, 0).astype(int)
     return bool(scene.rim[row : row + 5, column : column + 5].any())
 
 
-def _solidity(heights: Raster, top_mm: float) -> float:
+def _solidity(heights: Raster, level_mm: float) -> float:
     """How much of its hull the upper body fills. One fish, even a bent one, fills most."""
-    upper = (heights.height_mm > 0.6 * top_mm).view(np.uint8)
+    upper = (heights.height_mm > level_mm).view(np.uint8)
     outlines, _ = cv2.findContours(upper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     areas = np.array([cv2.contourArea(outline) for outline in outlines])
     large = [outlines[index] for index in np.flatnonzero(areas >= 0.15 * areas.max())]

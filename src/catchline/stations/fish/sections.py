@@ -37,6 +37,8 @@ class Sections:
     depth_mm: float
     # The scene's x, y of the tail's end.
     tail_mm: Floats
+    # A height that the body passes, and its fins do not.
+    upper_mm: float
     # How much bulkier the front is than the rear, as a logarithm.
     taper: float
     # How far the sections' size dips between two peaks, as a share of the largest.
@@ -53,6 +55,12 @@ class Sections:
         thickness_mm = (self.ridge_mm - tail_mm) * (top_mm / (top_mm - tail_mm))
         thickness_mm[:thickest] = 2 * self.ridge_mm[:thickest] - top_mm
         return np.asarray(np.pi / 4 * self.width_mm * np.maximum(thickness_mm, 0))
+
+    def end_sizes(self, share: float) -> Floats:
+        """The sections this far from each end, as shares of the largest."""
+        # A fish seen without a belt floats, so its thinnest part stands for the belt.
+        sizes = self.width_mm * (self.ridge_mm - 0.9 * self.ridge_mm.min())
+        return self.at(sizes, np.array([share, 1 - share])) / float(sizes.max())
 
     def at(self, values: Floats, shares: Floats) -> Floats:
         """Values at shares of the length."""
@@ -98,11 +106,16 @@ def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
         raise InputError(NO_FISH)
     first, last = int(trunk[0]), int(trunk[-1])
     near, far = (int(share * (last - first)) for share in (0.1, 0.35))
-    bulk = (width * ridge * ridge)[first : last + 1]
+    # A fish seen without a belt floats, so levels count from its thinnest part.
+    base_mm = 0.8 * float(ridge[first + near : last - near].min())
+    upper_mm = (base_mm + top_mm) / 2 + 0.05 * top_mm
+    bulk = (width * np.maximum(ridge - base_mm, 0) ** 2)[first : last + 1]
     taper = float(np.log((bulk[near:far].sum() + 1) / (bulk[::-1][near:far].sum() + 1)))
     sample = turned[first:last:3].T
     brim = _brim(sample)
-    valleys = ((brim - sample > 0.1 * top_mm) & (brim > 0.5 * top_mm)).any(axis=0)
+    valleys = ((brim - sample > 0.1 * top_mm) & (brim > upper_mm)).any(axis=0)
+    # The dip before a tail fin is natural, so one near either end counts for less.
+    dips = (_brim(bulk) - bulk) / bulk.max()
     order = np.arange(len(ridge))
     if taper < 0:
         order, first, last = order[::-1], len(ridge) - 1 - last, len(ridge) - 1 - first
@@ -135,8 +148,9 @@ def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
         trunk_mm=float(stretch[: last - first].sum() * cell_mm),
         depth_mm=float((width_mm / stretch)[ridge_mm > 0.6 * top_mm].max()),
         tail_mm=corner_mm + points_mm[-1] @ axes,
+        upper_mm=upper_mm,
         taper=abs(taper),
-        waist=float((_brim(bulk) - bulk).max() / bulk.max()),
+        waist=float(max(dips[len(dips) // 4 : -len(dips) // 4].max(), 0.6 * dips.max())),
         forked=np.count_nonzero(valleys) / valleys.size,
     )
     return sections, corner_mm + tip_mm @ axes, frame @ axes
