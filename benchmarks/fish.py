@@ -37,6 +37,7 @@ def run(quick: bool) -> Iterator[Figure]:
         yield from _landmarks()
     yield from _carp(quick)
     yield from _new_shapes(quick)
+    yield from _untrained(quick)
 
 
 def _rms(errors: Sequence[float] | np.ndarray) -> float:
@@ -197,3 +198,15 @@ def _new_shapes(quick: bool) -> Iterator[Figure]:
             errors += [row["error_mm"] for row in _tested(method, training, fish[new])]
     ours, ratio = map(_rms, errors_mm.values())
     yield Figure("Species never trained on: RMSE", ours, "mm", "simulated", "length ratio", ratio)
+
+
+def _untrained(quick: bool) -> Iterator[Figure]:
+    rng, model, errors_mm = np.random.default_rng(200), Model(FISH), []
+    count = 50 if quick else 600
+    for specimen in (simulate(rng, drift=1 / 6) for _ in range(count)):
+        if (verdict := model.inspect(specimen.piece)).status is Status.OK:
+            errors_mm.append(abs(verdict.values["head_mm"] - specimen.labels["head_mm"]))
+    title = f"{count} fish of six species, no model"
+    yield Figure(f"{title}: ok", 100 * len(errors_mm) / count, "%", "simulated")
+    yield Figure(f"{title}: mean error of ok", float(np.mean(errors_mm)), "mm", "simulated")
+    yield Figure(f"{title}: ok but 5 mm off", sum(e > 5 for e in errors_mm), "fish", "simulated")

@@ -79,7 +79,7 @@ def test_a_label_in_centimetres_is_set_aside(carp):
 def test_without_a_groove_only_a_trained_model_answers(models, carp, monkeypatch):
     monkeypatch.setattr(Fish, "_relief_mm", lambda self, along, *_: 0 * along)
     smooth = simulate(np.random.default_rng(5), species="carp")
-    assert "faint" in Model(FISH).inspect(smooth.piece).reason
+    assert Model(FISH).inspect(smooth.piece).status == "unsure"
     faint, clear = (models["default"].inspect(fish.piece).values for fish in (smooth, carp[-1]))
     assert faint["head_low_mm"] < smooth.labels["head_mm"] < faint["head_high_mm"]
     widths = [values["head_high_mm"] - values["head_low_mm"] for values in (faint, clear)]

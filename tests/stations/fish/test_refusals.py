@@ -6,7 +6,10 @@ from hypothesis import strategies as st
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.stations.fish import FISH
+from catchline.stations.fish.anatomy import SPECIES, Fish
 from tests.stations.fish.scenes import TROUT, heights, inspect, piece_of, row_at, scanned
+
+CARP = Fish(SPECIES["carp"], np.random.default_rng(0))
 
 
 def box():
@@ -19,6 +22,7 @@ INVALID = {
     "empty belt": (lambda: 0 * heights(), "No fish"),
     "box": (box, "No single fish"),
     "apart": (lambda: heights(across_mm=80) + heights(across_mm=220), "Two fish lie"),
+    "deep fish apart": (lambda: heights(140, fish=CARP) + heights(410, fish=CARP), "Two fish lie"),
     "side by side": (lambda: np.maximum(heights(), heights(210, 200)), "touching"),
     "nose to tail": (lambda: np.maximum(heights(), heights(390)), "touching"),
     "crossed": (lambda: np.maximum(heights(), heights(yaw_rad=1.0)), "touching"),

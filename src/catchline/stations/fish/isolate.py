@@ -21,8 +21,6 @@ from catchline.stations.fish.sections import NO_FISH, TRUNK_LEVEL, slice_up
 MIN_THICKNESS_MM = 4.0
 # Fins stand above this share of the fish's thickness.
 _FIN_LEVEL = 0.025
-# Half a fish tapers at least this much, and a whole one less.
-_WEDGE = 2.0
 
 
 def isolate(scene: Scene) -> Raster:
@@ -92,4 +90,5 @@ def _is_whole_fish(height: Grid, scene: Scene) -> bool:
         sections, _, _ = slice_up(Raster(height, scene.coarse.origin_mm, scene.coarse.cell_mm))
     except InputError:
         return False
-    return bool(sections.end_sizes(0.012).max() < 0.3 and sections.taper < _WEDGE)
+    # Half a fish is a wedge, whose broad end may be ragged enough to pass for a blunt snout.
+    return bool(sections.end_sizes(0.012).max() < (0.17 if sections.taper > 2 else 0.3))

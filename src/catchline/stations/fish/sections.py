@@ -114,8 +114,6 @@ def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
     sample = turned[first:last:3].T
     brim = _brim(sample)
     valleys = ((brim - sample > 0.1 * top_mm) & (brim > upper_mm)).any(axis=0)
-    # The dip before a tail fin is natural, so one near either end counts for less.
-    dips = (_brim(bulk) - bulk) / bulk.max()
     order = np.arange(len(ridge))
     if taper < 0:
         order, first, last = order[::-1], len(ridge) - 1 - last, len(ridge) - 1 - first
@@ -150,7 +148,7 @@ def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
         tail_mm=corner_mm + points_mm[-1] @ axes,
         upper_mm=upper_mm,
         taper=abs(taper),
-        waist=float(max(dips[len(dips) // 4 : -len(dips) // 4].max(), 0.6 * dips.max())),
+        waist=float((_brim(bulk) - bulk).max() / bulk.max()),
         forked=np.count_nonzero(valleys) / valleys.size,
     )
     return sections, corner_mm + tip_mm @ axes, frame @ axes
