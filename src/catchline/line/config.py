@@ -110,7 +110,7 @@ class LaneConfig(Table):
 
 class LineConfig(Table):
     lane: tuple[LaneConfig, ...] = Field(min_length=1, max_length=MAX_LANES)
-    record: RecordConfig = Field(default={}, validate_default=True)  # type: ignore[assignment]
+    record: RecordConfig = Field(default={}, validate_default=True)
     plc: PlcConfig = Field(default_factory=PlcConfig)
     mqtt: MqttConfig | None = None
     metrics: MetricsConfig | None = None

@@ -13,7 +13,7 @@ from catchline.devices.base import Frame, Reading, Rows, Weighing
 from catchline.line.config import InputConfig, LaneConfig, wiring_of
 from catchline.line.knife import Knife
 
-BLOCK_S = 0.02
+BLOCK_S = 0.04
 WEIGHING_S = 0.2
 
 

@@ -45,7 +45,8 @@ def demo_model(station: Station) -> Model:
     for index, each in enumerate(itertools.islice(_specimens(station), demo.training_count)):
         load = partial(getattr, each, "piece")
         examples.append(from_piece(station, str(index), load, each.labels, inputs, simulated=True))
-    return train(station, examples, options=demo.options, source="the simulator")
+    # Validation would double the wait, for a score that says nothing of real animals.
+    return train(station, examples, options=demo.options, source="the simulator", validate=False)
 
 
 def _specimens(station: Station) -> Iterator[Specimen]:
@@ -55,7 +56,8 @@ def _specimens(station: Station) -> Iterator[Specimen]:
         yield from (station.simulator.get()(rng) for _ in itertools.count())
         return
     splitter, recent = None, deque[Passage](maxlen=4)
-    for passage in same_rig(station.streaming, rng, wiring_of(station).demo.per_minute):
+    # A fuller belt has less of nothing to simulate.
+    for passage in same_rig(station.streaming, rng, 2 * wiring_of(station).demo.per_minute):
         splitter = splitter or station.streaming.splitter.get()(passage.facts)
         recent.append(passage)
         for piece in splitter.push(passage.block):

@@ -28,6 +28,7 @@ from catchline.line.simulation.demo import MODEL_NAME, demo_model
 from catchline.line.simulation.plc import PlcProgram
 
 SCAN_S = 0.02
+IDLE_SCAN_S = 0.3
 # The belt is laid out this far ahead, which covers a trigger that comes before its passage.
 LEAD_S = 0.5
 
@@ -107,6 +108,7 @@ class _Lane:
                 ready = first.done() and inputs and inputs[At.READY]
                 if inputs and ready and inputs[At.MODEL] >= training.result():
                     break
+                time.sleep(IDLE_SCAN_S)
         belt = itertools.chain([first.result()], belt)
         laid = queue.SimpleQueue[list[Happening]]()
         outbox = queue.SimpleQueue[Happening]()
