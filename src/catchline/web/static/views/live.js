@@ -8,6 +8,8 @@ import { picture } from "../plot.js";
 import { badge, button, figure, modelName, notice, outcomeShares, sum, tag } from "../widgets.js";
 import { driftNotices } from "./drift.js";
 
+const PICTURE_WAIT_MS = 700;
+
 export function live(root) {
   const [alarms, grid, storage] = [h(".stack"), h(".lanes.now"), h("p.muted.now")];
   const cards = new Map();
@@ -136,32 +138,27 @@ class LaneCard {
       ),
       collectButton({ name, collect, model }),
     ]);
-    if (!this.isDrawing) this.#showPieces(lane.pieces);
+    this.#showPieces(lane.pieces);
   }
 
-  /** Pictures and verdicts change together, so that one never stands beside another's. */
-  async #showPieces(pieces) {
-    this.isDrawing = true;
-    const known = new Map();
+  async #loadPictures(pieces) {
     for (const { id, raw_bytes } of pieces) {
-      const load = () =>
-        get("picture", { id }).then(
-          ({ panels }) => panels,
-          () => [],
-        );
-      known.set(
-        id,
-        this.panelsById.get(id)?.length || !raw_bytes
-          ? (this.panelsById.get(id) ?? [])
-          : await load(),
-      );
+      if (!raw_bytes || this.panelsById.has(id)) continue;
+      const { panels = [] } = await get("picture", { id }).catch(() => ({}));
+      if (panels.length) this.panelsById.set(id, panels);
     }
-    this.panelsById = known;
-    this.isDrawing = false;
+  }
+
+  /** Waits a moment for the pictures, to avoid flicker, but never lets them delay a verdict. */
+  async #showPieces(pieces) {
+    this.loading ??= this.#loadPictures(pieces).finally(() => (this.loading = null));
+    await Promise.race([this.loading, new Promise((done) => setTimeout(done, PICTURE_WAIT_MS))]);
+    const known = this.panelsById;
+    for (const id of known.keys()) if (id < pieces.at(-1)?.id) known.delete(id);
     const width = this.parts.pieces.clientWidth;
     if (!width) return; // The view was left meanwhile.
     const [last, ...earlier] = pieces;
-    update(this.parts.pieces, [width, [...known].map(([id, panels]) => [id, panels.length])], () =>
+    update(this.parts.pieces, [width, pieces.map(({ id }) => [id, known.has(id)])], () =>
       last
         ? [
             this.#tile(last, "last", width, 150),
@@ -176,7 +173,7 @@ class LaneCard {
   }
 
   #tile(piece, kind, width, height) {
-    const panels = this.panelsById.get(piece.id).slice(0, kind === "last" ? 2 : 1);
+    const panels = (this.panelsById.get(piece.id) ?? []).slice(0, kind === "last" ? 2 : 1);
     const drawn = panels.length
       ? picture(panels, this.station, { width, height, bare: true }).element
       : h("small", "–");
