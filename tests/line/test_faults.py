@@ -97,3 +97,11 @@ def test_a_soak_under_every_fault_stays_safe_and_flat(tmp_path):
     assert rig.counts["passed"] > rig.counts["animals"] / 2
     gc.collect()
     assert len(gc.get_objects()) - objects < 1000
+
+
+def test_the_rig_notices_a_result_on_the_wrong_piece(tmp_path):
+    rig = Rig(tmp_path)
+    rig.run(5)
+    _, _, _, animal = rig.belts[0].coming[-1]
+    animal.serial += 1
+    assert rig.settle()["on the wrong piece"] == 1

@@ -27,7 +27,7 @@ from catchline.line.messages import (
     ToPlc,
     Trigger,
 )
-from catchline.line.orders import Job, read_orders
+from catchline.line.orders import read_orders
 from catchline.line.readers import Health
 from catchline.line.record import Record
 from catchline.line.status import Fault, FaultCode, LaneStatus, LineStatus
@@ -64,15 +64,14 @@ class Loop:
     ) -> None:
         self._record, self._archive, self._inspectors = record, archive, inspectors
         self._outputs, self._clock = outputs, clock
-        # Only for marking rows: nothing is decided differently.
-        self._simulated_lanes = simulated_lanes
         self._sample_share = config.record.sample_share
         self._lanes = [
             Lane(index, lane, stations[lane.station], config.plc.trigger_tolerance_s, inspectors)
             for index, lane in enumerate(config.lane)
         ]
         self._tallies = [
-            Tally(record, lane.config.name, lane.station, clock()) for lane in self._lanes
+            Tally(record, lane, lane.config.name in simulated_lanes, clock())
+            for lane in self._lanes
         ]
         self._wanted = read_orders(record)
         self._record_fault: Fault | None = None
@@ -176,7 +175,7 @@ class Loop:
             model_id=slot.job.model_id,
             latency_ms=1000 * (now_s - complete_s),
             inspect_ms=slot.answer.inspect_ms if slot.answer else 0.0,
-            simulated=lane.config.name in self._simulated_lanes,
+            simulated=self._tallies[lane.index].simulated,
             sampled=random.random() < self._sample_share,
         )
 
@@ -205,7 +204,7 @@ class Loop:
         if now_s >= self._save_s:
             self._save_s = now_s + SAVE_LOSSES_S
             self._write()
-        lanes = tuple(self._status(lane, now_s) for lane in self._lanes)
+        lanes = tuple(tally.status(self._record_fault, now_s) for tally in self._tallies)
         self._outputs.plc(Pulse(tuple(map(_signals, lanes))))
         archive = self._archive
         self._outputs.status(
@@ -244,40 +243,6 @@ class Loop:
         for tally in changed:
             tally.saved_losses = tally.losses.copy()
         return piece_ids
-
-    def _status(self, lane: Lane, now_s: float) -> LaneStatus:
-        tally, orders, contact = self._tallies[lane.index], lane.orders, lane.contact
-        job = orders.jobs.get(contact.job, Job())
-        tally.forget(now_s, (role.model_id for role in orders.roles))
-        faults = [*filter(None, [self._record_fault]), *lane.obstacles(contact.job)]
-        ready = not faults
-        if contact.silent and lane.config.trigger == "plc":
-            faults.append(Fault(FaultCode.PLC_SILENT, "The PLC has stopped writing."))
-        if contact.overrun:
-            faults.append(Fault(FaultCode.OVERRUN, "The result buffer has overflowed."))
-        latency_p50_ms, latency_p99_ms, overhead_p99_ms = tally.timings_ms()
-        return LaneStatus(
-            name=lane.config.name,
-            station=lane.station.name,
-            ready=ready,
-            simulated=lane.config.name in self._simulated_lanes,
-            job=contact.job,
-            model_id=job.model_id,
-            shadow_id=job.shadow_id,
-            collect=orders.collect or not job.model_id,
-            lot_id=orders.lot_id,
-            lot=orders.lot,
-            operator=orders.operator,
-            devices=dict(lane.devices),
-            faults=tuple(faults),
-            drifted=tally.drifted(job.model_id),
-            outcomes=dict(tally.outcomes),
-            losses=dict(tally.losses),
-            per_minute=tally.per_minute(now_s),
-            latency_p50_ms=latency_p50_ms,
-            latency_p99_ms=latency_p99_ms,
-            overhead_p99_ms=overhead_p99_ms,
-        )
 
 
 def _has_raw(entry: Entry) -> bool:
