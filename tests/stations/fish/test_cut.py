@@ -44,14 +44,12 @@ def test_less_risk_cuts_later():
     assert bold["give_away_g"] < usual["give_away_g"] < timid["give_away_g"]
 
 
-@pytest.mark.parametrize("picture_px", [0, 600])
-def test_the_panel_starts_at_the_snout(picture_px):
-    piece = piece_of(scanned(heights(yaw_rad=2.5)), picture_px=picture_px)
+def test_the_panel_starts_at_the_snout():
+    piece = piece_of(scanned(heights(yaw_rad=2.5)))
     (panel,) = Model(FISH).inspect(piece).panels
-    x_mm = np.linspace(*panel.extent[:2], panel.image.shape[1])
-    on_fish_mm = x_mm[(panel.image > 1).any(axis=0)]
+    x_mm = np.linspace(*panel.extent[:2], panel.pixels().shape[1])
+    on_fish_mm = x_mm[(panel.pixels() > 1).any(axis=0)]
     assert on_fish_mm[[0, -1]] == pytest.approx([0, TROUT.length_mm], abs=4)
-    assert panel.image.shape[1] > picture_px
 
 
 def test_yield():

@@ -18,6 +18,7 @@ from catchline.stations.fish.sections import Sections, slice_up
 
 # The stretch of the length, from the snout, in which a gill cover is sought.
 HEAD_ZONE = (0.06, 0.44)
+_REACH = HEAD_ZONE[1] + 0.03
 ROWS_ACROSS = 28
 # The share of the body's half depth that is flat enough to show a groove.
 _FLANK = 0.8
@@ -52,7 +53,6 @@ class Body:
     length_mm: float
     missing_share: float
     doubts: tuple[str, ...]
-    picture_px: int
 
     def to_scan(self, along_mm: Floats, across_mm: Floats) -> Floats:
         """Points on the fish's surface, in the scan's own coordinates."""
@@ -66,24 +66,23 @@ class Body:
 
 def find_sides(piece: Piece) -> list[Body]:
     """The side that is up, and the other too where the scan shows both."""
-    picture_px = int(piece.facts.get("picture_px", 0))
     if "profiles" in piece.arrays:
-        return [_measure(survey_profiles(piece.arrays["profiles"], piece.facts), None, picture_px)]
+        return [_measure(survey_profiles(piece.arrays["profiles"], piece.facts), None)]
     if "points" not in piece.arrays:
         raise InputError("The piece has no scan. Give it `profiles` or `points`.")
     scenes = survey_cloud(piece.arrays["points"], piece.arrays.get("faces"), piece.facts)
     unit_advice = None if "mm_per_unit" in piece.facts else UNIT_ADVICE
-    return [_measure(scene, unit_advice, picture_px) for scene in scenes]
+    return [_measure(scene, unit_advice) for scene in scenes]
 
 
-def _measure(scene: Scene, unit_advice: str | None, picture_px: int) -> Body:
+def _measure(scene: Scene, unit_advice: str | None) -> Body:
     heights = isolate(scene)
     sections, tip_mm, axes = slice_up(heights)
     refusals.check_shape(scene, heights, sections, unit_advice)
     length_mm = sections.length_mm
 
-    reach = np.array([[-0.09, -0.5], [-0.09, 0.5], [HEAD_ZONE[1] + 0.03, -0.5], [0.47, 0.5]])
-    front = sections.along_mm < 0.47 * length_mm
+    reach = np.array([[-0.09, -0.5], [-0.09, 0.5], [_REACH, -0.5], [_REACH, 0.5]])
+    front = sections.along_mm < _REACH * length_mm
     breadth_mm = (sections.width_mm + 2 * np.abs(sections.centre_mm))[front].max()
     corners_mm = tip_mm + (reach * (length_mm, breadth_mm)) @ axes
     fine = scene.fine(corners_mm.min(axis=0), corners_mm.max(axis=0), length_mm / 550)
@@ -107,7 +106,6 @@ def _measure(scene: Scene, unit_advice: str | None, picture_px: int) -> Body:
         sections.length_mm,
         float(missing.mean()),
         tuple(doubts),
-        picture_px,
     )
 
 

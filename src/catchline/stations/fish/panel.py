@@ -4,29 +4,28 @@ import numpy as np
 
 from catchline.core.marks import Mark, Panel
 from catchline.stations.fish.body import Body
-from catchline.stations.fish.heights import Raster, despiked
+from catchline.stations.fish.heights import Grid, Raster, despiked
 
-# Enough for a thumbnail, and next to free. A piece's `picture_px` asks for more.
-_QUICK_CELLS = 160
+_CELLS_PER_LENGTH = 700
 _BORDER = 0.04
 
 
 def height_panel(body: Body, marks: tuple[Mark, ...]) -> Panel:
-    sections, cells = body.sections, max(body.picture_px, _QUICK_CELLS)
-    cell_mm, border_mm = body.length_mm / cells, _BORDER * body.length_mm
+    sections = body.sections
+    cell_mm, border_mm = body.length_mm / _CELLS_PER_LENGTH, _BORDER * body.length_mm
     reach_mm = 0.6 * sections.depth_mm + border_mm
     top_mm = float(sections.centre_mm.max()) + reach_mm
     rows = int((top_mm - sections.centre_mm.min() + reach_mm) / cell_mm)
-    columns = int((1 + 2 * _BORDER) * cells)
-    corner_mm = body.snout_mm + (cell_mm / 2 - border_mm, top_mm - cell_mm / 2) @ body.axes
-    grid = corner_mm, body.axes[::-1] * [[-cell_mm], [cell_mm]], (rows, columns)
-    image = body.heights.turned(*grid)
-    image[image <= 0] = np.nan
-    if cells > _QUICK_CELLS:
+    columns = int((1 + 2 * _BORDER) * _CELLS_PER_LENGTH)
+
+    def image() -> Grid:
+        corner_mm = body.snout_mm + (cell_mm / 2 - border_mm, top_mm - cell_mm / 2) @ body.axes
+        grid = corner_mm, body.axes[::-1] * [[-cell_mm], [cell_mm]], (rows, columns)
         coarse = body.heights
         far_mm = coarse.origin_mm + coarse.cell_mm * coarse.height_mm.shape
         fine = body.scene.fine(coarse.origin_mm, far_mm, cell_mm)
         detail = Raster(despiked(fine.height_mm), fine.origin_mm, fine.cell_mm).turned(*grid)
-        image = np.where((image > 0) & (detail > 0), detail, np.float32(np.nan))
+        return np.where((coarse.turned(*grid) > 0) & (detail > 0), detail, np.float32(np.nan))
+
     extent = (-border_mm, columns * cell_mm - border_mm, top_mm - rows * cell_mm, top_mm)
     return Panel("fish", "mm from the snout", "mm across", marks, image, extent)

@@ -7,10 +7,7 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.heights import (
-    Grid,
-    Raster,
-)
+from catchline.stations.fish.heights import Grid, Raster
 
 # The trunk stands above this share of the fish's thickness.
 TRUNK_LEVEL = 0.2
