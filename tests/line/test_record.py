@@ -51,6 +51,14 @@ def test_a_piece_comes_back_as_it_went_in(tmp_path):
     assert verdict_of(store.record.row(1)) == VERDICT
 
 
+def test_any_array_name_and_any_file_name_can_be_stored(tmp_path):
+    record, piece = Store(tmp_path).record, Piece({"file": np.ones(2)}, fault="\udcb1.png is cut.")
+    verdict = Verdict(Status.INVALID, piece.fault)
+    record.write_raw(record.add(Entry("a", TAG, 1.0, piece, verdict, Outcome.INVALID), 1), piece)
+    assert record.piece(1).arrays["file"].tolist() == [1, 1]
+    assert record.piece(1).fault.endswith(".png is cut.")
+
+
 def test_the_oldest_unlabelled_pieces_are_evicted(tmp_path):
     store = Store(tmp_path)
     store.record.label(store.add(), {"size": "large"}, "Ann")

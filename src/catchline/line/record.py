@@ -64,10 +64,10 @@ class Record:
             "station": entry.station.name,
             "encoder_count": entry.piece.encoder_count,
             "status": entry.verdict.status,
-            "reason": entry.verdict.reason,
+            "reason": _storable(entry.verdict.reason),
             "results": json.dumps(entry.verdict.values),
             "facts": json.dumps(dict(entry.piece.facts), default=lambda value: value.tolist()),
-            "fault": entry.piece.fault,
+            "fault": entry.piece.fault and _storable(entry.piece.fault),
             "raw_bytes": raw_bytes,
         }
         insert = f"INSERT INTO pieces ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
@@ -96,8 +96,11 @@ class Record:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(".draft")
         try:
-            with draft.open("wb") as stream:
-                np.savez(stream, allow_pickle=False, **piece.arrays)
+            # As np.savez writes it, which cannot take an array named "file".
+            with zipfile.ZipFile(draft, "w") as stored:
+                for name, array in piece.arrays.items():
+                    with stored.open(f"{name}.npy", "w") as member:
+                        np.save(member, array, allow_pickle=False)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -189,6 +192,11 @@ class Record:
 def verdict_of(row: sqlite3.Row) -> Verdict:
     """From a row of `pieces` or `shadows`. For its marks, inspect the piece again."""
     return Verdict(Status(row["status"]), row["reason"], json.loads(row["results"]))
+
+
+def _storable(text: str) -> str:
+    """A reason may quote a file's name, which need not be valid Unicode."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _totals(entry: Entry) -> Iterable[tuple[Any, ...]]:

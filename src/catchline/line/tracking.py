@@ -125,7 +125,7 @@ class Tracker:
             arrays.update(part.arrays)
             facts.update(part.facts)
             if part.encoder_count is not None:
-                encoder_count = part.encoder_count
+                encoder_count = int(part.encoder_count)
         fault = " ".join(faults) or claim.doubt
         claim.piece = Piece(arrays, facts, "", claim.trigger.latest_s, encoder_count, fault)
         claim.complete_s = claim.due_s if missing else min(claim.complete_s, claim.due_s)
