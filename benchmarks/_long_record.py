@@ -2,14 +2,15 @@
 
 import json
 import time
+from collections.abc import Mapping
 
 import numpy as np
 
+from catchline.core.model import Model
 from catchline.core.verdict import Status, Verdict
 from catchline.line.control import Control
 from catchline.line.entry import Entry, Outcome
 from catchline.line.record import Record
-from catchline.line.simulation.demo import demo_model
 from catchline.stations import STATIONS
 
 LANES = {**{f"shrimp {number}": "shrimp" for number in range(1, 9)}, "crab": "crab", "fish": "fish"}
@@ -17,7 +18,9 @@ PIECES_AN_HOUR = 10_000
 _VARIETY = 12
 
 
-def long_record(record: Record, hours: int) -> tuple[int, dict[str, list[int]]]:
+def long_record(
+    record: Record, models: Mapping[str, Model], hours: int
+) -> tuple[int, dict[str, list[int]]]:
     """Returns the count of pieces, and for each station some pieces whose raw files exist.
 
     The first half is one lot, and each later hour another. Every piece waits for review but the
@@ -26,7 +29,7 @@ def long_record(record: Record, hours: int) -> tuple[int, dict[str, list[int]]]:
     record.db.execute("PRAGMA synchronous = OFF")
     record.db.execute("PRAGMA cache_size = -400000")
     control = Control(record, "benchmark")
-    drawable = _first_hour(record, control, start_s=(time.time() // 3600 - hours) * 3600)
+    drawable = _first_hour(record, control, models, start_s=(time.time() // 3600 - hours) * 3600)
     names = [row["name"] for row in record.db.execute("PRAGMA table_info(pieces)")]
     moved = {"id": "NULL", "time_s": "time_s + :shift", "lot_id": ":lot"}
     record.db.execute("CREATE TEMP TABLE hour AS SELECT * FROM totals")
@@ -50,10 +53,12 @@ def long_record(record: Record, hours: int) -> tuple[int, dict[str, list[int]]]:
     return hours * PIECES_AN_HOUR, drawable
 
 
-def _first_hour(record: Record, control: Control, start_s: float) -> dict[str, list[int]]:
+def _first_hour(
+    record: Record, control: Control, models: Mapping[str, Model], start_s: float
+) -> dict[str, list[int]]:
     rng, judged, model_ids = np.random.default_rng(0), {}, {}
     for name, station in STATIONS.items():
-        model = demo_model(station)
+        model = models[name]
         model_ids[name] = record.store_model(model, name)
         specimens = [station.simulator.get()(rng) for _ in range(_VARIETY)]
         judged[name] = [(each, model.inspect(each.piece)) for each in specimens]

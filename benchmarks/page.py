@@ -2,10 +2,12 @@
 
 import json
 import socket
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,10 +20,12 @@ from benchmarks._long_record import LANES, long_record
 from benchmarks.harness import Figure, median_ms
 from catchline.cli.serving import Config, stop_requests
 from catchline.cli.serving import serve as serve_line
+from catchline.core.model import Model
 from catchline.line.config import PlcConfig, RecordConfig
 from catchline.line.processes import Child
 from catchline.line.record import Record
 from catchline.line.simulation.belt import simulated_lane
+from catchline.line.simulation.demo import demo_model
 from catchline.line.simulation.plant import Plant
 from catchline.line.status import LaneStatus, LineStatus, StatusBoard
 from catchline.stations import STATIONS
@@ -34,10 +38,13 @@ _DIRECT = build_opener(ProxyHandler({}))
 
 
 def run(quick: bool) -> Iterator[Figure]:
+    models = {name: demo_model(station) for name, station in STATIONS.items()}
     with tempfile.TemporaryDirectory() as folder:
-        yield from _views(Path(folder, "record.sqlite"), hours=5 if quick else 100)
+        yield from _views(Path(folder, "record.sqlite"), models, hours=2 if quick else 100)
     with tempfile.TemporaryDirectory() as folder:
-        yield from _cost_to_the_line(Path(folder, "record.sqlite"), rounds=1 if quick else 4)
+        yield from _cost_to_the_line(
+            Path(folder, "record.sqlite"), models, rounds=1 if quick else 4
+        )
 
 
 def _ask(port: int, path: str, body: Mapping[str, Any] | None = None, /, **query: Any) -> Any:
@@ -50,9 +57,9 @@ def _ask(port: int, path: str, body: Mapping[str, Any] | None = None, /, **query
         return json.load(response)
 
 
-def _views(path: Path, hours: int) -> Iterator[Figure]:
+def _views(path: Path, models: Mapping[str, Model], hours: int) -> Iterator[Figure]:
     with Record(path, create=True) as record:
-        count, drawable = long_record(record, hours)
+        count, drawable = long_record(record, models, hours)
         jobs = record.db.execute("SELECT lane, model_id FROM jobs").fetchall()
         middle_s = record.row(count // 2)["time_s"]
     board = StatusBoard()
@@ -105,8 +112,8 @@ def _views(path: Path, hours: int) -> Iterator[Figure]:
 
 
 def _run_line(config: Config) -> None:
-    with stop_requests() as stopping:
-        serve_line(config, STATIONS, stopping, Plant(config, STATIONS, PER_MINUTE, variety=8))
+    with stop_requests() as stopping, redirect_stdout(sys.stderr):
+        serve_line(config, STATIONS, stopping, Plant(config, STATIONS, PER_MINUTE, variety=6))
 
 
 def _watch(port: int, until_s: float) -> None:
@@ -130,20 +137,19 @@ def _keep_training(port: int, lane: str, until_s: float) -> None:
     _ask(port, "cancel", {"who": "benchmark"})
 
 
-def _cost_to_the_line(path: Path, rounds: int, phase_s: float = 12.0) -> Iterator[Figure]:
+def _cost_to_the_line(
+    path: Path, models: Mapping[str, Model], rounds: int, phase_s: float = 12.0
+) -> Iterator[Figure]:
     """The pages are their requests alone: a browser's own work belongs on the panel."""
     with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
         port, plc_port = a.getsockname()[1], b.getsockname()[1]
-    lanes = {
-        "shrimp 1": "shrimp",
-        "shrimp 2": "shrimp",
-        "shrimp 3": "shrimp",
-        **{n: n for n in STATIONS},
-    }
+    lanes = []
+    for name, model in models.items():
+        model.save(model_path := path.with_name(f"{name}.model"))
+        lane = simulated_lane(name, model.station, PER_MINUTE)
+        lanes.append(lane.model_copy(update={"model": model_path}))
     config = Config(
-        lane=tuple(
-            simulated_lane(lane, STATIONS[name], PER_MINUTE) for lane, name in lanes.items()
-        ),
+        lane=tuple(lanes),
         record=RecordConfig(path=path),
         plc=PlcConfig(port=plc_port, trigger_tolerance_s=0.3),
         web=WebConfig(port=port),
@@ -181,17 +187,18 @@ def _cost_to_the_line(path: Path, rounds: int, phase_s: float = 12.0) -> Iterato
 
 def _label_once_running(port: int, line: Child) -> None:
     """The model's own answers serve as labels, since this training is only there as a load."""
-    while line.alive:
+    deadline_s = time.monotonic() + 180
+    while line.alive and time.monotonic() < deadline_s:
         time.sleep(1)
         try:
             lanes = _ask(port, "live")["lanes"]
         except OSError:
             continue
-        if lanes and all(lane["outcomes"].get("ok") for lane in lanes):
+        if lanes and all(lane["outcomes"] for lane in lanes):
             pieces = _ask(port, "pieces", lane="fish", outcome="ok")["pieces"]
-            if len(pieces) >= 20:
+            if len(pieces) >= 16:
                 for piece in pieces:
                     labels = {"head_mm": piece["results"]["head_mm"]}
                     _ask(port, "label", {"id": piece["id"], "labels": labels})
                 return
-    raise RuntimeError("The line stopped before it was inspecting.")
+    raise RuntimeError("The line did not get going. Run this on an idle machine.")

@@ -79,7 +79,7 @@ WORDING = Wording(
         "The sex is unknown": "性别未知，无法确定等级。",
         "for want of": "缺少分级所需的数据。",
         "far from the crabs": "与训练用的蟹相差较大。",
-        "likely; it could be": "等级的置信度不足。",
+        "likely; ": "等级的置信度不足。",
         "No crab": "未发现蟹，请检查触发和光源。",
         "empty frame": "画面为空，请检查光源和触发。",
         "Two crabs": "画面中有两只蟹，请逐只上料。",
