@@ -15,7 +15,7 @@ CRAB = Station(
     inputs=(
         Column("back", "file", "the photo from above", ("背面", "背部")),
         Column("belly", "file", "the photo from below", ("腹面", "腹部")),
-        Column("weight_g", "number", "the live weight", ("重量", "体重")),
+        Column("weight_g", "number", "the live weight", ("重量", "体重", "body weight")),
     ),
     settings=(Column("mm_per_px", "number", "the back photo's scale", ("每像素毫米",)),),
     labels=(
@@ -23,8 +23,11 @@ CRAB = Station(
             "sex",
             "choice",
             "male or female",
-            ("性别", "公母"),
-            spellings={"male": ("m", "公", "雄", "♂"), "female": ("f", "母", "雌", "♀")},
+            ("性别", "公母", "gender"),
+            spellings={
+                "male": ("m", "公", "雄", "公蟹", "雄性", "♂"),
+                "female": ("f", "母", "雌", "母蟹", "雌性", "♀"),
+            },
             stands_in_for="belly",
             confidence="sex_confidence",
         ),

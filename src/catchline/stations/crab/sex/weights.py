@@ -6,11 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from catchline.core.errors import InputError
-from catchline.core.extras import needs_extra
 from catchline.core.method import State
 
 _FILE = "model.safetensors"
-_PURPOSE = "Learning sex with a backbone (`--set sex_features=apron` needs none)"
 _ALTERNATIVES = (
     f"Give a folder that holds DINOv2's {_FILE} with `--set backbone=FOLDER`. Or, for rig photos "
     "on a plain belt, train with no download with `--set sex_features=apron`."
@@ -25,8 +23,8 @@ def _find(source: str) -> Path:
         return folder / _FILE
     if folder.is_absolute() or source.count("/") != 1 or source.startswith("."):
         raise InputError(f"The backbone folder {source} does not exist. {_ALTERNATIVES}")
-    with needs_extra("sex", _PURPOSE):
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
     try:
         cached = try_to_load_from_cache(source, _FILE)
         return Path(cached if isinstance(cached, str) else hf_hub_download(source, _FILE))
@@ -39,11 +37,11 @@ def _find(source: str) -> Path:
 @lru_cache(maxsize=1)
 def backbone_state(source: str) -> State:
     """The patch embedding is folded with the normalisation, to take grey levels of 0 to 255."""
-    with needs_extra("sex", _PURPOSE):
-        from safetensors import SafetensorError
-        from safetensors.numpy import load_file
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
 
-        from catchline.stations.crab.sex.graph import build_stages
+    from catchline.stations.crab.sex.graph import build_stages
+
     path = _find(source)
     try:
         weights = {name: array.astype(np.float32) for name, array in load_file(path).items()}
