@@ -78,6 +78,28 @@ def test_a_profilers_cloud_gives_a_path_on_the_skin(rows):
     assert z == pytest.approx(profiles[round(x / CELL_MM), round(y / CELL_MM)], abs=1)
 
 
+@pytest.mark.parametrize("radius_mm", [1e6, 300])
+def test_a_curled_fish_scanned_all_round_with_its_fins_out(radius_mm):
+    rng = np.random.default_rng(0)
+    along, dorsal = np.float32(rng.uniform((0, -45), (TROUT.length_mm, 45), (150_000, 2)).T)
+    top_mm = TROUT.height_mm(along, dorsal)
+    ridge_mm = TROUT.height_mm(along, 0 * dorsal)
+    out_mm = top_mm - np.where(along < 95, TROUT.thickness_mm, ridge_mm) / 2
+    side = np.column_stack([along, dorsal, np.maximum(out_mm, 0)])[top_mm > 0]
+    fin = np.column_stack([np.full(800, 70), rng.uniform((-14, 12), (-4, 45), (800, 2))])
+    side = np.vstack([side, fin])
+
+    def curled(points):
+        x, y, z = np.transpose(points)
+        angle, reach = (x - 100) / radius_mm, radius_mm - z
+        return np.column_stack([reach * np.sin(angle), y, radius_mm - reach * np.cos(angle)])
+
+    verdict = Model(FISH).inspect(Piece({"points": curled(np.vstack([side, side * (1, 1, -1)]))}))
+    assert_measured(verdict)
+    on_skin = curled([(verdict.values["cut_mm"], 0, way * 13) for way in (-1, 1)])
+    assert np.linalg.norm(on_skin - verdict.values["cut_path_mm"][4], axis=1).min() < 3
+
+
 def test_a_cloud_in_centimetres_is_refused_until_its_unit_is_given():
     arrays = {"points": cloud_of(scanned(heights())).reshape(-1, 3) / 10}
     refused = Model(FISH).inspect(Piece(arrays))

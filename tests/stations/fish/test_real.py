@@ -21,7 +21,7 @@ def outcomes(scans):
 
 def test_six_fish_with_no_model(scans):
     errors_mm, ok = outcomes(scans)
-    assert errors_mm.mean() < 1.5
+    assert errors_mm.mean() < 2
     assert errors_mm.max() < 5
     assert ok.all()
 

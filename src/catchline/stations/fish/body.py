@@ -61,6 +61,8 @@ class Body:
         points[:, :2] += across_mm[:, None] * self.axes[1]
         if not self.scene.is_profiles:
             points[:, 2] = self.heights.at(points[None, :, 0], points[None, :, 1], 0.0)[0]
+        if self.scene.unlay:
+            points[:, :3] = self.scene.unlay(points[:, :3])
         return points @ self.scene.to_scan.T
 
 

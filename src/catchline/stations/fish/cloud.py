@@ -19,13 +19,13 @@ from catchline.stations.fish.heights import (
     median,
 )
 from catchline.stations.fish.plane import Plane, find_support
+from catchline.stations.fish.solid import laid_out, slices_of
 
 MIN_POINTS = 300
 UNIT_ADVICE = "If the scan is not in millimetres, set mm_per_unit (10 for cm, 25.4 for inches)."
 # More than this adds time, and nothing that a groove needs.
 _ENOUGH_POINTS = 400_000
 _MESH_SAMPLES = 200_000
-_SLICES = 20
 _MAX_CELLS = 1_500_000
 
 
@@ -83,8 +83,7 @@ def _view(
     axes = np.array([along, np.cross(normal, along), normal])
     local = points @ axes.T
     local[:, 2] -= floor_mm
-    if shows == "both sides":
-        local = _upper_half(local)
+    local, unlay = laid_out(local) if shows == "both sides" else (local, None)
 
     raised = local[local[:, 2] >= 0.55 * np.quantile(local[:, 2], 0.98)]
     spacing_mm = point_spacing_mm(raised if len(raised) >= MIN_POINTS else local, size_mm / 1000)
@@ -97,7 +96,7 @@ def _view(
     )
     rim = _rim(local, coarse) if shows == "table" else None
     to_scan = np.column_stack([axes.T, floor_mm * normal])
-    return Scene(coarse, lambda *_: fine, rim, spacing_mm, to_scan)
+    return Scene(coarse, lambda *_: fine, rim, spacing_mm, to_scan, unlay)
 
 
 def _steadied(points: Floats, belt: Plane, tolerance_mm: float) -> Floats:
@@ -170,7 +169,7 @@ def _own_normal(points: Floats) -> tuple[Floats, bool]:
     """
     centred = points - points.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1]
-    slices = _slices(centred @ axes[:, 2])
+    slices = slices_of(centred @ axes[:, 2])
     sections = [centred[slices == index] @ axes[:, :2] for index in np.unique(slices)]
     sections = [section - section.mean(axis=0) for section in sections]
     shape = sum(section.T @ section / ((section**2).sum() + 1e-9) for section in sections)
@@ -180,20 +179,6 @@ def _own_normal(points: Floats) -> tuple[Floats, bool]:
     middle = up[aside <= np.quantile(aside, 0.3)]
     above = float(np.mean(middle > 0))
     return axes[:, :2] @ narrow * (1.0 if above >= 0.5 else -1.0), 0.3 < above < 0.7
-
-
-def _upper_half(points: Floats) -> Floats:
-    """Or the far side would show through wherever the near side's points are sparse."""
-    slices = _slices(points[:, 0])
-    lowest = np.zeros(_SLICES)
-    for index in np.unique(slices):
-        low, high = np.quantile(points[slices == index, 2], [0.03, 0.97])
-        lowest[index] = low + 0.35 * (high - low) - 0.003 * np.ptp(points[:, 0])
-    return points[points[:, 2] > lowest[slices]]
-
-
-def _slices(along: Floats) -> Indices:
-    return np.asarray(_SLICES * (along - along.min()) / (np.ptp(along) + 1e-6), np.intp)
 
 
 def _floor_without_table(z_mm: Floats) -> float:

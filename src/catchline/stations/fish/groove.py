@@ -25,7 +25,9 @@ _APEXES, _SWEEPS = (
 _LEADS = np.rint(COLUMNS_PER_LENGTH * _SWEEPS[:, None] * (_PLACES - _APEXES[:, None]) ** 2).astype(
     np.intp
 )
-_MARGIN = int(_LEADS.max()) + 5
+# The banks on either side of a groove's floor lie within this many columns.
+_BANK_REACH = 5
+_MARGIN = int(_LEADS.max()) + _BANK_REACH
 _ROWS = np.arange(ROWS_ACROSS)
 _ROW_WEIGHTS = (1 - 0.5 * _PLACES**2).astype(np.float32)
 _ROW_WEIGHTS /= _ROW_WEIGHTS.sum()
@@ -36,7 +38,7 @@ _FULL_DEPTH = 2.5
 # The least roughness, in columns. On a smoother surface, gentle swells would pass for grooves.
 _SMOOTHEST = 0.0055
 _NEAR = np.arange(-2, 3)
-_BANKS = np.array([-5, -4, -3, 3, 4, 5])
+_BANKS = np.r_[-_BANK_REACH:-2, 3 : _BANK_REACH + 1]
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,9 @@ class Arcs:
     def __init__(self, flank: Flank) -> None:
         self._flank = flank
         hollow = _hollowness(flank)
-        self._depth = as_grid(cv2.copyMakeBorder(hollow, 0, 0, _MARGIN, 5, cv2.BORDER_CONSTANT))
+        self._depth = as_grid(
+            cv2.copyMakeBorder(hollow, 0, 0, _MARGIN, _BANK_REACH, cv2.BORDER_CONSTANT)
+        )
         self._hollow = self._depth / np.sqrt(_FULL_DEPTH**2 + self._depth * self._depth)
         row_step, step = self._hollow.strides
         shifted = as_strided(

@@ -56,6 +56,8 @@ class Scene:
     spacing_mm: float
     # From (x, y, height, 1) to the scan's own coordinates: two for profiles, three for clouds.
     to_scan: Floats
+    # Applied before that, for a fish that was straightened to lay it out.
+    unlay: Callable[[Floats], Floats] | None = None
 
     @property
     def is_profiles(self) -> bool:

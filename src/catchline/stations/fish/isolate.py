@@ -91,4 +91,4 @@ def _is_whole_fish(height: Grid, scene: Scene) -> bool:
     except InputError:
         return False
     # Half a fish is a wedge, whose broad end may be ragged enough to pass for a blunt snout.
-    return bool(sections.end_sizes(0.012).max() < (0.17 if sections.taper > 2 else 0.3))
+    return bool(sections.end_sizes(scene).max() < (0.17 if sections.taper > 2 else 0.3))

@@ -44,7 +44,7 @@ def check_shape(scene: Scene, heights: Raster, sections: Sections, unit_advice: 
         raise InputError(_TWO_FISH.format("touching"))
     if scene.rim is not None and _has_cliff(heights, sections):
         raise InputError(_TWO_FISH.format("stacked"))
-    ends = sections.end_sizes(0.012)
+    ends = sections.end_sizes(scene)
     if ends.min() > 0.6 or sections.taper < 0.08 or length_mm < 1.3 * sections.depth_mm:
         raise InputError(
             "No single fish: neither end looks like a head. Clear the belt, and feed one at a time."

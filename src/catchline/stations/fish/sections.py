@@ -7,7 +7,7 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.heights import Grid, Raster
+from catchline.stations.fish.heights import Grid, Raster, Scene
 
 # The trunk stands above this share of the fish's thickness.
 TRUNK_LEVEL = 0.2
@@ -53,11 +53,12 @@ class Sections:
         thickness_mm[:thickest] = 2 * self.ridge_mm[:thickest] - top_mm
         return np.asarray(np.pi / 4 * self.width_mm * np.maximum(thickness_mm, 0))
 
-    def end_sizes(self, share: float) -> Floats:
-        """The sections this far from each end, as shares of the largest."""
-        # A fish seen without a belt floats, so its thinnest part stands for the belt.
-        sizes = self.width_mm * (self.ridge_mm - 0.9 * self.ridge_mm.min())
-        return self.at(sizes, np.array([share, 1 - share])) / float(sizes.max())
+    def end_sizes(self, scene: Scene) -> Floats:
+        """The sections just inside each end, as shares of the largest."""
+        # One side seen without a belt floats, so its thinnest part stands for the belt.
+        floats = scene.rim is None and scene.unlay is None
+        sizes = self.width_mm * (self.ridge_mm - 0.9 * floats * self.ridge_mm.min())
+        return self.at(sizes, np.array([0.012, 0.988])) / float(sizes.max())
 
     def at(self, values: Floats, shares: Floats) -> Floats:
         """Values at shares of the length."""
