@@ -74,7 +74,15 @@ def find_sides(piece: Piece) -> list[Body]:
         raise InputError("The piece has no scan. Give it `profiles` or `points`.")
     scenes = survey_cloud(piece.arrays["points"], piece.arrays.get("faces"), piece.facts)
     unit_advice = None if "mm_per_unit" in piece.facts else UNIT_ADVICE
-    return [_measure(scene, unit_advice) for scene in scenes]
+    sides, refusal = [], None
+    for scene in scenes:
+        try:
+            sides.append(_measure(scene, unit_advice))
+        except InputError as error:  # Holes may spoil one side and not the other.
+            refusal = str(error)
+    if not sides:
+        raise InputError(refusal)
+    return sides
 
 
 def _measure(scene: Scene, unit_advice: str | None) -> Body:

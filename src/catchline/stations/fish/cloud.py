@@ -158,7 +158,7 @@ def _without_scraps(points: Floats, side_mm: float) -> Floats:
     islands = np.asarray(cv2.connectedComponents(solid.view(np.uint8))[1], np.intp)
     sizes = np.bincount(islands[rows, columns]) * (np.arange(islands.max() + 1) > 0)
     kept = cv2.dilate((sizes > 0.2 * sizes.max())[islands].view(np.uint8), NEIGHBOURS)
-    return points[kept[rows, columns] > 0]
+    return np.asarray(points[kept[rows, columns] > 0])
 
 
 def _own_normal(points: Floats) -> tuple[Floats, bool]:

@@ -90,7 +90,8 @@ class Arcs:
             _ROWS[:, None], columns[:, None] + _BANKS + _MARGIN
         ]
         ahead, behind = np.maximum(-banks.reshape(2, -1).sum(axis=1), 0).tolist()
-        gape = max(ahead - behind, 0) / (ahead + behind + 1)
+        # A closed cover has banks of one height, and a gaping one has three times more ahead.
+        gape = min(max(2.5 * (ahead - behind) / (ahead + behind + 1) - 0.25, 0), 1)
         return Edge(
             float(apex_mm), float(apex_across_mm), float(bend), float(self.clarity[column]), gape
         )
