@@ -143,11 +143,14 @@ def _cost_to_the_line(
     """The pages are their requests alone: a browser's own work belongs on the panel."""
     with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
         port, plc_port = a.getsockname()[1], b.getsockname()[1]
-    lanes = []
     for name, model in models.items():
-        model.save(model_path := path.with_name(f"{name}.model"))
-        lane = simulated_lane(name, model.station, PER_MINUTE)
-        lanes.append(lane.model_copy(update={"model": model_path}))
+        model.save(path.with_name(name))
+    lanes = (
+        simulated_lane(lane, STATIONS[name], PER_MINUTE).model_copy(
+            update={"model": path.with_name(name)}
+        )
+        for lane, name in LANES.items()
+    )
     config = Config(
         lane=tuple(lanes),
         record=RecordConfig(path=path),

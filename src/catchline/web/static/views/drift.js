@@ -60,7 +60,11 @@ function laneCard(lane) {
     h(".title", h("h2", lane.name), h("small", station.title())),
     driftNotices(lane),
     isWatched
-      ? h(".charts", lane.values.map(valueBox), box("unsure", t("drift.unsure"), unsure))
+      ? h(
+          ".charts",
+          lane.values.map(valueBox),
+          lane.trained_unsure_share != null && box("unsure", t("drift.unsure"), unsure),
+        )
       : notice("info", t("drift.unwatched"), t("drift.unwatched.help")),
   );
 }

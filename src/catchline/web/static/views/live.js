@@ -141,9 +141,12 @@ class LaneCard {
     this.#showPieces(lane.pieces);
   }
 
-  async #loadPictures(pieces) {
-    for (const { id, raw_bytes } of pieces) {
-      if (!raw_bytes || this.panelsById.has(id)) continue;
+  /** Always the newest that is missing, so that a busy server skips pieces and does not lag. */
+  async #loadPictures() {
+    const tried = new Set(this.panelsById.keys());
+    const next = () => this.pieces.find(({ id, raw_bytes }) => raw_bytes && !tried.has(id))?.id;
+    for (let id = next(); id; id = next()) {
+      tried.add(id);
       const { panels = [] } = await get("picture", { id }).catch(() => ({}));
       if (panels.length) this.panelsById.set(id, panels);
     }
@@ -151,7 +154,8 @@ class LaneCard {
 
   /** Waits a moment for the pictures, to avoid flicker, but never lets them delay a verdict. */
   async #showPieces(pieces) {
-    this.loading ??= this.#loadPictures(pieces).finally(() => (this.loading = null));
+    this.pieces = pieces;
+    this.loading ??= this.#loadPictures().finally(() => (this.loading = null));
     await Promise.race([this.loading, new Promise((done) => setTimeout(done, PICTURE_WAIT_MS))]);
     const known = this.panelsById;
     for (const id of known.keys()) if (id < pieces.at(-1)?.id) known.delete(id);

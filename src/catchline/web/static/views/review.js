@@ -42,12 +42,14 @@ class Review {
     this.parts = {
       lot: h("div"),
       collect: h("div"),
-      piece: h("section.card.piece"),
+      piece: h("section.card.piece", h("progress")),
       answer: h(".stack"),
       accuracy: h(".stack"),
     };
     const { lot, collect, piece, answer, accuracy } = this.parts;
-    this.skipButton = button([t("review.skip"), h("kbd", "S")], () => this.#skip());
+    this.skipButton = button([t("review.skip"), h("kbd", "S")], () => this.#skip(), "plain", {
+      disabled: true,
+    });
     this.undoButton = button(
       [icon("undo"), t("undo"), h("kbd", "U")],
       () => this.#undo(),
