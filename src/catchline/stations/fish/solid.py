@@ -48,13 +48,17 @@ def laid_out(points: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
     widest = np.asarray(cv2.dilate(halves[None], np.ones((1, 3), np.uint8)), float)[0]
     reach_mm, slack_mm = np.interp(along_mm, places, widest), 0.15 * halves.max()
     # The far side would show through wherever the near side's points are sparse.
-    upper = (out_mm > -slack_mm) & (out_mm < _FIN * reach_mm + slack_mm / 2)
-    # A fin also has skin beneath it.
+    upper = out_mm > -slack_mm
+    fin = out_mm > _FIN * reach_mm + slack_mm / 2
+    # Near a standing fin, whatever has skin beneath it is that fin's root.
+    slices = slices_of(along_mm)
+    finned = np.bincount(slices, fin) > 0.005 * np.bincount(slices)
+    near_fin = np.convolve(finned, np.ones(3), "same")[slices] > 0
     cells = cubes(straight[:, :2], np.ptp(along_mm) / 150)
     skin_mm = np.full(cells.max() + 1, np.inf)
     flank = out_mm > 0.6 * reach_mm
     np.minimum.at(skin_mm, cells[flank], out_mm[flank])
-    upper &= out_mm < skin_mm[cells] + slack_mm
+    upper &= ~(fin | near_fin & (out_mm > skin_mm[cells] + slack_mm))
 
     # The stiff head stays level, and the tail sags.
     thickest = int(halves.argmax())
