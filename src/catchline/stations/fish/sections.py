@@ -59,7 +59,7 @@ class Sections:
         floats = scene.rim is None and scene.unlay is None
         sizes = self.width_mm * (self.ridge_mm - 0.9 * floats * self.ridge_mm.min())
         inside_mm = np.array([0.012, 0.988]) * self.along_mm[-1]
-        return np.interp(inside_mm, self.along_mm, sizes) / float(sizes.max())
+        return np.asarray(np.interp(inside_mm, self.along_mm, sizes) / sizes.max())
 
     def at(self, values: Floats, shares: Floats) -> Floats:
         """Values at shares of the length."""
