@@ -78,8 +78,9 @@ def test_every_view_fits_the_screen_and_keeps_names_as_text(site, visit, locale,
             r"undefined|NaN|null|\[object|\b[a-z]+\.[a-z_]{3,}\b", text.replace(MARKUP, "")
         )
         assert page.evaluate("document.documentElement.scrollWidth") == device["viewport"]["width"]
-        heights = page.locator("button:visible, select:visible, nav a").evaluate_all(
-            "all => all.map(each => each.getBoundingClientRect().height)"
+        heights = page.evaluate(
+            """[...document.querySelectorAll("button, select, nav a")]
+                .filter(each => each.checkVisibility()).map(each => each.offsetHeight)"""
         )
         assert min(heights) >= 44
     assert page.title() == "Catchline"

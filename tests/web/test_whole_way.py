@@ -59,7 +59,10 @@ def line(tmp_path):
     config, page_port = tmp_path / "line.toml", free_port()
     config.write_text(CONFIG.format(page_port=page_port, plc_port=free_port()))
     command = [sys.executable, "-m", "catchline", "run", config]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    # Its own session has its own share of the CPU, so the browser cannot starve its niced parts.
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, start_new_session=True
+    ) as process:
         try:
             assert process.stdout.readline().startswith("Page:")
             yield Line(tmp_path, f"http://127.0.0.1:{page_port}")
@@ -129,7 +132,7 @@ def test_collect_label_train_shadow_promote_and_roll_back(line, visit):
 
     def shadow_has_judged():
         assert line.feed()["outcome"] == "collect"
-        time.sleep(1)  # It skips pieces until it has warmed up.
+        time.sleep(3)  # It skips pieces until it has warmed up.
         return line.rows("SELECT * FROM shadows")
 
     wait_for(shadow_has_judged)
