@@ -6,7 +6,6 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib.util import find_spec
 
 from catchline.core.errors import InputError
 
@@ -56,8 +55,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
-        if find_spec(f"catchline.cli.{name}"):
-            importlib.import_module(f"catchline.cli.{name}").add_parser(subparsers)
+        importlib.import_module(f"catchline.cli.{name}").add_parser(subparsers)
     return parser
 
 

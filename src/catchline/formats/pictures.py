@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from catchline.core.marks import Mark, Panel
 from catchline.core.verdict import Verdict
+from catchline.formats.relief import relief
 
 # Okabe and Ito's colours, which stay apart for the colour-blind.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9")
@@ -69,8 +70,9 @@ def _extent(panel: Panel) -> tuple[float, float, float, float]:
 def _draw_panel(axes: Axes, panel: Panel) -> None:
     if (image := panel.pixels()) is not None:
         stride = max(1, max(image.shape) // _MOST_IMAGE_PIXELS_ACROSS)
-        low, high = (0, 255) if image.dtype == np.uint8 else (None, None)
-        axes.imshow(image[::stride, ::stride], "gray", vmin=low, vmax=high, extent=_extent(panel))
+        image = image[::stride, ::stride]
+        shown = image if image.dtype == np.uint8 else relief(image)
+        axes.imshow(shown, "gray", vmin=0, vmax=255, extent=_extent(panel))
     colours = dict(zip(dict.fromkeys(mark.label for mark in panel.marks), cycle(COLOURS)))
     for mark in panel.marks:
         _draw_mark(axes, mark, colours[mark.label], 0.9 if panel.image is None else 1.6)
