@@ -1,6 +1,6 @@
 """Randomised scenes of drawn crabs, with their truth, for train_shell.py. No photo is used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -24,15 +24,16 @@ from catchline.stations.crab.shell.geometry import (
 )
 from catchline.stations.crab.shell.photo import Image
 from catchline.stations.crab.simulator.body import draw_body
-from catchline.stations.crab.simulator.canvas import FRACTION_BITS, fixed_point
+from catchline.stations.crab.simulator.canvas import FRACTION_BITS, Canvas, fixed_point
 from catchline.stations.crab.simulator.carapace import FAMILIES
-from catchline.stations.crab.simulator.look import Field, draw_look, noise
+from catchline.stations.crab.simulator.look import Field, blurred, crab_colour, draw_look, noise
 from catchline.stations.crab.simulator.painting import paint
 from catchline.stations.crab.simulator.rig import mitten_look
 from scripts.shell_grounds import cut_frame, develop, pick_ground
 
 DRAWN_SHELL_PX = (70, 100)
 RIG_SHELL_PX = (100, 170)
+LUMP_PX = 56
 FINDER_SCENE_PX = 128
 FAMILY_SHARES = {
     "mitten": 0.08, "mud": 0.19, "swimming": 0.15, "shore": 0.12, "rock": 0.14,
@@ -66,6 +67,32 @@ def draw_crab(rng: Generator, rig_share: float, belly_share: float) -> Drawing:
     if not on_rig and rng.random() < 0.35:
         rgba = _soften_limbs(rng, rgba, outline)
     return Drawing(rgba, outline, landmarks * length_px + sprite.origin_px, belly)
+
+
+def draw_lump(rng: Generator) -> Drawing:
+    """A coin, stone or clam: something like a shell, but with no limbs."""
+    turn = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    odd = rng.choice([0, 0.05, 0.2])
+    radius = 0.5 + sum(rng.normal(0, odd / k) * np.cos(k * turn) for k in range(2, 7))
+    outline = np.column_stack([np.sin(turn), np.cos(turn)]) * np.maximum(radius, 0.2)[:, None]
+    outline[:, 0] *= rng.uniform(1, 1.7) if odd else 1
+    canvas, look = Canvas(outline, LUMP_PX), draw_look(rng)
+    window, inside = canvas.stencil(outline)
+    height = rng.uniform(-0.05, 0.3) * blurred(inside, rng.uniform(1, 10))
+    height += rng.uniform(0, 0.02) * noise(rng, inside.shape, rng.uniform(3, 10))
+    colour = crab_colour(rng) if rng.random() < 0.5 else np.full(3, rng.random())
+    canvas.lay(window, inside, colour, height, 0.1)
+    if rng.random() < 0.4:
+        look = replace(look, shading=0.0, grain=0.0, glare=0.0)
+    rgba = cv2.convertScaleAbs(canvas.lit(rng, look), alpha=255)
+    return Drawing(rgba, canvas.to_px(outline), canvas.to_px(outline[[24, 0, 36, 12]]), False)
+
+
+def _scatter_lumps(rng: Generator, scene: Image, size_px: float, count: int) -> None:
+    lump = draw_lump(rng)
+    for _ in range(count):
+        at = rng.uniform(0, scene.shape[1::-1])
+        _place(rng, scene, lump, Pose(at, size_px * rng.uniform(0.6, 1.3), rng.uniform(0, 7)))
 
 
 def _soften_limbs(rng: Generator, rgba: Image, outline: Points) -> Image:
@@ -120,7 +147,7 @@ def _place(
 
 
 def finder_sample(
-    rng: Generator, crabs: list[Drawing], grounds: list[Image]
+    rng: Generator, crabs: list[Drawing], grounds: list[Image], decoys: bool
 ) -> tuple[Field, Field]:
     """A scene, and for each cell: is it a shell's middle, the way there, log size and heading."""
     side = FINDER_SCENE_PX
@@ -130,6 +157,8 @@ def finder_sample(
     truth = np.zeros((len(cells), len(cells), 6), np.float32)
     count = rng.choice([0, 1, 2, 3], p=[0.06, 0.54, 0.25, 0.15])
     typical_px = rng.uniform(18, 88) if count < 2 else rng.uniform(13, 42)
+    if decoys and rng.random() < 0.3:
+        _scatter_lumps(rng, scene, rng.uniform(12, 50), rng.integers(1, 6))
     placed: list[Pose] = []
     for _ in range(count):
         spread = 0.2 if count == 1 and rng.random() < 0.8 else 0.5
@@ -153,11 +182,11 @@ def finder_sample(
 
 
 def tracer_sample(
-    rng: Generator, crabs: list[Drawing], grounds: list[Image], decoy_share: float = 0.0
+    rng: Generator, crabs: list[Drawing], grounds: list[Image], decoys: bool
 ) -> tuple[Field, Field, Field, int]:
     """A crop, the shell's mask at half size, its four landmarks, and what the crop shows.
 
-    A decoy is a claw or leg, centred and enlarged as if it were a shell.
+    A decoy is a lump, claw or leg, centred and scaled as if it were a shell.
     """
     scene, crab = pick_ground(rng, grounds, CROP_PX), crabs[rng.integers(len(crabs))]
     slack = rng.choice([0.45, 1, 1.8], p=[0.5, 0.35, 0.15])
@@ -171,7 +200,11 @@ def tracer_sample(
         kind, turn = NEITHER, rng.uniform(0, 2 * np.pi)
         size_px, heading = size_px * rng.uniform(0.8, 2), rng.uniform(0, 2 * np.pi)
         centre += size_px * rng.uniform(0.8, 3) * np.array([np.cos(turn), np.sin(turn)])
-    elif luck < 0.13 + decoy_share:
+    elif decoys and luck < 0.175:
+        if rng.random() < 0.4:
+            _scatter_lumps(rng, scene, rng.uniform(15, 60), rng.integers(2, 9))
+        kind, crab, heading = NEITHER, draw_lump(rng), heading + rng.choice([0, np.pi / 2, np.pi])
+    elif decoys and luck < 0.21:
         limbs = cv2.fillPoly(cv2.extractChannel(crab.rgba, 3), [crab.outline.astype(np.int32)], 0)
         thickness = cv2.blur(limbs, (13, 13)) * rng.uniform(0.7, 1, limbs.shape)
         anchor = np.array(cv2.minMaxLoc(thickness)[3], dtype=float)

@@ -36,7 +36,7 @@ class Run(NamedTuple):
 
 RUNS = {
     "shape": Run({"finder": 12, "tracer": 28}, 11000, 3, 0.11, 0.17),
-    "edge": Run({"edger": 48}, 1500, 1, 0.25, 0.0),
+    "edge": Run({"edger": 48}, 4000, 1, 0.25, 0.0),
 }
 NETWORKS = {"finder": Finder, "tracer": Tracer, "edger": Edger}
 SAMPLERS = {
@@ -48,7 +48,6 @@ SAMPLERS = {
 POOL_SIZE = 4000
 FIRST_POOL_SIZE = 300
 STEPS_WITHOUT_DECOYS = 4000
-DECOY_SHARE = 0.04
 LEARNING_RATE = 4e-3
 STEPS_A_CHECKPOINT = 500
 
@@ -79,8 +78,8 @@ def train(run: Run, seed: int, checkpoint: Path, out: Path) -> None:
             grounds = [*grounds[-POOL_SIZE:], draw_ground(rng)]
         for name, network in networks.items():
             sample = SAMPLERS[name]
-            if name == "tracer" and step > STEPS_WITHOUT_DECOYS:
-                sample = partial(sample, decoy_share=DECOY_SHARE)
+            if name != "edger":
+                sample = partial(sample, decoys=step > STEPS_WITHOUT_DECOYS)
             samples = [sample(rng, crabs, grounds) for _ in range(run.batches[name])]
             batch = [torch.from_numpy(np.array(part)) for part in zip(*samples, strict=True)]
             with torch.autocast("cpu", torch.bfloat16):

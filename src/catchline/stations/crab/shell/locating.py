@@ -11,12 +11,14 @@ from catchline.stations.crab.shell.photo import Photo
 
 # The first suits shells from a tenth to six tenths of the frame. The others are for larger and
 # smaller ones, and are tried only if it shows no crab.
-SEARCH_SIDES_PX = (144, 80, 320)
+SEARCH_SIDES_PX = (120, 68, 270)
 MOST_SIGHTINGS = 4
 # Where a crop shows no crab head up, the finder's heading may be wrong by these turns.
 OTHER_TURNS_DEG = (180, 90, 270, 45, 135, 225, 315)
+CERTAIN = 0.94
 SURE = 0.8
-LIKELY = 0.5
+LIKELY = 0.55
+POSSIBLE = 0.1
 
 
 def locate(photo: Photo) -> list[Sighting]:
@@ -39,12 +41,16 @@ def locate(photo: Photo) -> list[Sighting]:
 def _confirmed(photo: Photo, sightings: list[Sighting]) -> list[Sighting]:
     crabs: list[Sighting] = []
     for sighting in sightings:
-        if any(_overlap(sighting.pose, crab.pose) for crab in crabs):
+        if sighting.chance < LIKELY or any(_overlap(sighting.pose, crab.pose) for crab in crabs):
             continue
         traced = _head_up(photo, sighting)
         pose = Pose.of(traced.landmarks)
-        chance = float(np.sqrt(traced.crab_chance * sighting.chance))
-        if chance > LIKELY and not any(_overlap(pose, crab.pose) for crab in crabs):
+        chance = traced.crab_chance * sighting.chance
+        # Blur and clutter shake the tracer sooner than the finder.
+        plain_to_finder = sighting.chance > CERTAIN and traced.crab_chance > POSSIBLE
+        if (chance > LIKELY or plain_to_finder) and not any(
+            _overlap(pose, crab.pose) for crab in crabs
+        ):
             crabs.append(Sighting(pose, chance))
     return sorted(crabs, key=lambda crab: -crab.chance)
 
@@ -52,7 +58,7 @@ def _confirmed(photo: Photo, sightings: list[Sighting]) -> list[Sighting]:
 def _head_up(photo: Photo, sighting: Sighting) -> Trace:
     pose = sighting.pose
     best = trace(photo, pose)
-    for turn_deg in OTHER_TURNS_DEG if sighting.chance > LIKELY else ():
+    for turn_deg in OTHER_TURNS_DEG:
         if best.crab_chance > SURE:
             break
         turned = trace(photo, replace(pose, heading_rad=pose.heading_rad + np.radians(turn_deg)))

@@ -7,23 +7,25 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.stations.crab.shell.geometry import CROP_PX, CROP_SHELL_PX, Points, Pose, mapped
-from catchline.stations.crab.shell.locating import SURE, locate
-from catchline.stations.crab.shell.networks import Trace, sharpen, trace
+from catchline.stations.crab.shell.locating import LIKELY, SURE, locate
+from catchline.stations.crab.shell.networks import Sighting, Trace, sharpen, trace
 from catchline.stations.crab.shell.photo import Image, Photo, finer
 from catchline.stations.crab.shell.surface import LUMA, Mask, blur_px, shell_rgb
 
 # Each look at the shell: its zoom, its turn in radians, and whether it is mirrored.
-LOOKS = ((1.0, 0.0, True), (0.94, 0.05, False), (1.06, -0.05, True), (1.0, 0.0, False))
+LOOKS = ((1.0, 0.0, True), (0.94, 0.05, False), (1.06, -0.05, True))
 # Outline, colour and blur are read from a view this much finer than the tracer's crop.
 CLOSE_UP = 2
 CLOSE_UP_PX = (CLOSE_UP * CROP_PX[0], CLOSE_UP * CROP_PX[1])
 # A frame whose levels span less than this shows nothing.
 LEAST_CONTRAST = 8
 LEAST_SHELL_PX = 40
+# Low, because real bellies look less like bellies to the tracer than drawn ones do.
+MOST_BELLY_CHANCE = 0.2
 # A sharp photo's edges are up to this wide, however few pixels the shell has.
 SHARP_EDGE_PX = 1.0
 # These three are shares of the shell's size.
-LEAST_MARGIN = 0.005
+LEAST_MARGIN = 0.02
 MOST_BLUR = 0.0135
 MOST_LENGTH_ERROR = 0.045
 
@@ -64,7 +66,7 @@ def measure_shell(image: Image) -> Shell:
         )
     photo = Photo(image)
     crab, *others = locate(photo)
-    if others and others[0].chance > SURE:
+    if any(_is_second_crab(other, crab) for other in others):
         raise InputError("The back photo shows two crabs or more. Pass them one at a time.")
 
     pose, traces = crab.pose, []
@@ -76,7 +78,10 @@ def measure_shell(image: Image) -> Shell:
     from_close_up = finer(pose.from_crop(), CLOSE_UP)
     inside, contour = _region(traces, from_close_up)
     outline = mapped(from_close_up, contour)
-    if photo.margin_px(np.vstack([outline, landmarks])) < LEAST_MARGIN * pose.size_px:
+    belly_chance = np.mean([traced.belly_chance for traced in traces])
+    # From below, legs hide the shell's edge, so its outline proves nothing.
+    margin_px = photo.margin_px(np.vstack([outline, landmarks]))
+    if margin_px < LEAST_MARGIN * pose.size_px and belly_chance < SURE:
         raise InputError(
             "The shell is cut off by the edge of the back photo. Centre the crab in the frame, "
             "or check the trigger's delay."
@@ -89,10 +94,10 @@ def measure_shell(image: Image) -> Shell:
     close_up = photo.view(from_close_up, CLOSE_UP_PX)
     rgb = shell_rgb(close_up, _grown(inside, -4))
     blur = blur_px(close_up, _grown(inside, 8)) / (CLOSE_UP * CROP_SHELL_PX)
-    crab_chance = np.mean([traced.crab_chance for traced in traces])
+    crab_chance = np.mean([crab.chance, *(traced.crab_chance for traced in traces)])
     doubts = {
         "The back photo seems to show a belly. Turn the crab over, or swap the two photos.": (
-            np.mean([traced.belly_chance for traced in traces]) > 0.5
+            belly_chance > MOST_BELLY_CHANCE
         ),
         "The back photo is blurred. Check the focus, and shorten the exposure.": (
             blur > max(MOST_BLUR, SHARP_EDGE_PX / pose.size_px)
@@ -120,6 +125,11 @@ def measure_shell(image: Image) -> Shell:
         background_grey=float(np.median(np.hstack([*greys[[0, -1]], *greys.T[[0, -1]]]))),
         doubts=tuple(doubt for doubt, holds in doubts.items() if holds),
     )
+
+
+def _is_second_crab(other: Sighting, first: Sighting) -> bool:
+    """Something much smaller than the first crab may be its claw, so it needs more evidence."""
+    return other.chance > (LIKELY if other.pose.size_px > 0.6 * first.pose.size_px else SURE)
 
 
 def _sizes_px(landmarks: Points) -> Points:

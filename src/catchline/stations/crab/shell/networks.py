@@ -62,9 +62,10 @@ def _session(name: str) -> onnxruntime.InferenceSession:
     )
 
 
-def find(photo: Photo, long_side_px: int) -> list[Sighting]:
-    """Likely shells, best first, in the photo shrunk to `long_side_px`."""
-    step_px = max(photo.rows, photo.columns) / long_side_px
+def find(photo: Photo, side_px: int) -> list[Sighting]:
+    """Likely shells, best first, in the photo shrunk to the area of a square of `side_px`."""
+    # The second term bounds the work on a long strip.
+    step_px = max((photo.rows * photo.columns) ** 0.5, max(photo.rows, photo.columns) / 2) / side_px
     extent = np.array([photo.columns, photo.rows]) / step_px
     size = np.ceil(extent / FINDER_MULTIPLE_PX - 1e-6).astype(int) * FINDER_MULTIPLE_PX
     corner = step_px * (extent - size + 1) / 2 - 0.5
@@ -119,7 +120,8 @@ def sharpen(photo: Photo, landmarks: Points, errors_px: Points) -> tuple[Points,
     affines = np.array([pose.from_patch(end, point) for end, point in enumerate(landmarks)])
     patches = [photo.view(affine, PATCH_PX) for affine in affines]
     images = np.array([standardised(patch, patch) for patch in patches])
-    logits = _session("edger").run(None, {"images": images})[0][range(4), (0, 1, 2, 2)]
+    (logits,) = _session("edger").run(None, {"images": np.vstack([images, images[:, :, ::-1]])})
+    logits = (logits[:4] + logits[4:])[range(4), (0, 1, 2, 2)] / 2
     likelihood = np.exp(logits - logits.max(axis=1, keepdims=True))
     likelihood = (
         likelihood / likelihood.sum(axis=1, keepdims=True) + FALSE_EDGE_CHANCE / PATCH_PX[1]
