@@ -17,7 +17,7 @@ from catchline.evaluation.lots import LotSummary
 from catchline.evaluation.rows import loose_row, parse_settings, sheet_rows
 from catchline.stations import STATIONS
 
-_WIDEST_ID = 40
+_WIDEST_ID = 80
 
 
 def add_parser(subparsers: shared.Subparsers) -> None:

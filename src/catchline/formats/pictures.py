@@ -16,6 +16,8 @@ from catchline.formats.relief import relief
 # Okabe and Ito's colours, which stay apart for the colour-blind.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9")
 _WIDTH_IN = 9.0
+_PLOT_SHARE = 0.72
+_LABELS_IN = 0.6
 _MOST_IMAGE_PIXELS_ACROSS = 1000
 
 
@@ -23,12 +25,17 @@ def render(verdict: Verdict) -> bytes:
     """A PNG, headed by the status, values and reason."""
     heading = _heading(verdict)
     heights_in = [_height_in(panel) for panel in verdict.panels]
-    figure = Figure((_WIDTH_IN, sum(heights_in) + 0.2 * len(heading) + 0.3), layout="constrained")
-    figure.suptitle("\n".join(heading), x=0.01, ha="left", size=10, parse_math=False)
-    if verdict.panels:
-        column = figure.subplots(len(heights_in), squeeze=False, height_ratios=heights_in)
-        for axes, panel in zip(column[:, 0], verdict.panels, strict=True):
-            _draw_panel(axes, panel)
+    heading_in = 0.18 * len(heading) + 0.2
+    total_in = heading_in + sum(heights_in) + _LABELS_IN * len(heights_in)
+    # Placed by arithmetic, since a layout engine would draw everything twice.
+    figure = Figure((_WIDTH_IN, total_in))
+    figure.text(0.01, 1 - 0.08 / total_in, "\n".join(heading), va="top", parse_math=False)
+    bottom_in = total_in - heading_in
+    for panel, height_in in zip(verdict.panels, heights_in, strict=True):
+        bottom_in -= height_in
+        box = (0.09, bottom_in / total_in, _PLOT_SHARE, height_in / total_in)
+        _draw_panel(figure.add_axes(box), panel)
+        bottom_in -= _LABELS_IN
     return png(figure)
 
 
@@ -48,14 +55,14 @@ def _heading(verdict: Verdict) -> list[str]:
     )
     status = verdict.status.upper() + " (model trained on simulated data)" * verdict.simulated_model
     texts = (status, verdict.reason, values)
-    return [line for text in texts for line in textwrap.wrap(text, 115, max_lines=4)]
+    return [line for text in texts for line in textwrap.wrap(text, 100, max_lines=4)]
 
 
 def _height_in(panel: Panel) -> float:
     if panel.image is None:
-        return 2.4
+        return 1.9
     left, right, bottom, top = _extent(panel)
-    return float(np.clip(0.8 * _WIDTH_IN * abs((top - bottom) / (right - left)), 1.5, 4.5)) + 0.6
+    return float(np.clip(_PLOT_SHARE * _WIDTH_IN * abs((top - bottom) / (right - left)), 1.3, 4.5))
 
 
 def _extent(panel: Panel) -> tuple[float, float, float, float]:
