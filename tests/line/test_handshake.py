@@ -68,7 +68,8 @@ def test_after_a_restart_the_standing_trigger_is_not_new():
 
 
 @pytest.mark.parametrize(
-    ("last", "number", "unseen"), [(41, 45, 3), (LAST_NUMBER, 1, 0), (LAST_NUMBER - 1, 2, 2)]
+    ("last", "number", "unseen"),
+    [(41, 45, 3), (0, 4, 3), (LAST_NUMBER, 1, 0), (LAST_NUMBER - 1, 2, 2)],
 )
 def test_skipped_numbers_are_counted(last, number, unseen):
     bench = Bench(last)

@@ -97,7 +97,7 @@ class Handshake:
 def _distance(earlier: int, later: int) -> int:
     """How many numbers on, or 0 if the PLC has plainly started counting afresh."""
     distance = (later - earlier) % LAST_NUMBER
-    return distance if earlier and later and distance < LAST_NUMBER // 2 else 0
+    return distance if distance < LAST_NUMBER // 2 else 0
 
 
 class _Lane:
@@ -123,7 +123,7 @@ class _Lane:
             # Recorded results that the PLC had not taken went down with the last process.
             self._resuming = False
             untaken = _distance(self._written[At.RESULT_ACK], self._last_number)
-            if untaken:
+            if untaken and self._written[At.RESULT_ACK] and self._last_number:
                 self._tell_loop(Loss(self._index, "undelivered", min(untaken, BUFFER_SIZE)))
         if (
             At.RESULT_ACK in covered
