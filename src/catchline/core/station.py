@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from catchline.core.stream import Passage, Splitter
     from catchline.core.verdict import Verdict
     from catchline.core.wiring import Wiring
+    from catchline.core.wording import Wording
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class Station:
     lot_measures: tuple[str, ...] = ()
     streaming: Streaming | None = None
     wiring: Lazy[Wiring] | None = None
+    wording: Lazy[Wording] | None = None
     # The pixel length of the reference animal in a piece, for `calibrate`.
     reference_length_px: Lazy[Callable[[Piece], float]] | None = None
 

@@ -2,10 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
-from importlib.util import find_spec
-
-from catchline.core.station import Station
 
 
 @dataclass(frozen=True)
@@ -19,10 +15,3 @@ class Wording:
     advice: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     # Chinese for the reasons of `unsure` and `invalid`, by a phrase that the English contains.
     reasons: Mapping[str, str] = field(default_factory=dict)
-
-
-def wording_of(station: Station) -> Wording:
-    """`WORDING`, if a module `wording` lies beside the one that decodes the station's files."""
-    package, dot, _ = station.decode.target.partition(":")[0].rpartition(".")
-    name = f"{package}{dot}wording"
-    return import_module(name).WORDING if find_spec(name) else Wording()

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from catchline.core.marks import Mark, Panel
 from catchline.core.piece import Piece
+from catchline.formats.relief import relief
 
 # An array with no more columns than this is a set of channels, and a wider one is an image.
 _MAX_CHANNELS = 16
@@ -103,30 +104,8 @@ def _image_uri(image: NDArray[Any], width_px: int) -> str:
         smoothing = cv2.INTER_AREA if image.dtype == np.uint8 else cv2.INTER_NEAREST
         image = cv2.resize(image, size, interpolation=smoothing)
     if image.dtype != np.uint8:
-        image = _relief(image)
-    elif image.ndim == 3:
+        image = relief(image)
+    if image.ndim == 3:
         image = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
     jpeg = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, 88))[1]
     return "data:image/jpeg;base64," + base64.b64encode(jpeg.tobytes()).decode()
-
-
-def _relief(heights: NDArray[Any]) -> NDArray[np.uint8]:
-    """Lit from one end, so that a groove far shallower than the body can be seen and labelled."""
-    known = np.isfinite(heights)
-    if not known.any():
-        return np.zeros(heights.shape, np.uint8)
-    low, high = np.percentile(heights[known], (1, 99))
-    level = np.where(known, (heights - low) / (high - low or 1), 0).astype(np.float32)
-
-    def blurred(sigma_px: float) -> NDArray[Any]:
-        weight = cv2.GaussianBlur(known.astype(np.float32), (0, 0), sigma_px)
-        return np.asarray(cv2.GaussianBlur(level, (0, 0), sigma_px) / np.maximum(weight, 1e-3))
-
-    fine_px = max(heights.shape) / 400
-    smooth = blurred(max(fine_px, 0.4))
-    slope = cv2.Sobel(smooth - blurred(6 * fine_px), cv2.CV_32F, 1, 0)
-    light = np.tanh(slope / (np.percentile(np.abs(slope[known]), 92) or 1))
-    inside = cv2.medianBlur(known.astype(np.uint8), 3)
-    grey = np.clip(0.3 + 0.45 * smooth + 0.3 * light, 0, 1) * inside
-    shaded = cv2.applyColorMap((255 * grey).astype(np.uint8), cv2.COLORMAP_BONE)
-    return np.asarray(shaded, np.uint8)

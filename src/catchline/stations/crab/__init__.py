@@ -52,6 +52,7 @@ CRAB = Station(
     encode=Lazy(f"{__name__}.files:encode"),
     simulator=Lazy(f"{__name__}.simulator:simulate"),
     wiring=Lazy(f"{__name__}.wiring:WIRING"),
+    wording=Lazy(f"{__name__}.wording:WORDING"),
     paper_split=(0.3, 4),
     shown=("sex", "weight_g", "carapace_length_mm", "carapace_width_mm", "fatness", "grade"),
     watched=("background_grey", "shell_grey", "fatness"),

@@ -40,6 +40,7 @@ FISH = Station(
     encode=Lazy(f"{__name__}.files:encode"),
     simulator=Lazy(f"{__name__}.simulator:simulate"),
     wiring=Lazy(f"{__name__}.wiring:WIRING"),
+    wording=Lazy(f"{__name__}.wording:WORDING"),
     paper_split=(50 / 204, 1),
     shown=("head_mm", "head_low_mm", "head_high_mm", "length_mm", "give_away_g"),
     lot_measures=("length_mm", "head_mm", "give_away_g"),

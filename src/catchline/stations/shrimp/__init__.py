@@ -43,6 +43,7 @@ SHRIMP = Station(
     encode=Lazy(f"{__name__}.files:encode"),
     simulator=Lazy(f"{__name__}.simulator:simulate"),
     wiring=Lazy(f"{__name__}.wiring:WIRING"),
+    wording=Lazy(f"{__name__}.wording:WORDING"),
     paper_split=(0.15, 1),
     shown=("shell", "confidence"),
     watched=("contact_level", "noise_floor"),

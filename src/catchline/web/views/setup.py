@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from catchline.core.columns import Column
 from catchline.core.station import Station
-from catchline.core.wording import wording_of
+from catchline.core.wording import Wording
 from catchline.line.record import Record
 from catchline.web.site import Json, Query, Site
 from catchline.web.views.evidence import label_choices
@@ -19,7 +19,7 @@ def describe(site: Site, record: Record, _: Query) -> Json:
 
 
 def _station(station: Station) -> Json:
-    wording = wording_of(station)
+    wording = station.wording.get() if station.wording else Wording()
     titles = {
         column.name: (column.name.replace("_", " "), chinese)
         for column in station.columns
