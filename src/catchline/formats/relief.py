@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 
 def relief(heights: NDArray[Any]) -> NDArray[np.uint8]:
-    """RGB, lit from one end, so that a groove far shallower than the body can be seen and labelled."""
+    """RGB, lit from one end, so that a groove far shallower than the body can be seen."""
     known = np.isfinite(heights)
     if not known.any():
         return np.zeros(heights.shape, np.uint8)
