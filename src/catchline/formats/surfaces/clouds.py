@@ -12,6 +12,7 @@ from catchline.core.errors import InputError
 from catchline.formats import limits
 from catchline.formats.reading import check_file
 from catchline.formats.surfaces.cleaning import cloud
+from catchline.formats.surfaces.lean_trimesh import lean_trimesh
 from catchline.formats.surfaces.surface import PointCloud
 
 MESH_SUFFIXES = (".ply", ".stl", ".obj", ".off", ".glb", ".gltf")
@@ -48,13 +49,12 @@ def read_pcd(path: Path) -> PointCloud:
 
 def read_mesh(path: Path) -> PointCloud:
     """Every part of the file, where its nodes place it."""
-    import trimesh
-
     suffix = path.suffix.lower()
     check_file(path, limits.FILE_BYTES if suffix == ".glb" else limits.TEXT_BYTES)
     declared = _declared_sizes(path, suffix)
     limits.POINTS.check(declared.get("vertex", 0))
     limits.TRIANGLES.check(declared.get("face", 0))
+    trimesh = lean_trimesh()
     scene = trimesh.load_scene(path, file_type=suffix[1:], process=False, skip_materials=True)
     placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
     parts: list[tuple[Any, Any]] = [(place, scene.geometry[name]) for place, name in placed]
