@@ -6,6 +6,8 @@ from benchmarks.fish import landmark_errors
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.stations.fish import FISH
+from catchline.stations.fish.cloud import survey_cloud
+from catchline.stations.fish.isolate import isolate
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +30,13 @@ def test_six_fish_with_no_model(scans):
 
 @pytest.mark.parametrize(
     ("change", "least_ok"),
-    [("rotated", 5), ("mirrored", 5), ("thinned to a half", 3), ("with 0.15 mm noise", 3)],
+    [
+        ("rotated", 5),
+        ("mirrored", 5),
+        ("thinned to a half", 3),
+        ("thinned to a quarter", 2),
+        ("with 0.15 mm noise", 3),
+    ],
 )
 def test_the_answer_holds(scans, change, least_ok):
     rng = np.random.default_rng(0)
@@ -47,6 +55,21 @@ def test_a_floor_below_the_table_is_not_the_belt(scans):
     )
     assert ok[0]
     assert errors_mm[0] < 2
+
+
+def without_table(piece):
+    points = piece.arrays["points"]
+    (scene,) = survey_cloud(points, None, {})
+    laid = (points - scene.to_scan[:, 3]) @ scene.to_scan[:, :3]
+    rows = np.array_split(laid, len(laid) // 10_000)
+    fish_mm = np.concatenate([isolate(scene).at(*row.T[:2, None], 0.0)[0] for row in rows])
+    return Piece({"points": points[fish_mm > 0]})
+
+
+def test_fish_cut_out_from_their_tables(scans):
+    errors_mm, ok = outcomes([(without_table(piece), head) for piece, head in scans[:5]])
+    assert ok.all()
+    assert errors_mm.max() < 5
 
 
 def test_the_belt_scan(shared):

@@ -54,6 +54,7 @@ def without(rows, columns=slice(200, 300)):
 
 UNSURE = {
     "upright": (lambda: scanned(1.8 * heights()[:, ::2]), "not lying on its side"),
+    "stacked in line": (lambda: scanned(1.9 * heights()), "may lie on another"),
     "glare": (lambda: without(slice(row_at(25), row_at(75)), slice(225, 275)), "missing"),
     "hidden edge": (lambda: without(slice(row_at(46), row_at(54))), "missing"),
     "hidden snout": (lambda: without(slice(row_at(-9), row_at(14))), "missing at the snout"),

@@ -77,11 +77,10 @@ def _view(
     shows: Literal["table", "one side", "both sides"],
 ) -> Scene:
     # The fish's own spread fixes the grid, so that turning the scan changes nothing.
-    level = points - points.mean(axis=0)
-    level -= np.outer(level @ normal, normal)
-    along = np.linalg.eigh(level.T @ level)[1][:, 2]
+    level = np.eye(3) - np.outer(normal, normal)
+    along = np.linalg.eigh(level @ np.cov(points.T.copy()) @ level)[1][:, 2]
     axes = np.array([along, np.cross(normal, along), normal])
-    local = points @ axes.T
+    local = (axes @ points.T).T
     local[:, 2] -= floor_mm
     local, unlay = laid_out(local) if shows == "both sides" else (local, None)
 
@@ -165,7 +164,7 @@ def _own_normal(points: Floats) -> tuple[Floats, bool]:
     """The flat of a fish seen alone: across its slices' narrow way, with the bulge upward.
 
     Every slice counts alike, so that the flat tail outvotes a broad head. The flag says whether
-    the slices are rings, with as much skin below their middle as above.
+    the slices are rings, whose middles hold both their highest skin and their lowest.
     """
     centred = points - points.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1]
@@ -174,11 +173,14 @@ def _own_normal(points: Floats) -> tuple[Floats, bool]:
     sections = [section - section.mean(axis=0) for section in sections]
     shape = sum(section.T @ section / ((section**2).sum() + 1e-9) for section in sections)
     narrow, wide = np.linalg.eigh(shape)[1].T
-    pooled = np.vstack(sections)
-    up, aside = pooled @ narrow, np.abs(pooled @ wide)
-    middle = up[aside <= np.quantile(aside, 0.3)]
-    above = float(np.mean(middle > 0))
-    return axes[:, :2] @ narrow * (1.0 if above >= 0.5 else -1.0), 0.3 < above < 0.7
+    bulges, spans = [], []
+    for section in sections:
+        up, aside = section @ narrow, np.abs(section @ wide)
+        middle = up[aside <= np.quantile(aside, 0.3)]
+        bulges.append(middle.mean())
+        spans.append(middle.std() / (up.std() + 1e-9))
+    side = 1.0 if median(np.array(bulges)) >= 0 else -1.0
+    return axes[:, :2] @ narrow * side, median(np.array(spans)) > 1
 
 
 def _floor_without_table(z_mm: Floats) -> float:

@@ -16,12 +16,15 @@ from catchline.stations.fish.heights import (
 
 
 def cubes(points: Floats, side_mm: float) -> Indices:
+    # NumPy reduces a column ten times faster where it is contiguous.
+    points = np.asfortranarray(points)
     cells = ((points - points.min(axis=0)) / side_mm).astype(np.intp)
     return np.asarray(np.ravel_multi_index(tuple(cells.T), tuple(cells.max(axis=0) + 1)))
 
 
 def point_spacing_mm(points: Floats, least_mm: float) -> float:
     """From how many points share a square with the typical one."""
+    points = np.asfortranarray(points)
     side_mm = float(np.ptp(points[:, :2], axis=0).max()) / 200 or 1.0
     while True:
         squares = cubes(points[:, :2], side_mm)
@@ -46,6 +49,7 @@ def _neighbours(points: Floats, side_mm: float) -> float:
 
 def upper_surface(points: Floats, cell_mm: float, spacing_mm: float) -> Raster:
     """What a profiler above would see. Undersides, ghosts and spikes are left out."""
+    points = np.asfortranarray(points)
     origin_mm = points[:, :2].min(axis=0) - 8 * spacing_mm
     span_mm = points[:, :2].max(axis=0) + 8 * spacing_mm - origin_mm
 

@@ -25,9 +25,10 @@ _APEXES, _SWEEPS = (
 _LEADS = np.rint(COLUMNS_PER_LENGTH * _SWEEPS[:, None] * (_PLACES - _APEXES[:, None]) ** 2).astype(
     np.intp
 )
-# The banks on either side of a groove's floor lie within this many columns.
-_BANK_REACH = 5
-_MARGIN = int(_LEADS.max()) + _BANK_REACH
+# The banks on either side of a groove's floor lie within this many columns. The cover ahead is
+# smooth, but the pectoral fin's root lies close behind.
+_AHEAD, _BEHIND = 8, 5
+_MARGIN = int(_LEADS.max()) + _AHEAD
 _ROWS = np.arange(ROWS_ACROSS)
 _ROW_WEIGHTS = (1 - 0.5 * _PLACES**2).astype(np.float32)
 _ROW_WEIGHTS /= _ROW_WEIGHTS.sum()
@@ -38,7 +39,7 @@ _FULL_DEPTH = 2.5
 # The least roughness, in columns. On a smoother surface, gentle swells would pass for grooves.
 _SMOOTHEST = 0.0055
 _NEAR = np.arange(-2, 3)
-_BANKS = np.r_[-_BANK_REACH:-2, 3 : _BANK_REACH + 1]
+_BANKS = np.r_[-_AHEAD:-1, 2 : _BEHIND + 1]
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Arcs:
         self._flank = flank
         hollow = _hollowness(flank)
         self._depth = as_grid(
-            cv2.copyMakeBorder(hollow, 0, 0, _MARGIN, _BANK_REACH, cv2.BORDER_CONSTANT)
+            cv2.copyMakeBorder(hollow, 0, 0, _MARGIN, _BEHIND, cv2.BORDER_CONSTANT)
         )
         self._hollow = self._depth / np.sqrt(_FULL_DEPTH**2 + self._depth * self._depth)
         row_step, step = self._hollow.strides
@@ -86,12 +87,12 @@ class Arcs:
         bend = max(-curve, 1e-4)
         apex_across_mm = min(max(slope / (2 * bend), across_mm[4]), across_mm[-5])
         apex_mm = level + apex_across_mm * (slope + curve * apex_across_mm)
-        banks = (strength * _ROW_WEIGHTS) @ self._depth[
-            _ROWS[:, None], columns[:, None] + _BANKS + _MARGIN
-        ]
-        ahead, behind = np.maximum(-banks.reshape(2, -1).sum(axis=1), 0).tolist()
+        # Each row finds its own crests, which a coarse scan moves further from the floor.
+        banks = self._depth[_ROWS[:, None], columns[:, None] + _BANKS + _MARGIN]
+        crests = np.maximum(-np.minimum.reduceat(banks, [0, _AHEAD - 1], axis=1), 0)
+        ahead, behind = ((strength * _ROW_WEIGHTS) @ crests).tolist()
         # A closed cover has banks of one height, and a gaping one has three times more ahead.
-        gape = min(max(2.5 * (ahead - behind) / (ahead + behind + 1) - 0.25, 0), 1)
+        gape = min(max(2.5 * (ahead - behind) / (ahead + behind + 0.3) - 0.25, 0), 1)
         return Edge(
             float(apex_mm), float(apex_across_mm), float(bend), float(self.clarity[column]), gape
         )

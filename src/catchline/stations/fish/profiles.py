@@ -15,6 +15,7 @@ from catchline.stations.fish.heights import (
     Grid,
     Raster,
     Scene,
+    as_grid,
     coarse_cell_mm,
     median,
 )
@@ -146,12 +147,10 @@ def _floor(z_mm: Grid, cell_mm: Floats) -> tuple[float, Floats, bool]:
 def _vibration_mm(height_mm: Grid) -> Grid:
     """Each profile's lift, from its bare belt. Left in, it would pass for a groove."""
     level = (np.abs(height_mm) < _BELT_TOLERANCE_MM).view(np.uint8)
-    clear = np.asarray(cv2.erode(level, NEIGHBOURS[:1]), np.uint8)
-    belt = np.where(clear, height_mm, np.float32(0))
+    clear = as_grid(cv2.erode(level, NEIGHBOURS[:1]))
+    belt = as_grid(cv2.copyTo(height_mm, level))
     ones = np.ones(height_mm.shape[1], np.float32)
-    counts = clear @ ones
-    lift = belt @ ones / np.maximum(counts, 1)
+    lift = np.vecdot(belt, clear) / np.maximum(clear @ ones, 1)
     # Thin fins also lie within the tolerance, and they only ever raise a profile.
-    clear &= height_mm < (lift + 0.3)[:, None]
-    counts = clear @ ones
-    return np.asarray((belt * clear) @ ones / (counts + 0.2), np.float32)
+    clear *= belt < (lift + 0.3)[:, None]
+    return as_grid(np.vecdot(belt, clear) / (clear @ ones + 0.2))

@@ -59,9 +59,11 @@ def doubts(sections: Sections, missing: Floats, snout_hidden: bool) -> list[str]
     thickness_mm, width_mm = (
         sections.at(values, _MID_BODY).sum() for values in (sections.ridge_mm, sections.width_mm)
     )
+    # Round fish are slender, so a body that is both round and stout is two.
+    stoutest = 0.19 if thickness_mm > 0.9 * width_mm else 0.3
     if thickness_mm > 1.1 * width_mm:
         found.append("The fish is not lying on its side. Lay it flat.")
-    elif sections.ridge_mm.max() > 0.3 * sections.length_mm:
+    elif sections.ridge_mm.max() > stoutest * sections.length_mm:
         found.append("The fish is too thick for its length, and may lie on another. Lay it flat.")
     # A narrow gap is enough to hide the edge, and leave its rivals in view.
     worst = np.convolve(missing[len(missing) // 5 :], _GAP, "valid").max()

@@ -16,12 +16,11 @@ from catchline.stations.fish.shape import Guess, any_fish, outline_of
 
 # Zones, as multiples of the head's length.
 _PREOPERCLE, _COVER, _PECTORAL, _TRUNK = (0.64, 0.78), (0.78, 0.9), (1.12, 1.36), (1.36, np.inf)
-_MULTIPLES = FLANK_SHARES / FLANK_SHARES[:, None]
-_ZONES = np.array(
-    [(low <= _MULTIPLES) & (high > _MULTIPLES) for low, high in (_PREOPERCLE, _COVER, _PECTORAL)],
-    np.float32,
-)
-_TRUNK_STARTS = np.searchsorted(FLANK_SHARES, _TRUNK[0] * FLANK_SHARES)
+# For a head that ends at each column, the columns where the zones start and end.
+_BOUNDS = np.searchsorted(
+    FLANK_SHARES, np.outer(FLANK_SHARES, [_PREOPERCLE, _COVER, _PECTORAL, _TRUNK])
+).ravel()
+_IN_VIEW = _BOUNDS[::2] < _BOUNDS[1::2]
 # Plain skin reaches a clarity of about 0.3 by chance.
 FAINT = 0.33
 _LOG_ODDS = ([0.25, 0.45, 0.9], [-3.2, 0.9, 3.3])
@@ -58,8 +57,8 @@ class Sighting:
 def sight(body: Body) -> Sighting:
     arcs = Arcs(body.flank)
     clarity = arcs.clarity
-    preopercle, cover, pectoral = (_ZONES * clarity.astype(np.float32)).max(axis=2)
-    trunk = np.append(np.maximum.accumulate(clarity[::-1])[::-1], 0)[_TRUNK_STARTS]
+    clearest = np.maximum.reduceat(np.append(clarity, 0), _BOUNDS)[::2]
+    preopercle, cover, pectoral, trunk = np.maximum(clearest * _IN_VIEW, 0).reshape(-1, 4).T
     likelihood = np.exp(
         np.interp(clarity, *_LOG_ODDS)
         + 4 * np.minimum(preopercle, 0.8)

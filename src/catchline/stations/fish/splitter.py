@@ -173,6 +173,9 @@ class FishSplitter:
         facts = {**self._facts, "first_index": indices[0], "end_index": indices[-1] + 1}
         if len(rows) > 1:
             facts["step_mm"] = round(float(even_mm[1] - even_mm[0]), 9)
+        if counts[0] is None:
+            # The belt kept ahead of a fish varies, so a photo-eye's count marks only its edge.
+            facts["edge_mm"] = round(fish_mm[0] - travel_mm[0], 9)
         profiles = np.array([rows[index] for index in nearest])
         return [Piece({"profiles": profiles}, facts, encoder_count=counts[0], fault=fault)]
 
