@@ -107,10 +107,34 @@ def test_a_start_mends_what_a_crash_left(tmp_path):
     store.add()
     store.add(written=False)
     store.record.raw_path(2).with_suffix(".draft").write_bytes(b"half")
-    store.record.write_raw(9, PIECE)
+    store.record.write_raw(store.add(), PIECE)
+    store.record.db.execute("UPDATE pieces SET raw_bytes = 0 WHERE id = 3")
     store.restart()
     assert store.kept() == [1]
     assert store.archive.raw_bytes == store.record.raw_path(1).stat().st_size
+
+
+def test_raw_data_whose_record_was_moved_away_is_left_alone(tmp_path):
+    store = Store(tmp_path)
+    store.record.label(store.add(), {"size": "large"}, "Ann")
+    store.archive.close()
+    store.record.db.close()
+    store.record.path.rename(tmp_path / "last-year.sqlite")
+    with pytest.raises(InputError, match="belongs to another record"):
+        Store(tmp_path)
+    assert store.record.raw_path(1).is_file()
+
+
+def test_a_start_keeps_users_files_and_labelled_pieces_whose_folder_is_away(tmp_path):
+    store = Store(tmp_path)
+    store.record.label(store.add(), {"size": "large"}, "Ann")
+    (own := store.record.raw_path(1).with_name("mine.npz")).write_bytes(b"kept")
+    away = store.record.raw_folder.rename(tmp_path / "away")
+    store.restart()
+    away.rename(store.record.raw_folder)
+    store.restart()
+    assert store.record.row(1)["raw_bytes"]
+    assert own.is_file()
 
 
 def test_a_later_migration_is_applied_once_and_a_newer_record_is_refused(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.line.messages import Loss
@@ -123,20 +124,28 @@ class Archive:
 
     def _sweep(self) -> int:
         """Makes rows and files agree, as a crash can leave them not to. Returns the bytes held."""
-        db = self._record.db
-        expected = {
-            f"{piece_id}.npz": piece_id
-            for (piece_id,) in db.execute(
-                "SELECT id FROM pieces WHERE raw_bytes > 0 AND labels IS NULL "
-                "UNION ALL SELECT id FROM pieces WHERE labels IS NOT NULL"
-            )
-        }
-        held_bytes = 0
-        for path in self._record.raw_folder.glob("*/*"):
-            if expected.pop(path.name, None):
+        db, folder = self._record.db, self._record.raw_folder
+        (last_id,) = db.execute("SELECT coalesce(max(id), 0) FROM pieces").fetchone()
+        unlabelled = "SELECT id FROM pieces WHERE raw_bytes > 0 AND labels IS NULL"
+        missing = {piece_id for (piece_id,) in db.execute(unlabelled)}
+        labelled = {row[0] for row in db.execute("SELECT id FROM pieces WHERE labels IS NOT NULL")}
+        held_bytes, left_over = 0, []
+        for path in folder.glob("*/*"):
+            if not (path.stem.isdecimal() and path.suffix in (".npz", ".draft")):
+                continue
+            # A row is on disk before its file is, so no crash leaves this.
+            if (piece_id := int(path.stem)) > last_id:
+                raise InputError(
+                    f"{folder} belongs to another record: it holds piece {piece_id}, which "
+                    f"{self._record.path} lacks. Put that record back, or move the folder away."
+                )
+            if path.suffix == ".npz" and (piece_id in missing or piece_id in labelled):
                 held_bytes += path.stat().st_size
-            elif path.suffix in (".npz", ".draft"):
-                path.unlink()
+                missing.discard(piece_id)
+            else:
+                left_over.append(path)
+        for path in left_over:
+            path.unlink()
         with suppress(sqlite3.Error):
-            self._forget(list(expected.values()))
+            self._forget(list(missing))
         return held_bytes
