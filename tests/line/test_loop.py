@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from catchline.core import model_file
 from catchline.core.errors import InputError
 from catchline.line.control import Control
 from catchline.line.registers import At
@@ -60,6 +61,18 @@ def test_commands_outlast_a_restart_until_the_config_names_another_model(tmp_pat
     rig.inject("kill -9", 0)
     rig.run(2)
     assert rig.status.lanes[0].model_id == 3
+
+
+def test_a_promotion_outlasts_a_release_that_stores_the_same_model_differently(
+    tmp_path, monkeypatch
+):
+    rig = Rig(tmp_path)
+    promoted_id = rig.reader.store_model(tag_model(size="large"), "second")
+    Control(rig.reader, "Ann").promote("lane0", 0, promoted_id)
+    monkeypatch.setattr(model_file, "FORMAT_VERSION", model_file.FORMAT_VERSION + 1)
+    rig.inject("kill -9", 0)
+    rig.run(2)
+    assert rig.status.lanes[0].model_id == promoted_id
 
 
 def test_totals_agree_with_the_rows(tmp_path):

@@ -1,9 +1,11 @@
 """The models that a config names."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from catchline.core.errors import InputError
 from catchline.core.model import Model
 from catchline.core.station import Station
 from catchline.line.config import LaneConfig, LineConfig
@@ -44,7 +46,22 @@ def declare_lanes(config: LineConfig, stations: Mapping[str, Station], record: R
         for number, source in job_sources(lane).items():
             model = configured_model(lane, stations[lane.station], source)
             model_name = source.path.name if source.path else "untrained"
-            jobs[number] = source.name, record.store_model(model, model_name) if model else None
+            jobs[number] = source.name, _store(record, lane, number, model, model_name)
         Control(record, CONFIG_AUTHOR).declare_lane(
             lane.name, lane.station, jobs, allow_simulated_model=lane.allow_simulated_model
         )
+
+
+def _store(
+    record: Record, lane: LaneConfig, job: int, model: Model | None, name: str
+) -> int | None:
+    """A new release may pack the same model differently, which must not undo a promotion."""
+    if model is None:
+        return None
+    model_id = record.store_model(model, name)
+    earlier = "SELECT configured_id FROM jobs WHERE lane = ? AND job = ? AND configured_id != ?"
+    if row := record.db.execute(earlier, (lane.name, job, model_id)).fetchone():
+        with suppress(InputError):
+            if record.model(row[0], {lane.station: model.station}).to_bytes() == model.to_bytes():
+                return int(row[0])
+    return model_id
