@@ -57,7 +57,7 @@ def _relay(pipe: Connection, deliver: Callable[[Any], object]) -> None:
 
 
 def _serve(config: PlcConfig, last_numbers: Sequence[int], pipe: Connection) -> None:
-    # A stranger's stray bytes are answered with an exception code, and are not worth a log line.
+    # A stranger's stray bytes are not worth a log line.
     logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
     asyncio.run(_listen(config, last_numbers, pipe))
 
@@ -65,7 +65,20 @@ def _serve(config: PlcConfig, last_numbers: Sequence[int], pipe: Connection) -> 
 async def _listen(config: PlcConfig, last_numbers: Sequence[int], pipe: Connection) -> None:
     from pymodbus.constants import ExcCodes
     from pymodbus.server import ModbusTcpServer
+    from pymodbus.server.requesthandler import ServerRequestHandler
     from pymodbus.simulator import DataType, SimData, SimDevice
+
+    class Handler(ServerRequestHandler):
+        def callback_data(self, data: bytes, addr: tuple[Any, ...] | None = None) -> int:
+            # Not Modbus. pymodbus would skip a browser's headers, and obey a web site's body.
+            if any(data[2:4]):
+                self.close()
+                return len(data)
+            return super().callback_data(data, addr)
+
+    class Server(ModbusTcpServer):
+        def callback_new_connection(self) -> ServerRequestHandler:
+            return Handler(self, None, None, None)
 
     def tell_loop(message: FromPlc) -> None:
         with suppress(OSError):  # The loop has died, and this process is about to.
@@ -87,7 +100,7 @@ async def _listen(config: PlcConfig, last_numbers: Sequence[int], pipe: Connecti
     device = SimDevice(
         config.unit_id, [SimData(0, count=size, datatype=DataType.REGISTERS)], action=access
     )
-    server = ModbusTcpServer(
+    server = Server(
         device,
         address=(str(config.address), config.port),
         # A PLC that loses power leaves its connection open, and there are only so many.
