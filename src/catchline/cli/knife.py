@@ -9,7 +9,7 @@ from catchline.core.errors import InputError
 
 _ANY_MM = (-1e6, 1e6)
 _COLUMNS = (
-    Column("along_mm", "number", "from the scan's first profile", bounds=_ANY_MM),
+    Column("along_mm", "number", "along the belt; see docs/plc.md", bounds=_ANY_MM),
     Column("across_mm", "number", "from a profile's first point", bounds=_ANY_MM),
     Column("knife_x_mm", "number", "along the belt, in the knife's frame", bounds=_ANY_MM),
     Column("knife_y_mm", "number", "across the belt, in the knife's frame", bounds=_ANY_MM),

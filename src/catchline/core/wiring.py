@@ -32,7 +32,8 @@ class Wiring:
     # here gives the result code, unless the lane names another. With none, the code is 1.
     codes: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     # The value that holds a cut: points in mm, along the belt from the piece's first row, and
-    # across the sensor.
+    # across the sensor. A splitter with no encoder counts gives the fact `edge_mm`: how far
+    # along the animal begins.
     cut: str | None = None
     # Facts for the splitter that a lane may give, besides the station's settings.
     stream_settings: tuple[str, ...] = ()

@@ -17,7 +17,8 @@ SCALE_RANGE = (0.8, 1.25)
 class Knife(BaseModel):
     """knife x = x[0] * along + x[1] * across + x[2], and likewise y.
 
-    `along` counts from the piece's first profile, and `across` from a profile's first point.
+    `along` counts from the piece's first profile or, in a stream with no encoder, from its leading
+    edge. `across` counts from a profile's first point.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)

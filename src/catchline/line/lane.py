@@ -166,7 +166,7 @@ class Lane:
             return Decision(slot, piece, Outcome(verdict.status), verdict)
         try:
             code = self._encoder.code(verdict.values)
-            measures = self._encoder.measures(verdict.values)
+            measures = self._encoder.measures(verdict.values, piece.facts.get("edge_mm", 0.0))
         except InputError as error:
             unsure = replace(verdict, status=Status.UNSURE, reason=str(error))
             return Decision(slot, piece, Outcome.UNSURE, unsure)

@@ -118,8 +118,11 @@ class Encoder:
             )
         return self._codes[word.casefold()]
 
-    def measures(self, values: Mapping[str, Any]) -> tuple[int, ...]:
-        """The registers from `At.VALUES` on. A value that does not fit is refused, not clipped."""
+    def measures(self, values: Mapping[str, Any], edge_mm: float = 0.0) -> tuple[int, ...]:
+        """The registers from `At.VALUES` on. A value that does not fit is refused, not clipped.
+
+        A cut is counted from `edge_mm` along the piece, where its encoder count applies.
+        """
         registers = [NO_VALUE] * (At.CUT_POSITION - At.VALUES)
         for index, (name, multiplier) in enumerate(self._wiring.registers.items()):
             if (value := values.get(name)) is None:
@@ -129,14 +132,14 @@ class Encoder:
             else:
                 registers[index] = _scaled(name, value, multiplier)
         if self._wiring.cut and self._knife:
-            registers += _cut(values.get(self._wiring.cut, ()), self._knife)
+            registers += _cut(values.get(self._wiring.cut, ()), edge_mm, self._knife)
         return tuple(registers)
 
 
-def _cut(path_mm: Any, knife: Knife) -> list[int]:
+def _cut(path_mm: Any, edge_mm: float, knife: Knife) -> list[int]:
     if not 2 <= len(path_mm) <= MAX_CUT_POINTS:
         raise InputError(f"A cut needs 2 to {MAX_CUT_POINTS} points, and has {len(path_mm)}.")
-    points = knife.place(path_mm)
+    points = knife.place(np.asarray(path_mm)[:, :2] - (edge_mm, 0))
     if points[0, 1] > points[-1, 1]:
         points = points[::-1]
     along_mm, across_mm = points[-1] - points[0]
