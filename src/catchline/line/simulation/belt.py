@@ -29,6 +29,11 @@ class Happening:
         reading = self.reading and replace(self.reading, time_s=self.reading.time_s + by_s)
         if isinstance(reading, Weighing):
             reading = replace(reading, start_s=reading.start_s + by_s)
+        elif isinstance(reading, Rows) and reading.block.encoder_counts is not None:
+            # Rows are dated by their index, so a wait skips some. The counts show that the belt
+            # stood still.
+            index = reading.block.first_index + round(by_s * reading.facts["rate_hz"])
+            reading = replace(reading, block=replace(reading.block, first_index=index))
         return Happening(self.time_s + by_s, self.name, reading)
 
 
