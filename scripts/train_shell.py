@@ -36,7 +36,7 @@ class Run(NamedTuple):
 
 RUNS = {
     "shape": Run({"finder": 12, "tracer": 28}, 11000, 3, 0.11, 0.17),
-    "edge": Run({"edger": 48}, 4000, 1, 0.25, 0.0),
+    "edge": Run({"edger": 48}, 8000, 1, 0.45, 0.0),
 }
 NETWORKS = {"finder": Finder, "tracer": Tracer, "edger": Edger}
 SAMPLERS = {

@@ -14,7 +14,7 @@ def pools():
 
 def test_landmarks_lie_on_the_edge_of_the_mask(pools):
     rng = np.random.default_rng(1)
-    samples = [tracer_sample(rng, *pools) for _ in range(40)]
+    samples = [tracer_sample(rng, *pools, decoys=True) for _ in range(40)]
     shares = [
         cv2.getRectSubPix(mask, (1, 1), tuple(((point - 0.5) / 2).tolist())).item()
         for _, mask, landmarks, kind in samples
@@ -27,7 +27,7 @@ def test_landmarks_lie_on_the_edge_of_the_mask(pools):
 def test_a_shells_cells_point_at_one_centre(pools):
     rng, pairs = np.random.default_rng(2), 0
     for _ in range(20):
-        _, truth = finder_sample(rng, *pools)
+        _, truth = finder_sample(rng, *pools, decoys=True)
         for log_size in np.unique(truth[truth[..., 0] > 0, 3]):
             cells = truth[..., 3] == log_size
             centres = 8 * np.argwhere(cells)[:, ::-1] + 32 * np.exp(log_size) * truth[cells, 1:3]

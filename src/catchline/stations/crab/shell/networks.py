@@ -131,6 +131,7 @@ def sharpen(photo: Photo, landmarks: Points, errors_px: Points) -> tuple[Points,
     rows = np.arange(PATCH_PX[1]) - PATCH_CENTRE_PX[1]
     belief = likelihood * np.exp(-np.sqrt(2) * np.abs(rows) * step_px / errors_px[:, None])
     belief /= belief.sum(axis=1, keepdims=True)
-    shifts = belief @ rows
-    spreads_px = step_px * np.sqrt(belief @ rows**2 - shifts**2)
+    # The median, because a mean can fall between two rival edges.
+    shifts = np.array([np.interp(0.5, np.cumsum(shares), rows + 0.5) for shares in belief])
+    spreads_px = step_px * np.sqrt((belief * (rows - shifts[:, None]) ** 2).sum(axis=1))
     return landmarks + shifts[:, None] * affines[:, :, 1], spreads_px
