@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from benchmarks.harness import SHARED_DATA, Figure, median_ms
 from catchline.core.method import Example
 from catchline.core.model import Model
 from catchline.core.piece import Piece
+from catchline.core.verdict import Status
 from catchline.evaluation.compare import Trial, cross_validate
 from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.splits import cross_validation
@@ -23,18 +25,27 @@ from catchline.stations.shrimp.simulator import SPECIES, simulate, stream
 from catchline.stations.shrimp.splitter import ContactSplitter
 
 TASKS = ("slides/hard", "slides/rough", "pvdf/forged", "holds/hard")
+CROPS = {
+    "whole slides": np.s_[:],
+    "first 260 samples": np.s_[:260],
+    "260 mid-slide": np.s_[1200:1460],
+    "128 of one channel": np.s_[900:1028, :1],
+}
 
 
 def run(quick: bool) -> Iterator[Figure]:
     sheets = {task: _real(task, 10 if quick and "slides" in task else 1) for task in TASKS}
     yield from _real_errors(sheets)
     yield from _speeds(sheets[TASKS[0]])
+    yield from _shifted(sheets[TASKS[0]])
+    yield from _sixty_strokes(sheets[TASKS[0]], 1 if quick else 6)
     rng = np.random.default_rng(0)
     specimens = [simulate(rng) for _ in range(300 if quick else 2000)]
     simulated = [_example(each.piece, each.labels, each.group) for each in specimens]
     yield from _other_species(simulated)
+    yield from _small_lots(simulated, 2 if quick else 8)
     model = fit(SHRIMP, simulated[:1000], "default", {}, 0)
-    yield from _stream(model, 100 if quick else 3000)
+    yield from _stream(model, 100 if quick else 2000)
 
 
 def _example(piece: Piece, labels: Any, group: str | None = None) -> Example:
@@ -94,6 +105,66 @@ def _real_errors(sheets: dict[str, list[Example]]) -> Iterator[Figure]:
         yield from _line_figures(task, trial, "real")
     ours, peers = np.mean(errors, axis=0)
     yield Figure("Mean balanced error", ours, "%", "real", "MiniRocket", peers)
+
+
+def _changed(example: Example, change: Callable[[Any], Any], **facts: Any) -> Piece:
+    piece = example.load()
+    return Piece({"stroke": change(piece.arrays["stroke"])}, {**piece.facts, **facts})
+
+
+def _guess_error_percent(model: Model, pieces: Sequence[Piece], shell: Any) -> float:
+    """A refused stroke counts as wrong."""
+    guesses = [model.inspect(piece).values.get("shell") for piece in pieces]
+    guesses = [
+        not true if guess is None else guess for guess, true in zip(guesses, shell, strict=True)
+    ]
+    return float(100 * (1 - balanced_accuracy_score(shell, guesses)))
+
+
+def _shifted(examples: Sequence[Example]) -> Iterator[Figure]:
+    home = sorted({example.group or "" for example in examples})[::2]
+    model = fit(SHRIMP, [each for each in examples if each.group in home], "default", {}, 0)
+    tested = [each for each in examples if each.group not in home]
+    plain, shifted = (
+        _guess_error_percent(model, [_changed(e, change) for e in tested], _arrays(tested)[1])
+        for change in (np.copy, lambda stroke: np.roll(stroke, 900, axis=0))
+    )
+    yield Figure("Slides shifted round: balanced error", shifted, "%", "real", "unshifted", plain)
+
+
+def _sixty_strokes(examples: Sequence[Example], repeats: int) -> Iterator[Figure]:
+    """Four materials against four others, trained on 60 strokes and tested on 100 more."""
+    groups = np.array([example.group for example in examples])
+    for name, crop in CROPS.items():
+        rng, errors = np.random.default_rng(0), []
+        for _ in range(repeats):
+            materials = rng.permutation(np.unique(groups))[:8]
+            rows = rng.permutation(np.flatnonzero(np.isin(groups, materials)))[:160]
+            shell, count = np.isin(groups[rows], materials[:4]), min(60, len(rows) // 2)
+            pieces = [_changed(examples[row], itemgetter(crop), channel_names=[]) for row in rows]
+            lot = [_example(p, {"shell": bool(s)}) for p, s in zip(pieces, shell, strict=True)]
+            model, strokes = fit(SHRIMP, lot[:count], "default", {}, 0), _arrays(lot)[0]
+            peer = MiniRocketClassifier(random_state=0).fit(strokes[:count], shell[:count])
+            peers = 1 - balanced_accuracy_score(shell[count:], peer.predict(strokes[count:]))
+            errors.append((_guess_error_percent(model, pieces[count:], shell[count:]), 100 * peers))
+        ours, peers = np.mean(errors, axis=0)
+        yield Figure(f"60 strokes, {name}: balanced error", ours, "%", "real", "MiniRocket", peers)
+
+
+def _small_lots(examples: Sequence[Example], repeats: int) -> Iterator[Figure]:
+    """How the catch share and its price vary from one training set to the next."""
+    shares, count = [], min(350, len(examples) // 2)
+    for seed in range(repeats):
+        lot = [examples[row] for row in np.random.default_rng(seed).permutation(len(examples))]
+        model, tested = fit(SHRIMP, lot[:count], "default", {}, 0), lot[count : count + 800]
+        verdicts, shell = [model.inspect(each.load()) for each in tested], _arrays(tested)[1]
+        back = np.array([v.status is not Status.OK or v.values["shell"] for v in verdicts])
+        shares.append((100 * back[shell].mean(), 100 * back[~shell].mean()))
+    for name, values in zip(
+        ("shell-on caught", "good sent back"), np.transpose(shares), strict=True
+    ):
+        for which, pick in (("least", np.min), ("mean", np.mean), ("most", np.max)):
+            yield Figure(f"Trained on {count}: {name}, {which}", pick(values), "%", "simulated")
 
 
 def _timed(job: Callable[[], Any]) -> tuple[Any, float]:

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from catchline.core.errors import InputError
 from catchline.core.stream import Block
-from catchline.stations.shrimp import simulator
+from catchline.evaluation.examples import from_sheet
+from catchline.stations.shrimp import SHRIMP, simulator
 from catchline.stations.shrimp.splitter import ContactSplitter
 from tests.stations.shrimp.strokes import trained
 
@@ -79,7 +80,7 @@ def test_a_gap_on_an_empty_belt_is_flagged_if_it_could_hide_a_shrimp():
     assert "gap" in piece.fault
 
 
-@pytest.mark.parametrize("gap_mm", [0, 5, 15])
+@pytest.mark.parametrize("gap_mm", [0, 5, 15, 25])
 @pytest.mark.parametrize("species", simulator.SPECIES, ids=lambda species: species.name)
 def test_touching_shrimp_are_flagged_without_a_trigger(species, gap_mm):
     rng = np.random.default_rng(gap_mm)
@@ -95,6 +96,25 @@ def test_a_contact_far_longer_than_the_lots_is_flagged():
     loudness = np.concatenate([np.repeat([1, 20], [600, n]) for n in [400] * 9 + [800, 400, 0]])
     faults = [p.fault for p in split(Block(rng.normal(0, loudness)[:, None], 0))]
     assert [index for index, fault in enumerate(faults) if fault] == [9]
+
+
+def test_a_faint_rustle_is_no_shrimp_but_a_faint_shrimp_is():
+    levels, counts = [1, 200, 1, 10, 1, 10, 1], [900, 600, 300, 160, 600, 600, 600]
+    rows = np.random.default_rng(0).normal(0, np.repeat(levels, counts))[:, None]
+    assert [len(piece.arrays["stroke"]) > 600 for piece in split(Block(rows, 0))] == [True] * 2
+
+
+@pytest.mark.parametrize(
+    ("folder", "noise", "idle_rows"), [("pvdf", 0, 0), ("pvdf", 0.005, 1300), ("slides", 1, 1300)]
+)
+def test_real_strokes_joined_into_a_stream_come_out_once_each(shared, folder, noise, idle_rows):
+    task = next((shared / "touch" / folder).glob("*.csv"))
+    strokes = [each.load().arrays["stroke"] for each in from_sheet(SHRIMP, task)[:69]]
+    idle = np.random.default_rng(0).normal(0, noise, (idle_rows, strokes[0].shape[1]))
+    rows = np.vstack([idle, *(part for x in strokes for part in (x - np.median(x, axis=0), idle))])
+    pieces = split(Block(rows, 0), belt_mm_s=None)
+    middles = [(piece.facts["first_index"] + piece.facts["end_index"]) // 2 for piece in pieces]
+    assert [middle // (2500 + idle_rows) for middle in middles] == list(range(69))
 
 
 def test_two_triggers_in_one_contact_are_flagged_but_a_flicker_is_not():

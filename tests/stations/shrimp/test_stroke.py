@@ -36,6 +36,7 @@ def clipped(values, share):
         (beside_noise(np.clip(NOISE[:, 1], 428, 572)), "b is clipped"),
         (beside_noise(1023.0 * (NOISE[:, 1] > 500)), "b is clipped"),
         (np.vstack([NOISE, np.full((100, 2), 1023.0)]), "a is clipped"),
+        (beside_noise(clipped(NOISE[:100, 1], 0.15)), "b is clipped"),
         (NOISE[:, :1], "needs 2 channel"),
         (np.hstack([NOISE, NOISE]), "needs 2 channel"),
     ],
@@ -52,6 +53,10 @@ def test_refuses(samples, reason):
         pytest.param(beside_noise(clipped(NOISE[:, 1], 0.04)), id="peaks that touch full scale"),
         pytest.param(beside_noise(np.rint(SLOW)), id="slow and quantised"),
         pytest.param(beside_noise(np.rint(SLOW[:60] / 3)), id="a few levels"),
+        pytest.param(
+            beside_noise(np.interp(np.r_[:130], 13 * np.r_[:11], np.minimum(np.r_[:11], 9))[::-1]),
+            id="a short stroke with a level top",
+        ),
         pytest.param(beside_noise(np.pad(np.hanning(500), 250)), id="pressure at rest"),
         pytest.param(np.pad(np.sort(NOISE, axis=0), ((0, 300), (0, 0)), "edge"), id="padded"),
     ],

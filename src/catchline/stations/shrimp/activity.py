@@ -17,6 +17,8 @@ _REMEMBERED_FRAMES = 1000
 _FRAMES_PER_UPDATE = 25
 # Even a full belt is empty for this share of the time.
 _EMPTY_SHARE = 0.05
+# Frames without any noise are padding, unless there are more than this share of them.
+_PADDED_SHARE = 0.15
 
 
 @dataclass(eq=False)
@@ -112,11 +114,22 @@ class ActivityMeter:
 
     def _release(self) -> list[Frame]:
         if self._floor is None or self._frame_count % _FRAMES_PER_UPDATE == 0:
-            rank = int(_EMPTY_SHARE * len(self._history))
-            self._floor = np.partition(np.array(self._history), rank, axis=0)[rank]
+            self._floor = _floor(np.array(self._history))
         # A quiet ADC can sit on one count, and then its flicker is no contact.
         floor = np.maximum(self._floor, self._adc_step**2 / 2)
         frames, self._waiting = self._waiting, []
         for frame in frames:
             frame.loudness = float((frame.powers / floor).max())
         return frames
+
+
+def _floor(history: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The empty belt's power in each view and channel, from frames x views x channels."""
+    padding = ~history[:, 0].any(axis=1)
+    if padding.mean() < _PADDED_SHARE:
+        history = history[~padding]
+    rank = int(_EMPTY_SHARE * len(history))
+    # A channel can be smoother in contact than at rest, so the frames quietest overall count too.
+    overall = (history[:, 0] + history[:, 1:].min(axis=1)).sum(axis=1)
+    quietest = history[np.argsort(overall, kind="stable")[: rank + 1]]
+    return np.asarray(np.maximum(np.sort(history, 0)[rank], np.sort(quietest, 0)[rank // 4]))

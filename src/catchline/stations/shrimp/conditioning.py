@@ -67,12 +67,12 @@ def _line(count: int) -> Signal:
 
 
 def _without_hum(signal: Signal, rate_hz: float) -> Signal:
-    waves, slopes, inverse = _hum_fit(signal.shape[1], rate_hz)
+    fit = _short_hum_fit if signal.shape[1] <= 4096 else _long_hum_fit
+    waves, slopes, inverse = fit(signal.shape[1], rate_hz)
     # A channel at a time, as BLAS is several times slower on so thin a matrix.
     return np.array([row - (inverse @ (slopes @ (row[1:] - row[:-1]))) @ waves for row in signal])
 
 
-@lru_cache(maxsize=4)
 def _hum_fit(count: int, rate_hz: float) -> tuple[Signal, Signal, Signal]:
     """Least squares on the slopes, as slow, large movements would leak into a fit on the values.
 
@@ -92,6 +92,9 @@ def _hum_fit(count: int, rate_hz: float) -> tuple[Signal, Signal, Signal]:
     gram = (slopes @ slopes.T).astype(float)
     gram.flat[:: len(gram) + 1] *= 1 + 1e-5
     return waves, slopes, np.linalg.inv(gram).astype(np.float32)
+
+
+_short_hum_fit, _long_hum_fit = lru_cache(64)(_hum_fit), lru_cache(4)(_hum_fit)
 
 
 @lru_cache(maxsize=8)

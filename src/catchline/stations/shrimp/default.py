@@ -16,9 +16,13 @@ from catchline.stations.shrimp.judge import Judge
 from catchline.stations.shrimp.measuring import Ruler, Touch
 from catchline.stations.shrimp.panels import stroke_panel
 from catchline.stations.shrimp.stroke import stored_sensor
+from catchline.stations.shrimp.timbre import timbre
+from catchline.stations.shrimp.waist import has_waist
 
 # The share of a judge's detail that a stroke must have.
 _ENOUGH_DETAIL = 0.85
+# A contact this many times as long as the longest in training may be two shrimp.
+_TOO_LONG = 1.2
 
 
 class DefaultOptions(Options):
@@ -42,9 +46,12 @@ class DefaultInspector:
         ruler = state["ruler"]
         self._sensor = stored_sensor(ruler["sensor"])
         finder = ContactFinder(**ruler["finder"])
-        self._ruler = Ruler(self._sensor, ruler["frame"], finder, ruler["belt_mm_s"])
+        self._ruler = Ruler(
+            self._sensor, ruler["frame"], finder, ruler["belt_mm_s"], ruler["mends"]
+        )
         self._prior_odds = math.log(state["shell_share"] / (1 - state["shell_share"]))
-        self._longest_contact = 2.5 * state["longest_contact"]
+        self._longest_contact = _TOO_LONG * state["longest_contact"] + 2 * ruler["frame"]
+        self._shortest_pair = 1.6 * state["shortest_contact"]
         self._longest_pause = 2 * state["longest_pause"] + 4 * ruler["frame"]
         judges = [Judge(**fields) for fields in state["judges"]]
         self._rules = [(judge, *_catch_rule(judge, options.catch_share)) for judge in judges]
@@ -57,11 +64,12 @@ class DefaultInspector:
         )
         signal = touch.at_scale(judge.scale)
         features = extract(signal, judge.octaves, self._ruler.finder.idle_around)
-        evidence = judge.evidence(features)
+        finer = timbre(signal, judge.octaves) if judge.timbre else []
+        evidence = judge.evidence(np.concatenate([features.values, *finer]))
         shell = evidence > 0
         probability = 0.5 + math.tanh((evidence + self._prior_odds) / 2) / 2
 
-        doubts = touch.doubts + self._contact_doubts(touch, judge)
+        doubts = touch.doubts + self._contact_doubts(touch, judge, shell)
         if not judge.is_familiar(features):
             doubts.append(
                 "This stroke is unlike any in training. Check the whisker and its wiring, or "
@@ -74,8 +82,9 @@ class DefaultInspector:
         start_s, end_s = contact.start / rate_hz, contact.end / rate_hz
         spans_s = []
         if shell:
-            frame_s = features.frame * (end_s - start_s) / signal.shape[1]
-            spans_s = np.minimum(start_s + frame_s * judge.shell_frames(features), end_s).tolist()
+            frame_s = features.frame * touch.cleaned.shape[1] / signal.shape[1] / rate_hz
+            felt_s = touch.first / rate_hz + frame_s * judge.shell_frames(features)
+            spans_s = np.clip(felt_s, start_s, end_s).tolist()
         values = {
             "shell": shell,
             "confidence": probability if shell else 1 - probability,
@@ -90,7 +99,7 @@ class DefaultInspector:
         panel = stroke_panel(touch.stroke, self._sensor, rate_hz, marks)
         return Verdict.judged(values, doubts, (panel,))
 
-    def _contact_doubts(self, touch: Touch, judge: Judge) -> list[str]:
+    def _contact_doubts(self, touch: Touch, judge: Judge, shell: bool) -> list[str]:
         doubts = []
         if touch.detail < _ENOUGH_DETAIL * judge.scale:
             doubts.append(
@@ -100,12 +109,29 @@ class DefaultInspector:
         paused = self._ruler.finder.idle_around and (
             touch.contact.pause * touch.speed > self._longest_pause
         )
-        if paused or touch.cleaned.shape[1] * touch.speed > self._longest_contact:
+        if touch.length > self._longest_contact:
+            doubts.append(
+                "The contact is longer than any in training, so there may be more than one "
+                "contact in it. Feed one shrimp at a time, or train with shrimp this long."
+            )
+        # Looking for a waist is slow, and a shell-on answer goes back anyway.
+        elif paused or (not shell and self._has_waist(touch)):
             doubts.append(
                 "The recording seems to hold more than one contact. Record one shrimp at a time, "
                 "or split the recording."
             )
         return doubts
+
+    def _has_waist(self, touch: Touch) -> bool:
+        ruler, contact = self._ruler, touch.contact
+        if not (ruler.finder.idle_around and ruler.belt_mm_s) or touch.length < self._shortest_pair:
+            return False
+        rows_per_mm = self._sensor.rate_hz / (ruler.belt_mm_s * touch.speed)
+        # The films take about 0.1 s to settle, and a mains cycle then shows their level at rest.
+        cycle = max(1, round(self._sensor.rate_hz / 50))
+        first = max(0, contact.start - 2 * cycle)
+        rows = touch.stroke.T[first : contact.end + 7 * cycle]
+        return has_waist(rows, contact.start - first, contact.end - first, cycle, rows_per_mm)
 
 
 def _catch_rule(judge: Judge, catch_share: float) -> tuple[float, str]:

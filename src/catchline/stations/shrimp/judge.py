@@ -7,7 +7,6 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.learn.intervals import conformal_quantile
 from catchline.stations.shrimp.features import Features
 
 Vector = NDArray[np.float32]
@@ -23,6 +22,8 @@ class Judge:
     # This judge's samples a millimetre, as a share of the model's.
     scale: float
     octaves: int
+    # Whether the features of timbre follow the plain ones.
+    timbre: bool
     mean: Vector
     deviation: Vector
     weights: Vector
@@ -41,8 +42,8 @@ class Judge:
     loudness_weights: Vector
     peeled_peak: float
 
-    def evidence(self, features: Features) -> float:
-        scores = (features.values - self.mean) / self.deviation
+    def evidence(self, values: Vector) -> float:
+        scores = (values - self.mean) / self.deviation
         evidence = self.bias + float(scores @ self.weights)
         if len(self.landmarks):
             distances = self.landmark_norms - 2 * (self.landmarks @ scores) + scores @ scores
@@ -65,16 +66,29 @@ class Judge:
     def pass_limit(self, catch_share: float) -> float:
         """The evidence below which a stroke may pass, if this share of shell-on is to be caught.
 
-        With enough held-out shell-on strokes (99 for 99%) it is their conformal bound, which
-        assumes no distribution. With fewer, it is the normal prediction bound, or the lowest
-        evidence seen if that is stricter.
+        With too few held-out shell-on strokes to show the share (99 for 99%), it is their normal
+        prediction bound, or the lowest evidence seen if that is stricter.
         """
-        seen = self.held_out_shell
-        limit = -conformal_quantile(-seen, catch_share)
-        if math.isinf(limit):
+        seen = np.sort(self.held_out_shell)
+        misses = (1 - catch_share) * (len(seen) + 1) + 1e-9
+        if misses < 1:
             reach = _student_quantile(catch_share, len(seen) - 1) * math.sqrt(1 + 1 / len(seen))
-            limit = float(min(seen.min(), seen.mean() - reach * seen.std(ddof=1)))
+            return min(0.0, float(seen[0]), float(seen.mean() - reach * seen.std(ddof=1)))
+        # The few hardest strokes alone would give a jumpy limit, so they only bound it: they
+        # must bear the share out, and not be a standard deviation of their count beyond it.
+        limit = min(self._expected_limit(catch_share), float(seen[int(misses - 1 + catch_share)]))
+        if fewest := int(misses - math.sqrt(misses)):
+            limit = max(limit, float(seen[fewest - 1]))
         return min(0.0, limit)
+
+    def _expected_limit(self, catch_share: float) -> float:
+        """Where the held-out strokes' chances of shell, in both classes, add up to the misses."""
+        classes = (self.held_out_shell, self.held_out_peeled)
+        evidence = np.concatenate(classes)
+        weights = np.concatenate([np.full(len(each), 1 / len(each)) for each in classes])
+        order = np.argsort(evidence)
+        missed = np.cumsum((weights * (0.5 + np.tanh(evidence / 2) / 2))[order])
+        return float(np.interp(1 - catch_share, missed, evidence[order]))
 
 
 def _student_quantile(share: float, freedom: int) -> float:

@@ -14,9 +14,10 @@ from catchline.learn.arrays import Floats
 from catchline.learn.folds import Fold, codes, held_out_folds
 from catchline.learn.intervals import conformal_quantile
 from catchline.stations.shrimp.judge import Judge, Vector
+from catchline.stations.shrimp.timbre import WEIGHTS
 
-# Whether the boundary may curve, and the ridge penalty, from the most cautious to the least.
-_CANDIDATES = ((False, 1.0), (False, 0.1), (True, 0.1))
+# Ridge penalties, and the weight of the Gaussian kernel beside the straight part.
+_PLAIN_PENALTY, _FINE_PENALTY, _CURVE = 1.0, 0.1, 3.0
 _MAX_LANDMARKS = 400
 _MAX_KNOWN = 1000
 _FAMILIAR_SHARE, _FAMILIAR_MARGIN = 0.98, 1.4
@@ -46,30 +47,53 @@ class Lesson:
         return np.where(self.shell, 0.5 / self.shell.sum(), 0.5 / (~self.shell).sum())
 
 
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The strokes as ridge regression sees them: z-scores, then any Gaussian kernel's map."""
+
+    mean: Vector
+    deviation: Vector
+    landmarks: Vector
+    landmark_map: Floats
+    inputs: Vector
+
+    @classmethod
+    def of(cls, families: Sequence[Vector], curve: float, seed: int) -> "Design":
+        values, sizes = np.hstack(families), np.array([family.shape[1] for family in families])
+        mean, deviation, count = values.mean(axis=0), values.std(axis=0), values.shape[1]
+        deviation = np.where(deviation > 1e-6 * np.abs(mean), deviation, np.float32(np.inf))
+        # Each family has its own say, however many features it holds.
+        says = np.array((1, *WEIGHTS)[: len(sizes)])
+        deviation *= np.repeat(sizes / count * says.sum() / says, sizes) ** 0.5
+        scores = (values - mean) / deviation
+        if not curve:
+            return cls(mean, deviation, scores[:0], np.empty((0, 0)), scores / count**0.5)
+        size = min(len(scores), _MAX_LANDMARKS)
+        kernel = Nystroem(gamma=0.5 / count, n_components=size, random_state=seed)
+        curved = curve**0.5 * kernel.fit_transform(scores.astype(float))
+        inputs = np.hstack([scores / count**0.5, curved], dtype="f4")
+        landmarks = kernel.components_.astype(np.float32)
+        return cls(mean, deviation, landmarks, curve**0.5 * kernel.normalization_, inputs)
+
+
 def learn_judge(
-    lesson: Lesson, scale: float, octaves: int, values: Vector, spreads: Vector, peaks: Vector
+    lesson: Lesson, scale: float, octaves: int, spreads: Vector, peaks: Vector, *families: Vector
 ) -> Judge:
-    """`peaks` holds each stroke's highest loudness in each fine band."""
-    mean, deviation = values.mean(axis=0), values.std(axis=0)
-    deviation = np.where(deviation > 1e-6 * np.abs(mean), deviation, np.float32(np.inf))
-    scores, count = (values - mean) / deviation, len(mean)
-    kernel = Nystroem(
-        gamma=0.5 / count, n_components=min(len(scores), _MAX_LANDMARKS), random_state=lesson.seed
+    """`peaks` holds each stroke's highest loudness in each fine band.
+
+    `families` are the plain features, then those of timbre.
+    """
+    plain, fine = Design.of(families[:1], 0, lesson.seed), Design.of(families, _CURVE, lesson.seed)
+    plain_trial = _held_out(plain.inputs, _PLAIN_PENALTY, lesson)
+    fine_trial = _held_out(fine.inputs, _FINE_PENALTY, lesson)
+    timbre = _clearly_better(fine_trial, plain_trial, lesson)
+    design, penalty, trial = (
+        (fine, _FINE_PENALTY, fine_trial) if timbre else (plain, _PLAIN_PENALTY, plain_trial)
     )
-    inputs = np.hstack(
-        [scores / count**0.5, kernel.fit_transform(scores.astype(float))], dtype="f4"
-    )
-    trials = [
-        _held_out(inputs if curved else inputs[:, :count], penalty, lesson)
-        for curved, penalty in _CANDIDATES
-    ]
-    chosen = _most_cautious(trials, lesson)
-    curved, penalty = _CANDIDATES[chosen]
-    weights, bias = _ridge(inputs if curved else inputs[:, :count], lesson.shell, penalty)
-    slope = _calibration(trials[chosen], lesson)
-    held_out = (slope * trials[chosen]).astype(np.float32)
-    landmarks = kernel.components_[: len(weights) - count].astype(np.float32)
-    landmark_weights = slope * weights[count:] @ kernel.normalization_[: len(landmarks)]
+    count = len(design.mean)
+    weights, bias = _ridge(design.inputs, lesson.shell, penalty)
+    slope = _calibration(trial, lesson)
+    held_out = (slope * trial).astype(np.float32)
 
     shell = lesson.shell
     peak_gaps = peaks[shell].mean(axis=0) - peaks[~shell].mean(axis=0)
@@ -77,12 +101,13 @@ def learn_judge(
     return Judge(
         scale=scale,
         octaves=octaves,
-        mean=mean,
-        deviation=deviation,
+        timbre=timbre,
+        mean=design.mean,
+        deviation=design.deviation,
         weights=(slope / count**0.5 * weights[:count]).astype(np.float32),
-        landmarks=landmarks,
-        landmark_norms=(landmarks**2).sum(axis=1),
-        landmark_weights=landmark_weights[: len(landmarks)].astype(np.float32),
+        landmarks=design.landmarks,
+        landmark_norms=(design.landmarks**2).sum(axis=1),
+        landmark_weights=(slope * weights[count:] @ design.landmark_map).astype(np.float32),
         bias=slope * bias,
         held_out_shell=held_out[shell],
         held_out_peeled=held_out[~shell],
@@ -108,14 +133,15 @@ def _held_out(inputs: Vector, penalty: float, lesson: Lesson) -> Floats:
     return outputs
 
 
-def _most_cautious(trials: Sequence[Floats], lesson: Lesson) -> int:
-    """The first trial whose smoothed error is within a standard error of the least."""
-    margins = [np.where(lesson.shell, 1, -1) * trial / (trial.std() or 1) for trial in trials]
-    errors = np.array(
-        [np.bincount(lesson.units, lesson.row_weights * (1 - np.tanh(2 * m))) for m in margins]
+def _clearly_better(trial: Floats, rival: Floats, lesson: Lesson) -> bool:
+    """Whether its smoothed error is lower by half a standard error, or by 1.5 on groups."""
+    own, rivals = (
+        np.tanh(2 * np.where(lesson.shell, 1, -1) * outputs / (outputs.std() or 1))
+        for outputs in (trial, rival)
     )
-    excess = errors - errors[errors.sum(axis=1).argmin()]
-    return int(np.argmax(excess.sum(axis=1) <= excess.std(axis=1) * excess.shape[1] ** 0.5))
+    gains = np.bincount(lesson.units, lesson.row_weights * (own - rivals))
+    margin = 1.5 if len(gains) < len(trial) else 0.5
+    return bool(gains.sum() > margin * gains.std() * len(gains) ** 0.5)
 
 
 def _calibration(outputs: Floats, lesson: Lesson) -> float:

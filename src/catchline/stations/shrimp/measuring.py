@@ -9,9 +9,12 @@ from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.stations.shrimp.conditioning import resample, without_hum_or_drift
 from catchline.stations.shrimp.contact import Contact, ContactFinder, Vibration
+from catchline.stations.shrimp.glitch import mended
 from catchline.stations.shrimp.stroke import Sensor, Signal
 
 _IDLE_SAMPLES = 40
+# A knock rings on below the level that marks a contact, so no fewer samples than this are kept.
+_LEAST_SAMPLES = 256
 _CHECK = "Check that a shrimp passed, the whisker's height, and the trigger's timing."
 
 
@@ -22,11 +25,18 @@ class Touch:
     stroke: Signal
     contact: Contact
     cleaned: Signal
+    # Where in the stroke `cleaned` begins.
+    first: int
     # The belt's speed as a multiple of the model's.
     speed: float
     # The detail recorded, in samples a millimetre, as a share of the model's.
     detail: float
     doubts: list[str]
+
+    @property
+    def length(self) -> float:
+        """The contact's samples, had the belt run at the model's speed."""
+        return (self.contact.end - self.contact.start) * self.speed
 
     @property
     def level(self) -> float:
@@ -52,15 +62,25 @@ class Ruler:
     frame: int
     finder: ContactFinder
     belt_mm_s: float | None
+    # Whether a lone jump in a stroke is taken for a glitch.
+    mends: bool
 
     def touch(self, piece: Piece) -> Touch:
         rate_hz, doubts = self.sensor.rate_of(piece)
-        stroke, vibration = feel(piece, self.sensor, self.frame)
+        recorded = self.sensor.signal(piece)
+        if self.mends:
+            recorded = mended(recorded, may_wrap=not self.finder.idle_around)
+        stroke = at_rate(recorded, piece, self.sensor)
+        vibration = Vibration.of(stroke, self.sensor.rate_hz, self.frame)
         if self.finder.is_noisy(vibration):  # The harmonics of a strong hum can mask a contact.
             quiet = without_hum_or_drift(stroke, self.sensor.rate_hz)
             vibration = Vibration.of(quiet, self.sensor.rate_hz, self.frame)
         contact = self.finder.find(vibration)
-        cleaned = without_hum_or_drift(stroke[:, contact.start : contact.end], self.sensor.rate_hz)
+        # Rounded up, so that contacts share a few lengths, for which the hum's fit is kept.
+        count = max(math.ceil((contact.end - contact.start) / 32) * 32, _LEAST_SAMPLES)
+        lead = (count - (contact.end - contact.start)) // 4
+        first = max(0, min(contact.start - lead, stroke.shape[1] - count))
+        cleaned = without_hum_or_drift(stroke[:, first : first + count], self.sensor.rate_hz)
         if contact.missing:
             if (np.ptp(cleaned, axis=1) < 6 * np.sqrt(vibration.floors)).all():
                 raise InputError(f"No contact: the whisker felt only its own noise. {_CHECK}")
@@ -68,9 +88,8 @@ class Ruler:
         belt_mm_s = piece.facts.get("belt_mm_s")
         speed = belt_mm_s / self.belt_mm_s if belt_mm_s and self.belt_mm_s else 1.0
         detail = min(1.0, rate_hz / self.sensor.rate_hz) / speed
-        return Touch(stroke, contact, cleaned, speed, detail, doubts)
+        return Touch(stroke, contact, cleaned, first, speed, detail, doubts)
 
 
-def feel(piece: Piece, sensor: Sensor, frame: int) -> tuple[Signal, Vibration]:
-    stroke = resample(sensor.signal(piece), sensor.rate_hz / sensor.rate_of(piece)[0])
-    return stroke, Vibration.of(stroke, sensor.rate_hz, frame)
+def at_rate(signal: Signal, piece: Piece, sensor: Sensor) -> Signal:
+    return resample(signal, sensor.rate_hz / sensor.rate_of(piece)[0])

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from catchline.stations.shrimp.waist import has_waist
 _BEGINS, _CONTINUES = 12.0, 6.0
 _QUIET_FRAMES = 4
 _SHORTEST_FRAMES = 4
+# A rustle is shorter than any shrimp, and has under this share of the usual peak power.
+_RUSTLE_MM, _RUSTLE_POWER = 40, 0.02
 _PAPER_BELT_MM_S = 100.0
 # How long a trigger waits for its contact.
 _TRIGGER_WAIT_S = 0.4
@@ -48,6 +51,7 @@ class ContactSplitter:
         self._open: list[Frame] = []
         self._felt_frames = self._quiet_frames = self._trigger_rows = 0
         self._recent_lengths_mm: deque[float] = deque(maxlen=40)
+        self._recent_peaks: deque[float] = deque(maxlen=40)
         # Why the contact now under way has no clean beginning.
         self._cut: str | None = "The recording begins during this contact. Recheck the shrimp."
 
@@ -90,6 +94,14 @@ class ContactSplitter:
     def _could_hide_shrimp(self, lost_rows: int) -> bool:
         return lost_rows >= _SHORTEST_FRAMES * self._meter.frame_rows
 
+    def _is_rustle(self, felt_frames: int, peak: float) -> bool:
+        """Whether it is both far shorter and far fainter than the recent contacts."""
+        if not self._recent_peaks:
+            return False
+        length_mm = felt_frames * self._meter.frame_rows / self._rows_per_mm
+        is_short = length_mm < min(_RUSTLE_MM, median(self._recent_lengths_mm) / 2)
+        return is_short and peak < _RUSTLE_POWER * median(self._recent_peaks)
+
     def _close(self, fault: str | None) -> Piece | None:
         frames, felt_frames, fault = self._open, self._felt_frames, fault or self._cut
         # The quiet that follows is shared: half ends this piece, and half may begin the next.
@@ -103,8 +115,12 @@ class ContactSplitter:
 
         trigger = np.concatenate([frame.trigger for frame in frames])
         is_click = felt_frames < _SHORTEST_FRAMES
-        if is_click and not trigger.any() and not self._could_hide_shrimp(lost):
+        peak = max(frame.loudness for frame in frames)
+        is_noise = is_click or self._is_rustle(felt_frames, peak)
+        if is_noise and not trigger.any() and not self._could_hide_shrimp(lost):
             return None
+        if not (is_noise or lost or fault):
+            self._recent_peaks.append(peak)
         rows = np.concatenate([frame.rows for frame in frames])
         if lost:
             fault = f"A gap in the data: {lost} samples were lost here. Check the sensor's link."

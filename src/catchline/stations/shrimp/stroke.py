@@ -138,7 +138,13 @@ def _is_rail(values: NDArray[Any], extreme: float) -> bool:
     levels, counts = np.unique(values, return_counts=True)
     distances = np.abs(levels - extreme)
     near = counts[(distances > 0) & (distances < 0.25 * spread)]
-    return bool(counts[distances == 0].sum() > max(3, 4 * near.max(initial=0)))
+    piled = counts[distances == 0].sum()
+    if piled < 60:
+        # In a short stroke one level top is a large share, but only a steep approach is cut off.
+        edges = np.diff(values == extreme)
+        if np.abs(np.diff(values))[edges].max(initial=0) < 0.05 * spread:
+            return False
+    return bool(piled > max(3, 4 * near.max(initial=0)))
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,10 @@ def has_waist(rows: NDArray[Any], start: int, end: int, idle: int, rows_per_mm: 
     if cell_count <= 2 * _BODY_MM + _WAIST_MM:
         return False
 
+    cell_starts = np.arange(cell_count) * cell
+
     def by_mm(values: Floats) -> Floats:
-        cells = values[start : start + cell_count * cell].reshape(cell_count, cell, -1)
-        return np.asarray(cells.mean(axis=1).T)
+        return np.add.reduceat(values[start : start + cell_count * cell], cell_starts).T / cell
 
     rows = rows.astype(float)
     if _narrowest(by_mm(np.diff(rows, axis=0) ** 2).sum(axis=0)) < 0.08:
@@ -31,20 +32,25 @@ def has_waist(rows: NDArray[Any], start: int, end: int, idle: int, rows_per_mm: 
     # A force sensor gives the load itself; a piezoelectric film gives its rate of change.
     signal = rows - np.linspace(rows[:idle].mean(axis=0), rows[-idle:].mean(axis=0), len(rows))
     loads = (*by_mm(signal), *by_mm(np.cumsum(signal - signal.mean(axis=0), axis=0)))
-    upright = (load * np.sign(np.median(load)) for load in loads)
+    upright = (load * np.sign(_middle(load)) for load in loads)
     return any(_is_load(load) and _narrowest(load) < 0.6 for load in upright)
+
+
+def _middle(values: Floats) -> Floats:
+    """The median along the last axis, several times faster than np.median on so few values."""
+    return np.sort(values)[..., values.shape[-1] // 2]
 
 
 def _is_load(profile: Floats) -> bool:
     """Whether it rises at once and stays up, as under a body, and not as noise wanders."""
-    low, usual = np.quantile(profile, (0.2, 0.5))
-    wander = np.median(np.abs(np.diff(profile))) * len(profile) ** 0.5
-    return bool(low > max(0.4 * usual, wander) and profile[:20].max() > 0.8 * usual)
+    low, usual = np.sort(profile)[[3 * len(profile) // 10, len(profile) // 2]]
+    wander = _middle(np.abs(profile[1:] - profile[:-1])) * len(profile) ** 0.5
+    return bool(low > max(0.4 * usual, 2 * wander) and profile[:20].max() > 0.8 * usual)
 
 
 def _narrowest(profile: Floats) -> float:
     """The least level of any short stretch, as a share of the lower of the two bodies beside it."""
-    windows = sliding_window_view(profile, 2 * _BODY_MM + _WAIST_MM)
-    sides = np.median([windows[:, :_BODY_MM], windows[:, -_BODY_MM:]], axis=2).min(axis=0)
-    waists = windows[:, _BODY_MM:-_BODY_MM].mean(axis=1)
+    bodies = _middle(sliding_window_view(profile, _BODY_MM))
+    sides = np.minimum(bodies[: -_BODY_MM - _WAIST_MM], bodies[_BODY_MM + _WAIST_MM :])
+    waists = np.convolve(profile[_BODY_MM:-_BODY_MM], np.ones(_WAIST_MM) / _WAIST_MM, "valid")
     return float((waists[sides > 0] / sides[sides > 0]).min(initial=1))
