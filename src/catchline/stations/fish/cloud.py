@@ -55,7 +55,7 @@ def _views(points: Floats, rng: np.random.Generator) -> list[Scene]:
         points = _steadied(points, plane, size_mm / 200)
         return [_view(points, plane.normal, plane.offset_mm, size_mm, "table")]
     points = _without_scraps(points, size_mm / 60)
-    spread = points[_one_per_cube(points, size_mm / 50)]
+    spread = points[_one_per_cube(points, size_mm / 50, least_share=0.15)]
     normal, closed = _own_normal(spread)
     return [
         _view(
@@ -139,11 +139,14 @@ def _scene_points(points: Floats) -> tuple[Floats, float]:
     return points[distances < 1.5 * size_mm], size_mm
 
 
-def _one_per_cube(points: Floats, side_mm: float) -> Indices:
-    """Weighs surfaces by their area. Lone strays, which would each fill a cube, are left out."""
+def _one_per_cube(points: Floats, side_mm: float, least_share: float = 0.0) -> Indices:
+    """Weighs surfaces by their area. Lone strays, which would each fill a cube, are left out.
+
+    So are cubes with under `least_share` of the usual count, such as a sensor's ghosts.
+    """
     _, first, counts = np.unique(cubes(points, side_mm), return_index=True, return_counts=True)
     crowd = float(counts @ counts) / len(points)
-    return first[counts >= min(0.02 * crowd, 5)]
+    return first[counts >= max(min(0.02 * crowd, 5), least_share * crowd)]
 
 
 def _without_scraps(points: Floats, side_mm: float) -> Floats:
@@ -177,8 +180,9 @@ def _own_normal(points: Floats) -> tuple[Floats, bool]:
     for section in sections:
         up, aside = section @ narrow, np.abs(section @ wide)
         middle = up[aside <= np.quantile(aside, 0.3)]
-        bulges.append(middle.mean())
-        spans.append(middle.std() / (up.std() + 1e-9))
+        bulges.append(median(middle))
+        inner, whole = (np.ptp(np.quantile(part, [0.25, 0.75])) for part in (middle, up))
+        spans.append(inner / (whole + 1e-9))
     side = 1.0 if median(np.array(bulges)) >= 0 else -1.0
     return axes[:, :2] @ narrow * side, median(np.array(spans)) > 1
 

@@ -23,7 +23,8 @@ _CLEAR, _SURE = 0.4, 0.88
 # The widest half interval that is still `ok`, as a share of the head.
 _MAX_HALF_WIDTH = 0.11
 # A groove is a few hundredths of the head wide, and can fall between points further apart.
-_MAX_SPACING = 0.04
+# A blurred edge needs them closer still: its blur times their spacing has a limit too.
+_MAX_SPACING, _MAX_BLURRED_SPACING = 0.04, 0.05
 # Fewer errors than this are pooled with the usual ones, not trusted alone.
 _MIN_TO_CALIBRATE = 19
 
@@ -148,7 +149,9 @@ def build(state: State, options: CutOptions) -> Inspector:
         used, estimate = margins if guess else usual_margins, finding.estimate
         half_width_mm = used.half_width * estimate.unit_mm
         doubts = []
-        if sighting.spacing_mm > _MAX_SPACING * estimate.head_mm and not guess:
+        blur = _blur(estimate.edge) if estimate.edge else 1.0
+        widest_mm = min(_MAX_SPACING, _MAX_BLURRED_SPACING / blur) * estimate.head_mm
+        if sighting.spacing_mm > widest_mm and not guess:
             doubts.append(
                 f"The scan's points are {sighting.spacing_mm:.1f} mm apart, too far to show this "
                 "fish's gill cover. Scan more finely."

@@ -52,7 +52,7 @@ WORDING = Wording(
         "No single fish": "两端都不像鱼头，请清理输送带并逐条上料。",
         "The fish is only": "鱼的长度过小，请检查扫描数据的单位。",
         "mm apart, too far": "扫描点间距过大，无法显示鳃盖，请提高扫描分辨率。",
-        "The encoder is counting backwards": "编码器计数方向相反，请检查接线或 mm_per_count 的正负号。",
+        "The encoder is counting backwards": "编码器计数方向相反，请检查接线和方向设置。",
         "Two fish": "有两条鱼，请逐条上料并留出间距。",
         "cut off by the scan": "鱼超出扫描范围，请居中放置。",
         "not lying on its side": "鱼未侧卧，请放平。",
