@@ -68,7 +68,8 @@ def _arrays(examples: Sequence[Example]) -> tuple[Any, Any]:
 
 
 def _error_percent(trial: Trial) -> float:
-    return 100 * (1 - trial.scores["labels"]["shell"]["measures"]["balanced_accuracy"]["value"])
+    measures = trial.scores["labels"]["shell"]["measures"]
+    return float(100 * (1 - measures["balanced_accuracy"]["value"]))
 
 
 def _line_figures(name: str, trial: Trial, data: Any) -> Iterator[Figure]:

@@ -18,7 +18,8 @@ from catchline.stations.shrimp.timbre import WEIGHTS
 
 # Ridge penalties, and the weight of the Gaussian kernel beside the straight part.
 _PLAIN_PENALTY, _FINE_PENALTY, _CURVE = 1.0, 0.1, 3.0
-_MAX_LANDMARKS = 400
+# These bound a model's size and a decision's time, however many strokes and channels there are.
+_MAX_LANDMARKS, _MAX_LANDMARK_VALUES = 400, 2_000_000
 _MAX_KNOWN = 1000
 _FAMILIAR_SHARE, _FAMILIAR_MARGIN = 0.98, 1.4
 Labels = NDArray[np.bool_]
@@ -68,7 +69,7 @@ class Design:
         scores = (values - mean) / deviation
         if not curve:
             return cls(mean, deviation, scores[:0], np.empty((0, 0)), scores / count**0.5)
-        size = min(len(scores), _MAX_LANDMARKS)
+        size = min(len(scores), _MAX_LANDMARKS, _MAX_LANDMARK_VALUES // count + 1)
         kernel = Nystroem(gamma=0.5 / count, n_components=size, random_state=seed)
         curved = curve**0.5 * kernel.fit_transform(scores.astype(float))
         inputs = np.hstack([scores / count**0.5, curved], dtype="f4")

@@ -46,7 +46,8 @@ def _spectrum(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
 
 @lru_cache(maxsize=4)
 def _taper(count: int) -> Signal:
-    return np.sqrt(np.sin(np.pi / (count + 1) * np.arange(1, count + 1, dtype=np.float32)))
+    phases = np.pi / (count + 1) * np.arange(1, count + 1)
+    return np.asarray(np.sqrt(np.sin(phases)), np.float32)
 
 
 @lru_cache(maxsize=8)
@@ -79,4 +80,4 @@ def _shapes(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
 
 @lru_cache(maxsize=32)
 def _taps(count: int, dilation: int) -> NDArray[np.intp]:
-    return np.arange(count) + dilation * (np.arange(_TAPS)[:, None] - _TAPS // 2)
+    return np.asarray(np.arange(count) + dilation * (np.arange(_TAPS)[:, None] - _TAPS // 2))

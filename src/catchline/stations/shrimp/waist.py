@@ -24,7 +24,8 @@ def has_waist(rows: NDArray[Any], start: int, end: int, idle: int, rows_per_mm: 
     cell_starts = np.arange(cell_count) * cell
 
     def by_mm(values: Floats) -> Floats:
-        return np.add.reduceat(values[start : start + cell_count * cell], cell_starts).T / cell
+        sums = np.add.reduceat(values[start : start + cell_count * cell], cell_starts)
+        return np.asarray(sums.T / cell)
 
     rows = rows.astype(float)
     if _narrowest(by_mm(np.diff(rows, axis=0) ** 2).sum(axis=0)) < 0.08:
