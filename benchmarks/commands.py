@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.harness import Figure, median_ms
+from benchmarks.harness import ONE_THREAD, Figure, median_ms
 from catchline.stations import STATIONS
 
 # The size of each paper's data set.
@@ -25,9 +25,13 @@ class Cost(NamedTuple):
 
 def cost(*words: object) -> Cost:
     """The peak is that of the largest single process."""
+    users_own = {name: value for name, value in os.environ.items() if name not in ONE_THREAD}
     start_s = time.perf_counter()
     process = subprocess.Popen(
-        [COMMAND, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [COMMAND, *map(str, words)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=users_own,
     )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)

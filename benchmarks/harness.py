@@ -8,6 +8,10 @@ from pathlib import Path
 from typing import Literal
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+# Decisions are timed on one core, for the peers as for us.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
+)
 
 
 @dataclass(frozen=True)
