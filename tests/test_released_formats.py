@@ -1,0 +1,37 @@
+"""What users stored with a release opens whole in this one. All of it is simulated."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import catchline
+from catchline.line.record import Record, verdict_of
+from catchline.stations import STATIONS
+
+RELEASES = sorted((Path(__file__).parent / "fixtures").iterdir())
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+
+
+@pytest.mark.parametrize("station", ["shrimp", "crab", "fish"])
+def test_a_model_answers_as_it_did(release, station):
+    model = catchline.load(release / f"{station}.model")
+    ((_, verdict),) = catchline.inspect_sheet(model, release / f"{station}-sheet.csv")
+    expected = json.loads((release / "expected.json").read_text())[station]
+    assert verdict.status == "ok"
+    for name, value in expected.items():
+        close = pytest.approx(value, rel=0.03) if isinstance(value, float) else value
+        assert verdict.values[name] == close
+    assert model.card.simulated
+    assert model.card.validation["labels"]
+
+
+def test_a_record_keeps_its_pieces_labels_lots_and_models(release, tmp_path):
+    with Record(shutil.copytree(release, tmp_path / "copy") / "record.sqlite") as record:
+        first, second = record.row(1), record.row(2)
+        assert (first["outcome"], second["outcome"], first["lot"]) == ("ok", "late", "一号")
+        assert "head_mm" in json.loads(first["labels"])
+        assert [row["name"] for row in record.db.execute("SELECT name FROM lots")] == ["一号"]
+        again = record.model(first["model_id"], STATIONS).inspect(record.piece(1))
+    assert again.values["head_mm"] == pytest.approx(verdict_of(first).values["head_mm"], abs=0.5)
