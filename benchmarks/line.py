@@ -30,7 +30,8 @@ LOADS = {
     "crab": ((1, 120), (1, 240), (1, 360), (1, 480)),
     "fish": ((1, 160), (1, 320), (2, 320), (3, 320)),
 }
-VARIETY = 12
+# Animals that are costly to simulate repeat. A whisker's stream cannot: it would ring at the seam.
+VARIETY = {"shrimp": None, "crab": 12, "fish": 12}
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def hold(
             }
         )
         stations = {station.name: station}
-        plant = Plant(config, stations, per_minute, VARIETY)
+        plant = Plant(config, stations, per_minute, VARIETY[station.name])
         first: LineStatus | None = None
         last = LineStatus(0.0)
 
