@@ -14,6 +14,8 @@ from catchline.core.piece import Piece
 from catchline.core.station import Station
 from catchline.evaluation.rows import sheet_rows
 
+_SHELF_BYTES, _SMALL_PIECE_BYTES = 128 << 20, 256 << 10
+
 
 def from_piece(
     station: Station,
@@ -43,14 +45,32 @@ def from_piece(
     return example
 
 
-def from_row(station: Station, row: Row) -> Example:
+class _Shelf:
+    """Keeps a sheet's small pieces, which training reads several times, up to a fixed total."""
+
+    def __init__(self, station: Station) -> None:
+        self._station, self._room_bytes = station, _SHELF_BYTES
+        self._pieces: dict[int, Piece] = {}
+
+    def read(self, row: Row) -> Piece:
+        if id(row) in self._pieces:
+            return self._pieces[id(row)]
+        piece = self._station.read(row)
+        size_bytes = sum(array.nbytes for array in piece.arrays.values())
+        if size_bytes <= min(self._room_bytes, _SMALL_PIECE_BYTES):
+            self._pieces[id(row)] = piece
+            self._room_bytes -= size_bytes
+        return piece
+
+
+def from_row(station: Station, row: Row, read: Callable[[Row], Piece] | None = None) -> Example:
     """A label that cannot be understood refuses the whole row, so that it is counted."""
     names = [label.name for label in station.labels]
     fault = " ".join(row.faults[name] for name in names if name in row.faults)
     return from_piece(
         station,
         row.id,
-        lambda: Piece(id=row.id, fault=fault) if fault else station.read(row),
+        lambda: Piece(id=row.id, fault=fault) if fault else (read or station.read)(row),
         {name: row.cells[name] for name in names if name in row.cells},
         {*row.cells, *row.faults},
         row.group,
@@ -62,7 +82,8 @@ def from_row(station: Station, row: Row) -> Example:
 def from_sheet(
     station: Station, path: Path, settings: Mapping[str, Any] | None = None
 ) -> list[Example]:
-    return [from_row(station, row) for row in sheet_rows(station, path, settings or {})]
+    shelf = _Shelf(station)
+    return [from_row(station, row, shelf.read) for row in sheet_rows(station, path, settings or {})]
 
 
 def _fingerprint(piece: Piece) -> str:

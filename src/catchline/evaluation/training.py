@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import scipy.linalg  # noqa: F401  (Its own BLAS must be loaded to be limited.)
+from threadpoolctl import threadpool_limits
 
 from catchline.core.errors import InputError
 from catchline.core.method import Example
@@ -36,7 +38,9 @@ def fit(
     for example in labelled:
         example.refusal = None
     try:
-        state = method.fit(labelled, parsed, seed)
+        # On matrices this small, BLAS threads cost time, and make the bytes depend on the cores.
+        with threadpool_limits(1, "blas"):
+            state = method.fit(labelled, parsed, seed)
     except InputError as error:
         refused = [example for example in labelled if example.refusal]
         if not refused or str(refused[0].refusal) in str(error):
