@@ -20,7 +20,7 @@ from catchline.line.simulation.plant import Plant
 from catchline.line.status import LineStatus
 from catchline.web.config import WebConfig
 
-PAGE_NICE = 15
+PAGE_NICE = 5
 PAGE_RESTART_S = 5.0
 _log = logging.getLogger("catchline.line")
 
