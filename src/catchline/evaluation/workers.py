@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from catchline.core.threads import BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMIT
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -13,9 +15,7 @@ _TIMING_S = 0.15
 _WORTH_WORKERS_S = 2.0
 _CHUNK_S = 0.1
 # Each worker has a core, so its libraries must not start threads of their own.
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
-)
+_ONE_THREAD = dict.fromkeys((*BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMIT), "1")
 
 _worker_job: list[Callable[[Any], Any]] = []
 

@@ -11,17 +11,17 @@ from multiprocessing import resource_tracker
 from typing import Any
 
 from catchline.core.errors import InputError
+from catchline.core.threads import BLAS_THREAD_LIMITS
 
 SPAWN = multiprocessing.get_context("spawn")
-# A library's spinning threads would take the cores that the loop needs.
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 class Child:
     """Runs `target(*arguments)` at once. Ctrl-C is left to the parent, which stops its children."""
 
     def __init__(self, target: Callable[..., object], *arguments: Any, nice: int = 0) -> None:
-        for name in _THREAD_LIMITS:
+        # A library's spinning threads would take the cores that the loop needs.
+        for name in BLAS_THREAD_LIMITS:
             os.environ.setdefault(name, "1")
         self.process = SPAWN.Process(target=_run, args=(target, arguments))
         if sys.platform == "win32":

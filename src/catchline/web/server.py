@@ -10,13 +10,16 @@ import cv2
 import uvicorn
 
 from catchline.core.station import Station
+from catchline.core.threads import BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMIT
 from catchline.line.status import StatusBoard
 from catchline.web.app import make_app
 from catchline.web.config import WebConfig
 
 _THREAD_LIMITS = (
-    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
-    *("NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "LOKY_MAX_CPU_COUNT"),
+    *BLAS_THREAD_LIMITS,
+    OPENCV_THREAD_LIMIT,
+    "NUMBA_NUM_THREADS",
+    "LOKY_MAX_CPU_COUNT",
 )
 
 
