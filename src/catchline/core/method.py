@@ -63,6 +63,13 @@ class Example:
         return cast(T, result)
 
 
+def measure_all(
+    examples: Sequence[Example], function: Callable[..., T], *arguments: Hashable
+) -> list[T | None]:
+    """Each example's `measure`. The function, its arguments and its result must pickle."""
+    return [example.measure(function, *arguments) for example in examples]
+
+
 @dataclass(frozen=True)
 class Method:
     """`fit(examples, options, seed)` learns a state; `build(state, options)` makes it decide.
