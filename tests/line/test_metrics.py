@@ -1,5 +1,6 @@
 import subprocess
 from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 
@@ -18,10 +19,24 @@ def test_curl_reads_counts_latency_and_watched_values():
         losses["b",] = 3
         url = f"http://127.0.0.1:{config.port}/metrics"
         text = subprocess.check_output(["curl", "-s", "--noproxy", "*", url], text=True)
-        with pytest.raises(InputError, match="free port"):
+        with pytest.raises(InputError, match="another port"):
             Metrics(config)
     assert {
         r'catchline_pieces_total{lane="a\"\n",outcome="ok"} 2.0',
         r'catchline_latency_seconds_bucket{lane="a\"\n",le="0.005"} 1.0',
         'catchline_losses_total{lane="b"} 3.0',
     } <= set(text.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("host", "status"), [("localhost:9464", 200), ("[::1]", 200), ("rebound.example", 403)]
+)
+def test_on_loopback_only_this_computers_names_are_answered(host, status):
+    config = MetricsConfig(port=free_port())
+    with (
+        closing(Metrics(config)),
+        closing(HTTPConnection("127.0.0.1", config.port, timeout=120)) as connection,
+    ):
+        connection.request("GET", "/metrics", headers={"Host": host})
+        response = connection.getresponse()
+        assert (response.status, b"catchline_" in response.read()) == (status, status == 200)

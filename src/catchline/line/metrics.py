@@ -1,16 +1,19 @@
 """Prometheus metrics, served from a thread."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from http.server import ThreadingHTTPServer
 from ipaddress import IPv4Address
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, IPvAnyAddress
 
-from catchline.core.errors import InputError
 from catchline.core.extras import needs_extra
 from catchline.devices.config import Port
+from catchline.line.processes import is_own_host, listen
 
+_PATIENCE_S = 30
 _LATENCY_BUCKETS_S = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5)
 
 
@@ -53,15 +56,23 @@ class Metrics:
             buckets=_LATENCY_BUCKETS_S,
             registry=registry,
         )
-        try:
-            self._server, _ = prometheus.start_http_server(
-                config.port, str(config.address), registry
-            )
-        except OSError as error:
-            raise InputError(
-                f"Cannot serve metrics on {config.address}, port {config.port} ({error.strerror}). "
-                "Give an address of this computer and a free port."
-            ) from None
+
+        class Handler(prometheus.MetricsHandler):
+            registry = self._registry
+            timeout = _PATIENCE_S
+
+            def do_GET(self) -> None:
+                # On loopback, any other name is a web site that the operator's browser has open.
+                if config.address.is_loopback and not is_own_host(self.headers.get("Host", "")):
+                    self.send_error(403, "Ask for the metrics at localhost or a numeric address")
+                else:
+                    super().do_GET()
+
+        listener = listen(config.address, config.port, "metrics")
+        self._server = ThreadingHTTPServer(listener.getsockname(), Handler, bind_and_activate=False)
+        self._server.socket.close()
+        self._server.socket = listener
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
     def count(self, lane: str, outcome: str, latency_s: float) -> None:
         self._pieces.labels(lane, outcome).inc()
@@ -79,7 +90,7 @@ class Metrics:
         from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
         family = CounterMetricFamily if counter else GaugeMetricFamily
-        full_name = f"catchline_{name.removeprefix('catchline_')}"
+        full_name = f"catchline_{name}"
         self._registry.register(_Watched(lambda: family(full_name, help, labels=label_names), read))
 
     def close(self) -> None:

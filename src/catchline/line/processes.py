@@ -6,9 +6,11 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from ipaddress import ip_address
 from multiprocessing import resource_tracker
 from typing import Any
+from urllib.parse import urlsplit
 
 from catchline.core.errors import InputError
 from catchline.core.threads import BLAS_THREAD_LIMITS
@@ -72,3 +74,12 @@ def listen(address: object, port: int, purpose: str) -> socket.socket:
             f"Cannot listen for {purpose} on {address} port {port}: {reason}. Stop the program "
             "that has it, or choose another port or address."
         ) from None
+
+
+def is_own_host(host: str, names: Collection[str] = ()) -> bool:
+    """Judges a request's Host header. DNS rebinding needs a name, so a numeric one is safe."""
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+        return name in ("localhost", *map(str.lower, names)) or ip_address(name) is not None
+    except ValueError:
+        return False

@@ -1,12 +1,12 @@
 """Keeps other web sites out, and the browser from running anything but the page's own code."""
 
 from collections.abc import Collection
-from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from catchline.line.processes import is_own_host
 
 _SAFETY_HEADERS = {
     "Content-Security-Policy": (
@@ -27,7 +27,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
         self._app = app
-        self._names = {"localhost", *(name.lower() for name in names)}
+        self._names = names
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_safely(message: Message) -> None:
@@ -48,7 +48,7 @@ class Guard:
     def _refusal(self, scope: Scope) -> str | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "")
-        if not self._is_ours(host):
+        if not is_own_host(host, self._names):
             return "The page does not answer to this host name. Add it to names under [web]."
         reads = scope["method"] in ("GET", "HEAD")
         if reads and scope["path"] == "/" and headers.get("sec-fetch-dest") == "document":
@@ -61,11 +61,3 @@ class Guard:
         if not reads and headers.get("content-type", "").partition(";")[0] != "application/json":
             return "Changes must be sent as application/json."
         return None
-
-    def _is_ours(self, host: str) -> bool:
-        """DNS rebinding needs a name, so a numeric address is always safe."""
-        try:
-            name = urlsplit(f"//{host}").hostname or ""
-            return name in self._names or ip_address(name) is not None
-        except ValueError:
-            return False
