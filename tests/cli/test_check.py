@@ -7,6 +7,7 @@ from tests.line.tags import STATIONS, tag_model
 
 CONFIG = """
 plc.port = {plc_port}
+record.path = "{record}"
 web.port = {web_port}
 [[lane]]
 name = "tags"
@@ -22,6 +23,7 @@ inputs.weight_g = {{ after_s = [0, 1], device = {{ kind = "mt-sics", port = "{sc
 def check(folder, monkeypatch, capsys, **values):
     monkeypatch.setattr(stations, "STATIONS", STATIONS)
     values = {"plc_port": free_port(), "web_port": free_port(), "option": "size"} | values
+    values.setdefault("record", "new/record.sqlite")
     (folder / "line.toml").write_text(CONFIG.format(**values))
     status = main(["check", str(folder / "line.toml")])
     lines = [line[6:] for line in capsys.readouterr().out.splitlines() if line.startswith("FAULT")]
@@ -34,6 +36,7 @@ def test_a_sound_line_passes(tmp_path, monkeypatch, capsys):
     scale = ScaleServer()
     assert check(tmp_path, monkeypatch, capsys, scale=scale.port) == (0, {})
     scale.close()
+    assert {path.name for path in tmp_path.iterdir()} == {"line.toml", "photos", "tag.model"}
 
 
 def test_each_part_that_fails_is_named(tmp_path, monkeypatch, capsys):
@@ -42,9 +45,11 @@ def test_each_part_that_fails_is_named(tmp_path, monkeypatch, capsys):
     scale.idle = None
     with socket.create_server(("127.0.0.1", 0)) as taken:
         values = {"scale": scale.port, "plc_port": taken.getsockname()[1], "option": "sise"}
+        values["record"] = "tag.model/record.sqlite"
         status, faults = check(tmp_path, monkeypatch, capsys, **values)
     scale.close()
     assert status == 1
+    assert "Cannot write in" in faults.pop("record")
     assert "in use" in faults.pop("plc")
     assert "allow_simulated_model" in faults.pop("lane[1].model")
     assert "sise" in faults.pop("lane[1].job[1].model")

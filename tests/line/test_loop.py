@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from catchline.cli.serving import summary
 from catchline.core import model_file
 from catchline.core.errors import InputError
 from catchline.line.control import Control
@@ -141,3 +142,7 @@ def test_stopping_sends_the_pieces_on_their_way_to_recheck(tmp_path):
     rig.run(6)
     rig.loop.finish()
     assert changes(rig, "outcome") == [("ok",), ("fault",)]
+    (lane,) = rig.status.lanes
+    assert summary(lane) == (
+        f"lane0: {lane.outcomes['ok']} ok. Sent to recheck at the stop: {lane.outcomes['fault']}."
+    )

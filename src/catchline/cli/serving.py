@@ -5,6 +5,7 @@ import math
 import signal
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -17,7 +18,7 @@ from catchline.line.config import LineConfig
 from catchline.line.processes import Child, listen
 from catchline.line.service import LineError, Service
 from catchline.line.simulation.plant import Plant
-from catchline.line.status import LineStatus
+from catchline.line.status import LaneStatus, LineStatus
 from catchline.web.config import WebConfig
 
 PAGE_NICE = 5
@@ -77,7 +78,8 @@ def serve(
         except LineError as error:
             terminal.notice(f"catchline: {error}")
             return 1
-    _print_summary(status)
+    for lane in status.lanes:
+        print(terminal.printable(summary(lane)))
     return 0
 
 
@@ -114,9 +116,12 @@ def _print_addresses(config: Config) -> None:
     print(terminal.printable(f"Record: {config.record.path}"), flush=True)
 
 
-def _print_summary(status: LineStatus) -> None:
-    for lane in status.lanes:
-        counts = ", ".join(f"{count} {name}" for name, count in lane.outcomes.items())
-        losses = ", ".join(f"{count} {name}" for name, count in lane.losses.items())
-        line = f"{lane.name}: {counts or 'no pieces'}{' (simulated)' if lane.simulated else ''}."
-        print(terminal.printable(f"{line} Losses on record: {losses}." if losses else line))
+def summary(lane: LaneStatus) -> str:
+    def counted(counts: Mapping[str, int]) -> str:
+        return ", ".join(f"{count} {name}" for name, count in counts.items())
+
+    outcomes = counted(Counter(lane.outcomes) - Counter(fault=lane.abandoned)) or "no pieces"
+    text = f"{lane.name}: {outcomes}{' (simulated)' if lane.simulated else ''}."
+    if lane.abandoned:
+        text += f" Sent to recheck at the stop: {lane.abandoned}."
+    return f"{text} Losses on record: {counted(lane.losses)}." if lane.losses else text

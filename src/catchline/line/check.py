@@ -1,5 +1,6 @@
 """Trying each part of a line before it runs."""
 
+import os
 import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -74,10 +75,14 @@ def _trials(config: LineConfig, stations: Mapping[str, Station]) -> Iterator[tup
 
 
 def _try_record(config: RecordConfig) -> str:
-    with closing(lock_record(config.path)):
-        if config.path.exists():
+    """Makes nothing: a check may well be run as another user than the line."""
+    folder = next(parent for parent in config.path.absolute().parents if os.path.exists(parent))  # noqa: PTH110
+    if not (os.access(folder, os.W_OK | os.X_OK) and folder.is_dir()):
+        raise InputError(f"Cannot write in {folder}. Choose another record.path.")
+    if config.path.exists():
+        with closing(lock_record(config.path)):
             Record(config.path).db.close()
-    free_bytes = shutil.disk_usage(config.path.parent).free
+    free_bytes = shutil.disk_usage(folder).free
     if free_bytes < RESERVE_BYTES:
         raise InputError(f"The disk of {config.path} has {free_bytes >> 20} MiB free. Make room.")
     return f"{config.path}, with {free_bytes / 1e9:.1f} GB free."

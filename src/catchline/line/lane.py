@@ -130,10 +130,11 @@ class Lane:
             self._slots.popleft()
         return decisions
 
-    def abandon(self, reason: str) -> None:
-        """The next `advance` answers every piece on its way with a fault."""
+    def abandon(self, reason: str) -> int:
+        """The next `advance` answers every piece on its way with a fault. Returns how many."""
         for slot in self._slots:
             slot.refusal = reason
+        return len(self._slots)
 
     def _decide(self, slot: Slot, now_s: float) -> Decision | None:
         claim = slot.claim

@@ -124,8 +124,8 @@ class Loop:
 
     def finish(self) -> None:
         """Sends the pieces still on their way to recheck, and saves the counts."""
-        for lane in self._lanes:
-            lane.abandon("Catchline was stopped.")
+        for lane, tally in zip(self._lanes, self._tallies, strict=True):
+            tally.abandoned = lane.abandon("Catchline was stopped.")
         self._pulse_s = self._save_s = -math.inf
         self.advance()
 

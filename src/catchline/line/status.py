@@ -74,6 +74,8 @@ class LaneStatus:
     # Pieces by outcome since this start, and losses by kind over the record's life.
     outcomes: dict[str, int] = field(default_factory=dict)
     losses: dict[str, int] = field(default_factory=dict)
+    # How many of the `fault` outcomes were merely on their way when the line was stopped.
+    abandoned: int = 0
     # Over the last minute.
     per_minute: float = 0.0
     latency_p50_ms: float | None = None

@@ -23,6 +23,7 @@ class Tally:
         # Only a mark on the rows and the status: nothing is decided differently.
         self.simulated = simulated
         self.outcomes = Counter[str]()
+        self.abandoned = 0
         rows = record.db.execute(
             "SELECT kind, count FROM losses WHERE lane = ?", (lane.config.name,)
         )
@@ -76,6 +77,7 @@ class Tally:
             faults=tuple(faults),
             drifted=self._drifted(job.model_id),
             outcomes=dict(self.outcomes),
+            abandoned=self.abandoned,
             losses=dict(self.losses),
             per_minute=self._per_minute(now_s),
             latency_p50_ms=latency_p50_ms,
