@@ -7,11 +7,13 @@ from functools import partial
 import pytest
 
 from catchline.core.errors import InputError
+from catchline.core.method import Example
 from catchline.core.model import Model
 from catchline.core.verdict import Status, Verdict
 from catchline.stations import STATIONS
 from catchline.web.background import Errand, Trainer
-from catchline.web.learning import Lesson, is_held_back
+from catchline.web.holding import hold_back
+from catchline.web.learning import Lesson
 from tests.line.recorded import oyster_model
 from tests.toy import TOY
 from tests.web.floor import wait_for
@@ -34,8 +36,8 @@ def test_training_holds_pieces_back_and_compares_on_those(floor, client):
     (candidate,) = finished(client)["candidates"]
     model, comparison = candidate["model"], candidate["comparison"]
     trained_on = json.loads(floor.record.model_row(model["id"])["trained_on"])
-    assert trained_on == [piece_id for piece_id in ids if not is_held_back(piece_id)]
-    assert 0 < comparison["count"] == 40 - len(trained_on)
+    assert set(trained_on) < set(ids)
+    assert (comparison["count"], comparison["new_lots"]) == (40 - len(trained_on), 0)
     errors_g = {
         role: scores["labels"]["meat_g"]["measures"]["MAE"]["value"]
         for role, scores in comparison["scores"].items()
@@ -44,6 +46,49 @@ def test_training_holds_pieces_back_and_compares_on_those(floor, client):
     assert model["simulated"]
     assert model["options"]["margin"] == 0.4
     assert floor.cell("SELECT model_id FROM jobs") == first_id
+
+
+def test_whole_lots_are_held_back_and_stay_so_for_the_next_model(floor):
+    floor.lane("left")
+    lots = {name: floor.add("left", 20, labelled=True, lot=name) for name in "ABCD"}
+    model, trained_on, comparison = Lesson(floor.record.path, TOY, ["left"], 0, None).train(
+        "default", {}
+    )
+    held = [name for name, ids in lots.items() if set(ids).isdisjoint(trained_on)]
+    assert (held, len(trained_on), model.card.group_count) == (["A"], 60, 3)
+    assert (comparison["count"], comparison["new_lots"]) == (20, 1)
+
+    first_id = floor.record.store_model(model, "first", trained_on)
+    late, newest = (floor.add("left", 3, labelled=True, lot=name) for name in "BE")
+    lesson = Lesson(floor.record.path, TOY, ["left"], 0, first_id)
+    assert lesson.compare(first_id)["count"] == 23
+    _, taught, comparison = lesson.train("default", {})
+    assert (taught, comparison["count"]) == (trained_on + late + newest, 20)
+
+
+@pytest.mark.parametrize(
+    ("answers", "met_lots", "held_lots"),
+    [
+        ("yyynnn", "", {"0", "3"}),
+        ("ynynynyn", "01", {"2", "3"}),
+        # Holding back a whole lot would leave an answer untrained, or untested.
+        ("yn", "", None),
+        ("ynnnn", "", None),
+    ],
+)
+def test_sorted_lots_are_held_back_only_if_each_answer_is_trained_and_tested(
+    answers, met_lots, held_lots
+):
+    examples = [
+        Example(f"{lot}{number}", None, {"plump": answer == "y"}, str(lot))
+        for lot, answer in enumerate(answers)
+        for number in range(20)
+    ]
+    held = hold_back(TOY, examples, set(met_lots))
+    if held_lots:
+        assert held == {example for example in examples if example.group in held_lots}
+    for part in (held, set(examples) - held):
+        assert {example.labels["plump"] for example in part} == {True, False}
 
 
 def test_a_comparison_leaves_out_whatever_either_model_may_have_seen(floor):

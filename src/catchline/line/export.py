@@ -10,10 +10,10 @@ from typing import Any
 
 from catchline.core.errors import InputError
 from catchline.core.station import Station
+from catchline.core.workers import ordered_map
 from catchline.evaluation.progress import Progress, silent
-from catchline.evaluation.workers import ordered_map
 from catchline.formats.sheets import write_table
-from catchline.line.record import Record
+from catchline.line.record import Record, group_of
 from catchline.line.selection import IN_PAGE, INTACT, Selection, SharedRecord, paged
 
 __all__ = ["Selection", "export_table", "export_training_sheet"]
@@ -84,11 +84,10 @@ class _SheetRow:
             raise InputError(f"Cannot write into {self.folder}: {error.strerror}.") from None
         # Only what a person gave is a label, never the model's own answer.
         cells = {**piece.facts, **files, **json.loads(row["labels"] or "{}")}
-        time = local_time(row["time_s"])
         return [
             piece_id,
             *(cells.get(column.name) for column in self.station.columns),
-            *(row["lot"] or time[:10], row["simulated"], row["lane"], time),
+            *(group_of(row), row["simulated"], row["lane"], local_time(row["time_s"])),
         ]
 
 

@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import date
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -192,6 +193,11 @@ class Record:
 def verdict_of(row: sqlite3.Row) -> Verdict:
     """From a row of `pieces` or `shadows`. For its marks, inspect the piece again."""
     return Verdict(Status(row["status"]), row["reason"], json.loads(row["results"]))
+
+
+def group_of(row: sqlite3.Row) -> str:
+    """What keeps a piece with its like in any split: its lot's name, or else its day."""
+    return str(row["lot"] or date.fromtimestamp(row["time_s"]))
 
 
 def _storable(text: str) -> str:

@@ -1,9 +1,8 @@
 """Training on the record's labelled pieces, and comparing models on those that neither saw."""
 
-import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,14 +14,11 @@ from catchline.core.station import Station
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.scores import score
 from catchline.evaluation.training import judge, train
-from catchline.line.record import Record
+from catchline.line.record import Record, group_of
+from catchline.line.selection import IN_PAGE, paged
+from catchline.web.holding import hold_back
 
 MAX_COMPARED = 2000
-
-
-def is_held_back(piece_id: int) -> bool:
-    """One piece in four, and always the same ones, so that any two models can be compared."""
-    return hashlib.sha256(str(piece_id).encode()).digest()[0] % 4 == 0
 
 
 def examples_of(record: Record, station: Station, rows: Iterable[sqlite3.Row]) -> list[Example]:
@@ -33,6 +29,7 @@ def examples_of(record: Record, station: Station, rows: Iterable[sqlite3.Row]) -
             partial(record.piece, row["id"]),
             json.loads(row["labels"]),
             [column.name for column in station.inputs],
+            group=group_of(row),
             simulated=bool(row["simulated"]),
         )
         for row in rows
@@ -54,28 +51,36 @@ class Lesson:
     ) -> tuple[Model, list[int], dict[str, Any]]:
         """The new model, the pieces that it learned from, and how it compares."""
         with Record(self.record_path) as record:
-            rows = self._labelled(record)
-            taught = [row for row in rows if not is_held_back(row["id"])]
-            examples = examples_of(record, self.station, taught)
+            examples = self._labelled(record)
+            met_lots = _lots_of(record, self._seen_by(record, self.current_id))
+            held = hold_back(self.station, examples, met_lots)
+            taught = [example for example in examples if example not in held]
             source = f"the record of {', '.join(self.lanes)}"
-            model = train(self.station, examples, method, options, source=source)
-            unseen = [row for row in rows if is_held_back(row["id"])]
-            return model, [row["id"] for row in taught], self._compare(record, model, unseen)
+            model = train(self.station, taught, method, options, source=source)
+            taught_ids = [int(example.id) for example in taught]
+            return model, taught_ids, self._compare(record, model, examples, set(taught_ids))
 
     def compare(self, model_id: int) -> dict[str, Any]:
         with Record(self.record_path) as record:
-            unseen = _unseen_by(record, model_id, self._labelled(record))
-            return self._compare(record, self._model(record, model_id), unseen)
+            model, seen_ids = self._model(record, model_id), self._seen_by(record, model_id)
+            return self._compare(record, model, self._labelled(record), seen_ids)
 
-    def _compare(self, record: Record, model: Model, rows: list[sqlite3.Row]) -> dict[str, Any]:
+    def _compare(
+        self, record: Record, model: Model, labelled: list[Example], seen_ids: Set[int]
+    ) -> dict[str, Any]:
+        """On the lots that neither model has met or, with none, on the pieces."""
         models = {"candidate": model}
         if self.current_id is not None:
-            rows = _unseen_by(record, self.current_id, rows)
             models["current"] = self._model(record, self.current_id)
-        examples = examples_of(record, self.station, rows[-MAX_COMPARED:])
+        seen_ids = seen_ids | self._seen_by(record, self.current_id)
+        met_lots = _lots_of(record, seen_ids)
+        unseen = [example for example in labelled if int(example.id) not in seen_ids]
+        of_new_lots = [example for example in unseen if example.group not in met_lots]
+        examples = (of_new_lots or unseen)[-MAX_COMPARED:]
         return {
             "against": self.current_id,
             "count": len(examples),
+            "new_lots": len({example.group for example in examples} - met_lots),
             "simulated": any(example.simulated for example in examples),
             "scores": {
                 role: score(self.station, examples, [judge(each, e) for e in examples])
@@ -84,22 +89,34 @@ class Lesson:
             },
         }
 
-    def _labelled(self, record: Record) -> list[sqlite3.Row]:
-        return record.db.execute(
-            "SELECT id, time_s, simulated, labels FROM pieces INDEXED BY pieces_labelled "
+    def _labelled(self, record: Record) -> list[Example]:
+        rows = record.db.execute(
+            "SELECT id, time_s, lot, simulated, labels FROM pieces INDEXED BY pieces_labelled "
             "WHERE labels IS NOT NULL AND lane IN (SELECT value FROM json_each(?)) AND job = ? "
             "ORDER BY id",
             (json.dumps(self.lanes), self.job),
         ).fetchall()
+        return examples_of(record, self.station, rows)
 
     def _model(self, record: Record, model_id: int) -> Model:
         return record.model(model_id, {self.station.name: self.station})
 
-
-def _unseen_by(record: Record, model_id: int, rows: list[sqlite3.Row]) -> list[sqlite3.Row]:
-    origin = record.model_row(record.model_row(model_id)["origin_id"])
-    trained_on, card = set(json.loads(origin["trained_on"])), json.loads(origin["card"])
-    if card["animal_count"] and not trained_on:
+    def _seen_by(self, record: Record, model_id: int | None) -> set[int]:
+        if model_id is None:
+            return set()
+        origin = record.model_row(record.model_row(model_id)["origin_id"])
+        trained_on = set(json.loads(origin["trained_on"]))
+        if trained_on or not json.loads(origin["card"])["animal_count"]:
+            return trained_on
         # Trained elsewhere, perhaps on an export: only pieces since it arrived are surely new.
-        return [row for row in rows if row["time_s"] > origin["created_s"]]
-    return [row for row in rows if row["id"] not in trained_on]
+        earlier = record.db.execute(
+            "SELECT id FROM pieces INDEXED BY pieces_labelled "
+            "WHERE labels IS NOT NULL AND station = ? AND time_s <= ?",
+            (self.station.name, origin["created_s"]),
+        )
+        return {row["id"] for row in earlier}
+
+
+def _lots_of(record: Record, piece_ids: Set[int]) -> set[str | None]:
+    query = f"SELECT lot, time_s FROM pieces WHERE {IN_PAGE}"
+    return set(map(group_of, paged(record, query, list(piece_ids))))

@@ -48,16 +48,20 @@ export function candidateCard(view, { model, comparison }, isShadow, isBusy) {
   );
 }
 
-function comparisonTable(station, { count, scores, simulated }) {
+function comparisonTable(station, { count, new_lots, scores, simulated }) {
   if (!count) return notice("info", t("models.nothing_unseen"));
   const columns = ["current", "candidate"]
     .filter((role) => scores[role])
     .map((role) => [t(`models.role.${role}`), scores[role]]);
   return [
     scoreTable(station, columns, true),
+    !new_lots && notice("unsure", t("models.shared_lots"), t("models.shared_lots.advice")),
     h(
       "p.muted",
-      t("models.compared_on", { count: number(count, 0) }),
+      t(new_lots ? "models.compared_on_lots" : "models.compared_on", {
+        count: number(count, 0),
+        lots: new_lots,
+      }),
       " ",
       simulated && tag(t("simulated")),
     ),

@@ -125,8 +125,8 @@ export const VIEWS = {
   "models.train.start": ["Train…", "训练…"],
   "models.train.go": ["Start training", "开始训练"],
   "models.train.help": [
-    "One labelled piece in four is held back for comparing. The line keeps running meanwhile.",
-    "四分之一的已标注产品留作对比，不参与训练。训练期间产线照常运行。",
+    "About a quarter of the labelled pieces, in whole lots if possible, are held back for comparing. The line keeps running meanwhile.",
+    "约四分之一的已标注产品（尽量按整批）留作对比，不参与训练。训练期间产线照常运行。",
   ],
   "models.labelled": ["Labelled", "已标注"],
   "models.label_more": ["Label pieces", "去标注"],
@@ -143,6 +143,15 @@ export const VIEWS = {
   "models.compared_on": [
     "On {count} labelled pieces that neither model trained on.",
     "基于两个模型均未训练过的 {count} 件已标注产品。",
+  ],
+  "models.compared_on_lots": [
+    "On {count} labelled pieces, from lots that neither model trained on (lots: {lots}).",
+    "基于两个模型均未训练过的 {lots} 个批次，共 {count} 件已标注产品。",
+  ],
+  "models.shared_lots": ["These scores may be too good", "这些指标可能偏高"],
+  "models.shared_lots.advice": [
+    "The pieces come from lots that training also used. Label a new lot, and compare again.",
+    "这些产品与训练数据来自相同的批次。请标注一个新批次后重新对比。",
   ],
   "models.nothing_unseen": [
     "No labelled piece is new to both models. Label more.",
