@@ -7,6 +7,7 @@ from hypothesis import settings
 
 import catchline
 from catchline.cli.main import main
+from catchline.core import workers
 from catchline.stations import STATIONS
 from tests.toy import TOY
 
@@ -52,3 +53,11 @@ def command(capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def eager_workers(monkeypatch):
+    """Shares even the shortest work with one other process."""
+    for name in ("_TIMING_S", "_WORTH_STARTING_S", "_WORTH_SHARING_S"):
+        monkeypatch.setattr(workers, name, 1e-9)
+    monkeypatch.setattr(workers, "_spare_cores", lambda: 1)

@@ -66,3 +66,13 @@ def test_a_label_reaches_the_piece_only_in_place_of_a_missing_photo(tmp_path):
     example = from_row(STATIONS["crab"], replace(row, cells={**row.cells, "belly": photo}))
     assert example.load().facts.keys() == {"carapace_length_mm", "weight_g"}
     assert example.given == {"carapace_length_mm"}
+
+
+def test_sharing_the_work_changes_no_byte_of_the_model(tmp_path, request):
+    sheet = catchline.simulate("fish", tmp_path, count=24)
+    (tmp_path / "fish-00003.npy").write_bytes(b"damaged")
+    alone = catchline.train("fish", sheet)
+    request.getfixturevalue("eager_workers")
+    assert catchline.train("fish", sheet).to_bytes() == alone.to_bytes()
+    assert "fish-00003" in dict(alone.card.refused)
+    assert len(alone.card.fingerprints) == alone.card.animal_count

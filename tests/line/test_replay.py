@@ -3,7 +3,6 @@ import json
 import pytest
 
 from catchline.cli.main import main
-from catchline.evaluation import workers
 from catchline.line.record import Record, verdict_of
 from catchline.line.replay import replay
 from catchline.stations import STATIONS
@@ -65,8 +64,7 @@ def test_wrong_calls(record, capsys, words, message):
     assert message in capsys.readouterr().err
 
 
-def test_workers_give_the_same_results(record, monkeypatch):
+def test_workers_give_the_same_results(record, request):
     alone = list(replay(record, STATIONS, range(1, 41)))
-    monkeypatch.setattr(workers, "_TIMING_S", 0)
-    monkeypatch.setattr(workers, "_WORTH_WORKERS_S", 0)
+    request.getfixturevalue("eager_workers")
     assert list(replay(record, STATIONS, range(1, 41))) == alone

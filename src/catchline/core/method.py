@@ -1,14 +1,16 @@
 """How a station learns and decides."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from functools import partial
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
+from catchline.core.workers import ordered_map
 
 T = TypeVar("T")
 
@@ -35,39 +37,62 @@ class Example:
     simulated: bool = False
     # Labels that the piece itself is given, in place of an input, and that are never scored.
     given: frozenset[str] = frozenset()
-    # Identifies the recordings, once they have been read.
+    # Whether `load` pickles, so that other cores can take a share of the work.
+    portable: bool = False
+    # Identifies the recordings, once they have been measured or inspected.
     fingerprint: str | None = None
     # Why a method could not learn from this animal; training reports it.
     refusal: str | None = None
-    _measured: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    measured: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     def measure(self, function: Callable[..., T], *arguments: Hashable) -> T | None:
-        """`function(piece, *arguments)`, or None if the piece is refused.
-
-        The result is kept for later folds, so it should be small and must not depend on any
-        other animal.
-        """
-        key = (function, arguments)
-        if key not in self._measured:
-            piece = self.load()
-            try:
-                self._measured[key] = (
-                    InputError(piece.fault) if piece.fault else function(piece, *arguments)
-                )
-            except InputError as error:
-                self._measured[key] = InputError(str(error))  # Drops the frames' arrays.
-        result = self._measured[key]
-        if isinstance(result, InputError):
-            self.refusal = str(result)
-            return None
-        return cast(T, result)
+        return measure_all([self], function, *arguments)[0]
 
 
 def measure_all(
     examples: Sequence[Example], function: Callable[..., T], *arguments: Hashable
 ) -> list[T | None]:
-    """Each example's `measure`. The function, its arguments and its result must pickle."""
-    return [example.measure(function, *arguments) for example in examples]
+    """Each example's `function(piece, *arguments)`, or None where the piece is refused.
+
+    A result is kept for later folds, so it should be small and must not depend on any other
+    animal. The function, its arguments and its result must pickle.
+    """
+    key = (function, arguments)
+    new = [example for example in examples if key not in example.measured]
+    for example, result in zip(new, map_pieces(partial(_attempt, *key), new), strict=True):
+        example.measured[key] = result
+    results = []
+    for example in examples:
+        if isinstance(result := example.measured[key], InputError):
+            example.refusal, result = str(result), None
+        results.append(result)
+    return results
+
+
+def _attempt(function: Callable[..., Any], arguments: tuple[Any, ...], piece: Piece) -> Any:
+    try:
+        return InputError(piece.fault) if piece.fault else function(piece, *arguments)
+    except InputError as error:
+        return InputError(str(error))  # Drops the frames' arrays.
+
+
+def map_pieces(job: Callable[[Piece], T], examples: Sequence[Example]) -> Iterator[T]:
+    """The job's result for each example's piece, in order."""
+    visit = partial(_visit, job)
+    sources = [(example.load, example.fingerprint) for example in examples]
+    portable = len(examples) > 1 and all(example.portable for example in examples)
+    visits = ordered_map(visit, sources) if portable else map(visit, sources)
+    for example, (fingerprint, result) in zip(examples, visits, strict=True):
+        example.fingerprint = fingerprint
+        yield result
+
+
+def _visit(
+    job: Callable[[Piece], T], source: tuple[Callable[[], Piece], str | None]
+) -> tuple[str | None, T]:
+    load, fingerprint = source
+    piece = load()
+    return fingerprint or piece.fingerprint(), job(piece)
 
 
 @dataclass(frozen=True)

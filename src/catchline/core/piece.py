@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -25,3 +26,10 @@ class Piece:
     trigger_time_s: float | None = None
     encoder_count: int | None = None
     fault: str | None = None
+
+    def fingerprint(self) -> str | None:
+        """Identifies the recordings. Models store these, so the recipe cannot change."""
+        digest = hashlib.sha256()
+        for _, array in sorted(self.arrays.items()):
+            digest.update(array.tobytes())
+        return digest.hexdigest()[:16] if self.arrays else None

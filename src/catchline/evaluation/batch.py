@@ -12,7 +12,7 @@ from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.core.stream import Block
 from catchline.core.verdict import Verdict
-from catchline.evaluation.workers import ordered_map
+from catchline.core.workers import ordered_map
 
 _ROWS_A_BLOCK = 4096
 

@@ -10,10 +10,11 @@ from catchline.core.method import Example
 from catchline.core.model import Model
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
+from catchline.core.workers import kept_workers
 from catchline.evaluation.progress import Progress, silent
 from catchline.evaluation.scores import Scores, score
 from catchline.evaluation.splits import Split
-from catchline.evaluation.training import fit, judge, with_derived_labels
+from catchline.evaluation.training import fit, judge_all, with_derived_labels
 
 
 @dataclass
@@ -41,10 +42,10 @@ class Trial:
     def scores(self) -> Scores:
         return score(self.station, self.examples, self.verdicts)
 
-    def test(self, model: Model, example: Example) -> None:
-        self.verdicts.append(judge(model, example))
-        self.examples.append(with_derived_labels(model, example))
-        self.models.append(model)
+    def test(self, model: Model, examples: Sequence[Example], progress: Progress = silent) -> None:
+        self.verdicts += progress(judge_all(model, examples), self.name, len(examples))
+        self.examples += [with_derived_labels(model, example) for example in examples]
+        self.models += [model] * len(examples)
 
     def fail(self, examples: Sequence[Example], reason: str) -> None:
         self.failures.append(reason)
@@ -105,11 +106,11 @@ def cross_validate(
         except InputError as error:
             trial.fail([examples[row] for row in test], str(error))
             continue
-        for row in test:
-            trial.test(model, examples[row])
+        trial.test(model, [examples[row] for row in test])
     return trial
 
 
+@kept_workers()
 def compare(
     station: Station,
     examples: Sequence[Example],
@@ -168,8 +169,7 @@ def _try_model(
 ) -> Trial:
     kind = "model" if model.state else "untrained"
     trial = Trial(model.station, f"{model.method_name} ({kind})")
-    for example in progress(examples, trial.name, len(examples)):
-        trial.test(model, example)
+    trial.test(model, examples, progress)
     if model.card.simulated:
         warnings.append("The model was trained on simulated data.")
     trained_on = set(model.card.fingerprints)

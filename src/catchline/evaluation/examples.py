@@ -1,12 +1,10 @@
 """Rows and recorded pieces as examples, with the answers hidden from the piece."""
 
-import hashlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from catchline.core.columns import Row
 from catchline.core.method import Example
@@ -34,23 +32,24 @@ def from_piece(
         if label.stands_in_for and label.stands_in_for not in inputs
     )
     hidden = {label.name for label in station.labels} - given
+    return Example(id, partial(_load_blind, load, hidden), labels, group, fold, simulated, given)
 
-    def load_blind() -> Piece:
-        piece = load()
-        if piece.arrays and example.fingerprint is None:
-            example.fingerprint = _fingerprint(piece)
-        return replace(piece, facts={k: v for k, v in piece.facts.items() if k not in hidden})
 
-    example = Example(id, load_blind, labels, group, fold, simulated, given)
-    return example
+def _load_blind(load: Callable[[], Piece], hidden: Collection[str]) -> Piece:
+    piece = load()
+    return replace(piece, facts={k: v for k, v in piece.facts.items() if k not in hidden})
 
 
 class _Shelf:
     """Keeps a sheet's small pieces, which training reads several times, up to a fixed total."""
 
-    def __init__(self, station: Station) -> None:
-        self._station, self._room_bytes = station, _SHELF_BYTES
+    def __init__(self, station: Station, room_bytes: int = _SHELF_BYTES) -> None:
+        self._station, self._room_bytes = station, room_bytes
         self._pieces: dict[int, Piece] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process reads the files itself, and keeps nothing."""
+        return _Shelf, (self._station, -1)
 
     def read(self, row: Row) -> Piece:
         if id(row) in self._pieces:
@@ -67,16 +66,17 @@ def from_row(station: Station, row: Row, read: Callable[[Row], Piece] | None = N
     """A label that cannot be understood refuses the whole row, so that it is counted."""
     names = [label.name for label in station.labels]
     fault = " ".join(row.faults[name] for name in names if name in row.faults)
-    return from_piece(
+    example = from_piece(
         station,
         row.id,
-        lambda: Piece(id=row.id, fault=fault) if fault else (read or station.read)(row),
+        partial(Piece, id=row.id, fault=fault) if fault else partial(read or station.read, row),
         {name: row.cells[name] for name in names if name in row.cells},
         {*row.cells, *row.faults},
         row.group,
         row.fold,
         row.simulated,
     )
+    return replace(example, portable=True)
 
 
 def from_sheet(
@@ -84,10 +84,3 @@ def from_sheet(
 ) -> list[Example]:
     shelf = _Shelf(station)
     return [from_row(station, row, shelf.read) for row in sheet_rows(station, path, settings or {})]
-
-
-def _fingerprint(piece: Piece) -> str:
-    digest = hashlib.sha256()
-    for name in sorted(piece.arrays):
-        digest.update(np.ascontiguousarray(piece.arrays[name]).data)
-    return digest.hexdigest()[:16]

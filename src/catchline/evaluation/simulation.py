@@ -8,8 +8,8 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.core.station import Station
+from catchline.core.workers import ordered_map
 from catchline.evaluation.progress import Progress, silent
-from catchline.evaluation.workers import ordered_map
 from catchline.formats.sheets import read_sheet, write_table
 
 MAX_COUNT = 100_000

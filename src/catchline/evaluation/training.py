@@ -1,7 +1,8 @@
 """From examples to a model that knows what it was trained on and how good it is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,12 @@ import scipy.linalg  # noqa: F401  (Its own BLAS must be loaded to be limited.)
 from threadpoolctl import threadpool_limits
 
 from catchline.core.errors import InputError
-from catchline.core.method import Example
+from catchline.core.method import Example, map_pieces
 from catchline.core.model import Card, Model
+from catchline.core.piece import Piece
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
+from catchline.core.workers import kept_workers
 from catchline.evaluation.progress import Progress, silent
 from catchline.evaluation.scores import score
 from catchline.evaluation.splits import cross_validation
@@ -67,8 +70,16 @@ def fit(
 
 
 def judge(model: Model, example: Example) -> Verdict:
-    """Without its panels, which would keep every recording in memory."""
-    return replace(model.inspect(example.load()), panels=())
+    return next(judge_all(model, [example]))
+
+
+def judge_all(model: Model, examples: Sequence[Example]) -> Iterator[Verdict]:
+    """Without their panels, which would keep every recording in memory."""
+    return map_pieces(partial(_bare_verdict, model), examples)
+
+
+def _bare_verdict(model: Model, piece: Piece) -> Verdict:
+    return replace(model.inspect(piece), panels=())
 
 
 def with_derived_labels(model: Model, example: Example) -> Example:
@@ -78,6 +89,7 @@ def with_derived_labels(model: Model, example: Example) -> Example:
     return replace(example, labels={**derive(example.labels, model.options), **example.labels})
 
 
+@kept_workers()
 def train(
     station: Station,
     examples: Sequence[Example],
@@ -99,7 +111,8 @@ def train(
             split = cross_validation(station, examples, _VALIDATION_FOLDS, seed)
             training, test = ([examples[row] for row in rows] for rows in split.folds[0])
             twin = fit(station, training, method_name, options, seed)
-            held_out = {each: judge(twin, each) for each in progress(test, "Validating", len(test))}
+            verdicts = progress(judge_all(twin, test), "Validating", len(test))
+            held_out = dict(zip(test, verdicts, strict=True))
             scored = [with_derived_labels(twin, example) for example in test]
             validation = score(station, scored, list(held_out.values()))
             validation["split"] = f"one of {split.description}"
@@ -123,10 +136,10 @@ def _reference(
     if not model.station.watched:
         return {}
     rows = np.random.default_rng(0).permutation(len(examples))[:_REFERENCE_ANIMALS]
-    verdicts = [
-        known.get(examples[row]) or judge(model, examples[row])
-        for row in progress(rows, "Noting the usual inputs", len(rows))
-    ]
+    new = [examples[row] for row in rows if examples[row] not in known]
+    judged = progress(judge_all(model, new), "Noting the usual inputs", len(new))
+    known = {**known, **dict(zip(new, judged, strict=True))}
+    verdicts = [known[examples[row]] for row in rows]
     samples = {
         name: [verdict.values[name] for verdict in verdicts if name in verdict.values]
         for name in model.station.watched

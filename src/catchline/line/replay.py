@@ -8,7 +8,7 @@ from typing import Any
 from catchline.core.model import Model
 from catchline.core.station import Station
 from catchline.core.verdict import Verdict
-from catchline.evaluation.workers import ordered_map
+from catchline.core.workers import ordered_map
 from catchline.line.record import Record, verdict_of
 from catchline.line.selection import INTACT, Selection, SharedRecord
 
