@@ -1,6 +1,8 @@
 """Takes the rig out of a stroke: its rate, its drift and the mains."""
 
+from bisect import bisect_left
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -12,9 +14,12 @@ _HARMONICS = (1, 2, 3)
 # The mains wanders, so it is fitted afresh in stretches of at most this many seconds.
 _STEADY_S = 2.5
 # The lengths that have only small prime factors, which the FFT does fastest.
-_FAST_LENGTHS = np.unique(
-    np.prod(np.meshgrid(2.0 ** np.r_[:27], 3 ** np.r_[:5], 5 ** np.r_[:4], 7 ** np.r_[:2]), axis=0)
-).astype(np.int64)
+_FAST_LENGTHS = sorted(
+    (3**threes * 5**fives * 7**sevens) << twos
+    for twos, threes, fives, sevens in product(range(27), range(5), range(4), range(2))
+)
+# Many fits are kept for strokes of up to this many samples, and few for longer ones.
+_SHORT = 4096
 
 
 def resample(signal: Signal, ratio: float) -> Signal:
@@ -30,20 +35,24 @@ def resample(signal: Signal, ratio: float) -> Signal:
         )
     before, after = _fft_lengths(count, ratio)
     # The padding leads smoothly back to the first sample, or the seam would ring.
-    blend = np.arange(1, before - count + 1, dtype=np.float32) / (before - count + 1)
-    padding = signal[:, -1:] + (signal[:, :1] - signal[:, -1:]) * blend**2 * (3 - 2 * blend)
+    padding = signal[:, -1:] + (signal[:, :1] - signal[:, -1:]) * _blend(before - count)
     spectrum = np.fft.rfft(np.concatenate([signal, padding], axis=1), norm="forward")
     return np.fft.irfft(spectrum, after, norm="forward")[:, :kept].astype(np.float32, copy=False)
 
 
+@lru_cache(maxsize=64)
+def _blend(count: int) -> Signal:
+    ramp = np.arange(1, count + 1, dtype=np.float32) / (count + 1)
+    return np.asarray(ramp**2 * (3 - 2 * ramp))
+
+
 def _fft_lengths(count: int, ratio: float) -> tuple[int, int]:
-    first = np.searchsorted(_FAST_LENGTHS, count + 16 / min(ratio, 1))
-    before = _FAST_LENGTHS[first : first + 16]
-    after = _FAST_LENGTHS[np.searchsorted(_FAST_LENGTHS, before * ratio * 0.997)]
-    close = np.flatnonzero(after < before * ratio * 1.003)
-    if len(close):
-        return int(before[close[0]]), int(after[close[0]])
-    return int(before[0]), round(before[0] * ratio)
+    first = bisect_left(_FAST_LENGTHS, count + 16 / min(ratio, 1))
+    for before in _FAST_LENGTHS[first : first + 16]:
+        after = _FAST_LENGTHS[bisect_left(_FAST_LENGTHS, before * ratio * 0.997)]
+        if after < before * ratio * 1.003:
+            return before, after
+    return _FAST_LENGTHS[first], round(_FAST_LENGTHS[first] * ratio)
 
 
 def without_hum_or_drift(signal: Signal, rate_hz: float) -> Signal:
@@ -54,11 +63,11 @@ def without_hum_or_drift(signal: Signal, rate_hz: float) -> Signal:
     else:
         stretches = np.array_split(signal, stretch_count, axis=1)
         quiet = np.concatenate([_without_hum(part, rate_hz) for part in stretches], axis=1)
-    line = _line(signal.shape[1])
-    return quiet - (quiet @ line.T) @ line
+    line = (_short_line if signal.shape[1] <= _SHORT else _long_line)(signal.shape[1])
+    quiet -= np.vecmat(np.matvec(line, quiet), line)
+    return quiet
 
 
-@lru_cache(maxsize=4)
 def _line(count: int) -> Signal:
     """An orthonormal basis of straight lines."""
     basis = np.ones((2, count), np.float32)
@@ -67,10 +76,11 @@ def _line(count: int) -> Signal:
 
 
 def _without_hum(signal: Signal, rate_hz: float) -> Signal:
-    fit = _short_hum_fit if signal.shape[1] <= 4096 else _long_hum_fit
+    fit = _short_hum_fit if signal.shape[1] <= _SHORT else _long_hum_fit
     waves, slopes, inverse = fit(signal.shape[1], rate_hz)
-    # A channel at a time, as BLAS is several times slower on so thin a matrix.
-    return np.array([row - (inverse @ (slopes @ (row[1:] - row[:-1]))) @ waves for row in signal])
+    # These go a channel at a time, as BLAS is several times slower on so thin a matrix.
+    amplitudes = np.matvec(inverse, np.matvec(slopes, signal[:, 1:] - signal[:, :-1]))
+    return np.asarray(signal - np.vecmat(amplitudes, waves))
 
 
 def _hum_fit(count: int, rate_hz: float) -> tuple[Signal, Signal, Signal]:
@@ -95,6 +105,7 @@ def _hum_fit(count: int, rate_hz: float) -> tuple[Signal, Signal, Signal]:
 
 
 _short_hum_fit, _long_hum_fit = lru_cache(64)(_hum_fit), lru_cache(4)(_hum_fit)
+_short_line, _long_line = lru_cache(64)(_line), lru_cache(4)(_line)
 
 
 @lru_cache(maxsize=8)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,6 @@ class Vibration:
     """Each channel's sharp vibration, as its power over the frame that starts at each sample."""
 
     power: Signal
-    floors: Signal
     frame: int
 
     @classmethod
@@ -32,11 +32,15 @@ class Vibration:
         while width < frame and 4 * width <= sharp.shape[1]:
             power, width = power[:, width:] + power[:, :-width], 2 * width
         power /= width
-        frames = np.sort(power[:, ::width])
+        return cls(power, width)
+
+    @cached_property
+    def floors(self) -> Signal:
+        frames = np.sort(self.power[:, :: self.frame])
         # Stretches with no noise at all are padding, and say nothing of the floor.
         padded = (frames <= 1e-10 * frames[:, -1:]).sum(axis=1)
         ranks = np.minimum(padded + min(2, frames.shape[1] // 8), frames.shape[1] - 1)
-        return cls(power, np.maximum(frames[np.arange(len(frames)), ranks], 1e-30), width)
+        return np.asarray(np.maximum(frames[np.arange(len(frames)), ranks], 1e-30))
 
     def summary(self) -> tuple[Signal, float, bool]:
         """The floors, the peak as a multiple of its floor, and whether both ends are quiet."""
@@ -75,16 +79,20 @@ class ContactFinder:
         rounded = 2.0 ** np.round(np.log2(floor, dtype=float))
         return cls(idle_around, bool(np.mean(peaks > _CLEAR) > 0.98), tuple(rounded.tolist()))
 
+    @cached_property
+    def _usual(self) -> Signal:
+        return np.array(self.floors, np.float32)
+
     def is_noisy(self, vibration: Vibration) -> bool:
-        return self.idle_around and bool((vibration.floors > np.multiply(3, self.floors)).any())
+        return self.idle_around and bool((vibration.floors > 3 * self._usual).any())
 
     def find(self, vibration: Vibration) -> Contact:
-        usual = np.array(self.floors, np.float32)
+        usual = self._usual
         if self.idle_around:
             thresholds = _EDGE * np.minimum(np.maximum(vibration.floors, usual), 8 * usual)
         else:
             thresholds = usual / 4
-        felt = np.flatnonzero((vibration.power > thresholds[:, None]).any(axis=0))
+        felt = (vibration.power > thresholds[:, None]).any(axis=0).nonzero()[0]
         reach = vibration.frame + 6
         if not len(felt):
             missing = self.idle_around and self.always_clear
@@ -102,10 +110,9 @@ class ContactFinder:
     def _without_clicks(self, felt: NDArray[np.intp], reach: int) -> tuple[int, int, int]:
         """The start, end and longest pause, leaving out lone clicks far from a long contact."""
         pauses = felt[1:] - felt[:-1] - 1
-        breaks = np.flatnonzero(pauses > 2 * reach)
-        firsts, lasts = np.append(0, breaks + 1), np.append(breaks, len(felt) - 1)
-        lengths = felt[lasts] - felt[firsts]
-        if self.idle_around and lengths.max() > 4 * reach:
-            firsts, lasts = firsts[lengths > reach], lasts[lengths > reach]
-        pause = pauses[firsts[0] : lasts[-1]].max(initial=0)
-        return int(felt[firsts[0]]), int(felt[lasts[-1]]) + reach, int(pause)
+        breaks = (pauses > 2 * reach).nonzero()[0].tolist()
+        runs = list(zip([0, *(at + 1 for at in breaks)], [*breaks, len(felt) - 1], strict=True))
+        if self.idle_around and max(felt[last] - felt[first] for first, last in runs) > 4 * reach:
+            runs = [(first, last) for first, last in runs if felt[last] - felt[first] > reach]
+        first, last = runs[0][0], runs[-1][1]
+        return int(felt[first]), int(felt[last]) + reach, int(pauses[first:last].max(initial=0))

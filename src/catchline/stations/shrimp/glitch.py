@@ -10,13 +10,16 @@ _LONE = 2.5
 
 def lone_jump(signal: Signal) -> int | None:
     """The sample after which the stroke jumps."""
-    slopes = signal[:, 1:] - signal[:, :-1]
-    lone = []
-    for jolts in np.abs(slopes[:, 2:] + slopes[:, :-2] - 2 * slopes[:, 1:-1]):
-        at = int(jolts.argmax())
-        peak, jolts[max(0, at - 2) : at + 3] = jolts[at], 0
-        if peak > _LONE * jolts.max() > 0:
-            lone.append((peak / jolts.max(), at + 1))
+    jolts = signal
+    for _ in range(3):
+        jolts = jolts[:, 1:] - jolts[:, :-1]
+    np.abs(jolts, out=jolts)
+    peaks = []
+    for row, at in zip(jolts, jolts.argmax(axis=1).tolist(), strict=True):
+        peaks.append((row[at], at + 1))
+        row[max(0, at - 2) : at + 3] = 0
+    rivals = zip(peaks, jolts.max(axis=1).tolist(), strict=True)
+    lone = [(peak / rival, at) for (peak, at), rival in rivals if peak > _LONE * rival > 0]
     return max(lone)[1] if lone else None
 
 

@@ -46,7 +46,8 @@ class Touch:
     @property
     def noise_floor(self) -> float:
         """The first channel's white noise, from the samples that even a stream's piece has idle."""
-        curvature = np.diff(self.stroke[0, :_IDLE_SAMPLES], 2)
+        idle = self.stroke[0, :_IDLE_SAMPLES]
+        curvature = np.convolve(idle, (1, -2, 1), "valid")
         return math.sqrt(curvature @ curvature / (6 * len(curvature)))
 
     def at_scale(self, scale: float) -> Signal:

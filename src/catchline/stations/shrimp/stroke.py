@@ -21,6 +21,7 @@ MIN_SAMPLES = 50
 MAX_VALUES = 20_000_000
 MAX_CLIPPED_SHARE = 0.05
 _MIN_PER_CLASS = 3
+_HUGE = 1e15
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,14 @@ class Sensor:
         samples = _samples(piece)
         columns = self._columns(piece.facts.get("channel_names", ()), samples.shape[1])
         channels = np.array([samples[:, column] for column in columns], dtype=float)
-        for channel in range(len(channels)):
-            _check_channel(channels, channel, self.name(channel), piece.facts.get("full_scale"))
+        lows, highs = channels.min(axis=1, keepdims=True), channels.max(axis=1, keepdims=True)
+        extreme = (channels == lows) | (channels == highs)
+        allowed = MAX_CLIPPED_SHARE * len(samples)
+        for channel, (low, high) in enumerate(zip(lows.flat, highs.flat, strict=True)):
+            if np.count_nonzero(extreme[channel]) > allowed or not -_HUGE < low < high < _HUGE:
+                _check_channel(channels, channel, self.name(channel), piece.facts.get("full_scale"))
         # Single precision is enough once the offset has gone.
-        channels -= channels[:, :1]
-        return channels.astype(np.float32)
+        return np.asarray(channels - channels[:, :1], np.float32)
 
     def rate_of(self, piece: Piece) -> tuple[float, list[str]]:
         """The piece's rate, and the doubt if it had to be assumed."""
@@ -52,6 +56,8 @@ class Sensor:
         return self.rate_hz, [f"{_no_rate(piece)} The model's {self.rate_hz:g} Hz was assumed."]
 
     def _columns(self, names: Sequence[str], count: int) -> Sequence[int]:
+        if tuple(names) == self.channel_names and count == self.channel_count:
+            return range(count)
         own = [name.casefold() for name in names]
         wanted = [name.casefold() for name in self.channel_names]
         if wanted and all(own.count(name) == 1 == wanted.count(name) for name in wanted):
@@ -87,7 +93,7 @@ def _check_channel(
 ) -> None:
     values = channels[channel]
     low, high = values.min(), values.max()
-    if not -1e15 < low <= high < 1e15:
+    if not -_HUGE < low <= high < _HUGE:
         raise InputError(
             f"Channel {name} has samples that are missing (NaN) or not finite. "
             "Check the sensor's link, and record again."
@@ -96,9 +102,6 @@ def _check_channel(
         raise InputError(
             f"Channel {name} is dead: every sample is {low:g}. Check its sensor and wiring."
         )
-    allowed = MAX_CLIPPED_SHARE * len(values)
-    if np.count_nonzero(values == low) + np.count_nonzero(values == high) <= allowed:
-        return
     recorded = _without_padding(channels, channel)
     railed = sum(
         np.count_nonzero(values == extreme)
@@ -106,7 +109,7 @@ def _check_channel(
         if (full_scale and not full_scale[0] < extreme < full_scale[1])
         or _is_rail(recorded, extreme)
     )
-    if railed > allowed:
+    if railed > MAX_CLIPPED_SHARE * len(values):
         raise InputError(
             f"Channel {name} is clipped: {railed / len(values):.1%} of its samples are at a rail, "
             f"and {MAX_CLIPPED_SHARE:.0%} is the limit. Lower the amplifier's gain."

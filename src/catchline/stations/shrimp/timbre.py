@@ -5,11 +5,12 @@ unseen ones less well than the plain features do. So held-out strokes decide whe
 """
 
 from functools import lru_cache
-from itertools import combinations
+from itertools import accumulate, combinations, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from catchline.stations.shrimp.features import signed_root
 from catchline.stations.shrimp.stroke import Signal
 
 _LAGS = 24
@@ -21,14 +22,17 @@ _KERNELS = np.array(
     [[3 * (tap in high) - 1 for tap in range(_TAPS)] for high in combinations(range(_TAPS), 3)],
     np.float32,
 )[1::4]
-_SHARES = np.array([0.03, 0.2, 0.8, 0.97])
+_SHARES = (0.03, 0.2, 0.8, 0.97)
+# A usual stroke has under 8 << octaves samples. One far longer is read only this far.
+_LONGEST = 1024
 # The say that each family has in a judge, beside 1 for the plain features.
 WEIGHTS = (0.5, 0.2, 0.7, 0.3)
 
 
 def timbre(signal: Signal, octaves: int) -> list[NDArray[np.float32]]:
     """One array for each of `WEIGHTS`."""
-    signal = signal / (np.sqrt((signal * signal).mean(axis=1, keepdims=True)) + 1e-20)
+    signal = signal[:, : _LONGEST << octaves]
+    signal = signal / (np.sqrt(np.vecdot(signal, signal) / signal.shape[1]) + 1e-20)[:, None]
     return [family.ravel() for family in (*_spectrum(signal, octaves), *_shapes(signal, octaves))]
 
 
@@ -36,18 +40,20 @@ def _spectrum(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
     """The log power in up to 40 bands, and the autocorrelation with the low pitches turned down."""
     count = signal.shape[1]
     size = max(1024, 1 << count.bit_length())
-    spectrum = np.fft.rfft(signal * _taper(count), size)[:, : int(_BAND_SHARE * size / 2)]
-    power = spectrum.real**2 + spectrum.imag**2
     edges, waves = _bands(size, min(40, 1 << octaves))
-    bands = np.log(np.add.reduceat(power, edges, axis=1) + 1e-12)
-    echo = np.array([waves @ row for row in power])
-    return bands - bands.mean(axis=1, keepdims=True), echo[:, 1:] / (echo[:, :1] + 1e-12)
+    # Without a `norm`, NumPy works in double precision.
+    spectrum = np.fft.rfft(signal * _taper(count), size, norm="forward")[:, : waves.shape[1]]
+    power, least = np.abs(spectrum) ** 2, 1e-12 / size**2
+    bands = np.log(np.add.reduceat(power, edges, axis=1) + least)
+    echo = np.matvec(waves, power)
+    bands -= bands.sum(axis=1, keepdims=True) / len(edges)
+    return bands, echo[:, 1:] / (echo[:, :1] + least)
 
 
 @lru_cache(maxsize=4)
 def _taper(count: int) -> Signal:
     phases = np.pi / (count + 1) * np.arange(1, count + 1)
-    return np.asarray(np.sqrt(np.sin(phases)), np.float32)
+    return np.sqrt(np.sin(np.minimum(phases, phases[::-1]), dtype=np.float32))
 
 
 @lru_cache(maxsize=8)
@@ -64,20 +70,36 @@ def _shapes(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
 
     A long stroke gives only its three coarsest octaves, which keeps it fast.
     """
-    quantiles, positive = [], []
+    kept, gains, gain = [], [], 1.0
     for octave in range(octaves):
-        count = signal.shape[1]
+        if octave and signal.shape[1] > 8:
+            stride = 2 if octave > 1 else 1
+            signal, gain = signal[:, 1::stride] + signal[:, :-1:stride], gain / 2
         if octaves <= 6 or octave >= octaves - 3:
-            responses = _KERNELS @ signal.take(_taps(count, 2 if octave else 1), 1, mode="clip")
-            positive.append((responses > 0) @ np.full(count, 1 / count, np.float32))
-            responses.sort()
-            quantiles.append(responses.take((_SHARES * count).astype(np.intp), axis=-1))
-        if count > 8:
-            stride = 2 if octave else 1
-            signal = (signal[:, 1::stride] + signal[:, :-1:stride]) / 2
-    return np.copysign(np.sqrt(np.abs(quantiles)), quantiles), np.array(positive)
+            kept.append(signal)
+            gains.append(gain)
+    counts = tuple([each.shape[1] for each in kept])
+    taps, spans, ranks = _layout(counts, from_finest=octaves <= 6)
+    joined = np.concatenate(kept, axis=1)
+    responses = (_KERNELS @ joined.take(taps, 1, mode="clip")).reshape(-1, joined.shape[1])
+    positive = np.add.reduceat(responses > 0, [span.start for span in spans], 1, np.int32) / counts
+    for span in spans:
+        responses[:, span].sort()
+    quantiles = responses.take(ranks, 1).swapaxes(0, 1) * np.array(gains, np.float32)[:, None, None]
+    return signed_root(quantiles), positive.T.astype(np.float32, order="C")
 
 
-@lru_cache(maxsize=32)
-def _taps(count: int, dilation: int) -> NDArray[np.intp]:
-    return np.asarray(np.arange(count) + dilation * (np.arange(_TAPS)[:, None] - _TAPS // 2))
+@lru_cache(maxsize=256)
+def _layout(
+    counts: tuple[int, ...], from_finest: bool
+) -> tuple[NDArray[np.intp], list[slice], NDArray[np.intp]]:
+    """For octaves laid end to end: the kernels' taps, and each octave's span and ranks."""
+    spans = [slice(*ends) for ends in pairwise(accumulate(counts, initial=0))]
+    offsets = np.arange(_TAPS)[:, None] - _TAPS // 2
+    taps = np.arange(sum(counts)) + 2 * offsets
+    if from_finest:
+        taps[:, spans[0]] -= offsets
+    for span in spans:
+        taps[:, span] = np.minimum(np.maximum(taps[:, span], span.start), span.stop - 1)
+    ranks = [[s.start + int(share * (s.stop - s.start)) for share in _SHARES] for s in spans]
+    return taps, spans, np.array(ranks)

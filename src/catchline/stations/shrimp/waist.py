@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from catchline.learn.arrays import Floats
@@ -21,20 +20,20 @@ def has_waist(rows: NDArray[Any], start: int, end: int, idle: int, rows_per_mm: 
     if cell_count <= 2 * _BODY_MM + _WAIST_MM:
         return False
 
-    cell_starts = np.arange(cell_count) * cell
-
-    def by_mm(values: Floats) -> Floats:
-        sums = np.add.reduceat(values[start : start + cell_count * cell], cell_starts)
-        return np.asarray(sums.T / cell)
-
-    rows = rows.astype(float)
-    if _narrowest(by_mm(np.diff(rows, axis=0) ** 2).sum(axis=0)) < 0.08:
-        return True
+    channels = np.array(rows.T, dtype=float, order="C")
+    count = channels.shape[1]
+    before, after = (part.sum(axis=1) / idle for part in (channels[:, :idle], channels[:, -idle:]))
+    signal = channels - (
+        before[:, None] + (after - before)[:, None] / (count - 1) * np.arange(count)
+    )
+    summed = (signal - signal.sum(axis=1, keepdims=True) / count).cumsum(axis=1)
+    contact = slice(start, start + cell_count * cell)
+    steps = channels[:, 1:][:, contact] - channels[:, contact]
+    vibration = (steps * steps).sum(axis=0, keepdims=True)
     # A force sensor gives the load itself; a piezoelectric film gives its rate of change.
-    signal = rows - np.linspace(rows[:idle].mean(axis=0), rows[-idle:].mean(axis=0), len(rows))
-    loads = (*by_mm(signal), *by_mm(np.cumsum(signal - signal.mean(axis=0), axis=0)))
-    upright = (load * np.sign(_middle(load)) for load in loads)
-    return any(_is_load(load) and _narrowest(load) < 0.6 for load in upright)
+    by_row = np.concatenate([vibration, signal[:, contact], summed[:, contact]])
+    by_mm = by_row.reshape(len(by_row), cell_count, cell) @ np.ones(cell)
+    return _narrowest(by_mm[0]) < 0.08 or any(_narrowest(load) < 0.6 for load in _loads(by_mm[1:]))
 
 
 def _middle(values: Floats) -> Floats:
@@ -42,16 +41,19 @@ def _middle(values: Floats) -> Floats:
     return np.sort(values)[..., values.shape[-1] // 2]
 
 
-def _is_load(profile: Floats) -> bool:
-    """Whether it rises at once and stays up, as under a body, and not as noise wanders."""
-    low, usual = np.sort(profile)[[3 * len(profile) // 10, len(profile) // 2]]
-    wander = _middle(np.abs(profile[1:] - profile[:-1])) * len(profile) ** 0.5
-    return bool(low > max(0.4 * usual, 2 * wander) and profile[:20].max() > 0.8 * usual)
+def _loads(profiles: Floats) -> Floats:
+    """Those that rise at once and stay up, as under a body, and not as noise wanders."""
+    count = profiles.shape[1]
+    upright = profiles * np.sign(_middle(profiles))[:, None]
+    low, usual = np.sort(upright).T[[3 * count // 10, count // 2]]
+    wander = _middle(np.abs(upright[:, 1:] - upright[:, :-1])) * count**0.5
+    rises = upright[:, :20].max(axis=1) > 0.8 * usual
+    return np.asarray(upright[rises & (low > np.maximum(0.4 * usual, 2 * wander))])
 
 
 def _narrowest(profile: Floats) -> float:
     """The least level of any short stretch, as a share of the lower of the two bodies beside it."""
-    bodies = _middle(sliding_window_view(profile, _BODY_MM))
+    bodies = _middle(profile[np.arange(len(profile) - _BODY_MM + 1)[:, None] + np.arange(_BODY_MM)])
     sides = np.minimum(bodies[: -_BODY_MM - _WAIST_MM], bodies[_BODY_MM + _WAIST_MM :])
-    waists = np.convolve(profile[_BODY_MM:-_BODY_MM], np.ones(_WAIST_MM) / _WAIST_MM, "valid")
+    waists = np.convolve(profile[_BODY_MM:-_BODY_MM], (1 / _WAIST_MM,) * _WAIST_MM, "valid")
     return float((waists[sides > 0] / sides[sides > 0]).min(initial=1))
