@@ -1,50 +1,39 @@
-"""A verdict's panels as a picture."""
+"""A verdict's panels as a picture. OpenCV draws it, many times faster than Matplotlib would."""
 
-import io
+import math
 import textwrap
-import warnings
 from itertools import cycle
+from typing import Any
 
+import cv2
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
-from catchline.core.marks import Mark, Panel
+from catchline.core.marks import Panel
 from catchline.core.verdict import Verdict
-from catchline.formats.relief import relief
+from catchline.formats.fitting import Box, box_of, shown, thinned
 
 # Okabe and Ito's colours, which stay apart for the colour-blind.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9")
-_WIDTH_IN = 9.0
-_PLOT_SHARE = 0.72
-_LABELS_IN = 0.6
-_MOST_IMAGE_PIXELS_ACROSS = 1000
+_BLACK = (0, 0, 0)
+_WIDTH_PX, _LINE_PX = 900, 18
+_PLOT_LEFT_PX, _PLOT_TOP_PX, _PLOT_BELOW_PX = 80, 28, 46
+_PLOT_WIDTH_PX, _CURVES_HEIGHT_PX, _MOST_PHOTO_HEIGHT_PX = 660, 190, 450
+_TICK_SPACING_PX = 60
+# OpenCV takes coordinates with this many binary places.
+_SHIFT = 4
+
+Canvas = NDArray[Any]
 
 
 def render(verdict: Verdict) -> bytes:
     """A PNG, headed by the status, values and reason."""
-    heading = _heading(verdict)
-    heights_in = [_height_in(panel) for panel in verdict.panels]
-    heading_in = 0.18 * len(heading) + 0.2
-    total_in = heading_in + sum(heights_in) + _LABELS_IN * len(heights_in)
-    # Placed by arithmetic, since a layout engine would draw everything twice.
-    figure = Figure((_WIDTH_IN, total_in))
-    figure.text(0.01, 1 - 0.08 / total_in, "\n".join(heading), va="top", parse_math=False)
-    bottom_in = total_in - heading_in
-    for panel, height_in in zip(verdict.panels, heights_in, strict=True):
-        bottom_in -= height_in
-        box = (0.09, bottom_in / total_in, _PLOT_SHARE, height_in / total_in)
-        _draw_panel(figure.add_axes(box), panel)
-        bottom_in -= _LABELS_IN
-    return png(figure)
-
-
-def png(figure: Figure) -> bytes:
-    stream = io.BytesIO()
-    # A user's words may lack glyphs in the bundled font.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        figure.savefig(stream, format="png", dpi=100, pil_kwargs={"compress_level": 1})
-    return stream.getvalue()
+    lines = _heading(verdict)
+    heading = _blank(_LINE_PX * len(lines) + 8)
+    for number, line in enumerate(lines, start=1):
+        _write(heading, line, 10, _LINE_PX * number)
+    picture = np.vstack([heading, *map(_strip, verdict.panels)])
+    return cv2.imencode(".png", picture)[1].tobytes()
 
 
 def _heading(verdict: Verdict) -> list[str]:
@@ -58,53 +47,95 @@ def _heading(verdict: Verdict) -> list[str]:
     return [line for text in texts for line in textwrap.wrap(text, 100, max_lines=4)]
 
 
-def _height_in(panel: Panel) -> float:
-    if panel.image is None:
-        return 1.9
-    left, right, bottom, top = _extent(panel)
-    return float(np.clip(_PLOT_SHARE * _WIDTH_IN * abs((top - bottom) / (right - left)), 1.3, 4.5))
+def _blank(height_px: int) -> Canvas:
+    return np.full((height_px, _WIDTH_PX, 3), 255, np.uint8)
 
 
-def _extent(panel: Panel) -> tuple[float, float, float, float]:
-    if panel.extent:
-        return panel.extent
+def _write(canvas: Canvas, text: str, x_px: float, y_px: float, anchor: float = 0.0) -> None:
+    """`anchor` is the share of the text that lies left of x."""
+    font = cv2.FontFace("sans")
+    text = text.encode(errors="replace").decode()  # A file's name may not be valid Unicode.
+    width_px = cv2.getTextSize((0, 0), text, (0, 0), font, 14)[2]
+    cv2.putText(canvas, text, (round(x_px - anchor * width_px), round(y_px)), _BLACK, font, 14)
+
+
+def _strip(panel: Panel) -> Canvas:
+    """One plot, with its axes and legend."""
     image = panel.pixels()
-    assert image is not None
-    height, width = image.shape[:2]
-    return (-0.5, width - 0.5, height - 0.5, -0.5)
-
-
-def _draw_panel(axes: Axes, panel: Panel) -> None:
-    if (image := panel.pixels()) is not None:
-        stride = max(1, max(image.shape) // _MOST_IMAGE_PIXELS_ACROSS)
-        image = image[::stride, ::stride]
-        shown = image if image.dtype == np.uint8 else relief(image)
-        axes.imshow(shown, "gray", vmin=0, vmax=255, extent=_extent(panel))
-    colours = dict(zip(dict.fromkeys(mark.label for mark in panel.marks), cycle(COLOURS)))
+    box = left, right, bottom, top = box_of(panel, image)
+    width_px, height_px = _PLOT_WIDTH_PX, _CURVES_HEIGHT_PX
+    if image is not None:
+        aspect = abs((top - bottom) / (right - left))
+        height_px = max(1, round(min(width_px * aspect, _MOST_PHOTO_HEIGHT_PX)))
+        width_px = max(1, round(min(width_px, _MOST_PHOTO_HEIGHT_PX / aspect)))
+    colours = dict(zip(dict.fromkeys(m.label for m in panel.marks), cycle(map(_bgr, COLOURS))))
+    strip = _blank(_PLOT_TOP_PX + max(height_px + _PLOT_BELOW_PX, _LINE_PX * len(colours)))
+    plot = strip[_PLOT_TOP_PX:, _PLOT_LEFT_PX:][:height_px, :width_px]
+    if image is not None:
+        plot[:] = shown(image, width_px, height_px)
     for mark in panel.marks:
-        _draw_mark(axes, mark, colours[mark.label], 0.9 if panel.image is None else 1.6)
-    axes.set_xlabel(panel.x_label, parse_math=False)
-    axes.set_ylabel(panel.y_label, parse_math=False)
-    handles, labels = axes.get_legend_handles_labels()
-    if named := dict(zip(labels, handles, strict=True)):
-        legend = axes.legend(
-            list(named.values()), list(named), loc="upper left", bbox_to_anchor=(1, 1), fontsize=8
-        )
-        for text in legend.get_texts():
-            text.set_parse_math(False)
+        x, y = _in_pixels(*thinned(mark, 4 * width_px), box, plot)
+        _draw(plot, mark.kind, x, y, colours[mark.label], 1 if image is None else 2)
+    _draw_axes(strip, panel, box, width_px, height_px)
+    for number, (label, colour) in enumerate(colours.items()):
+        x_px, y_px = _PLOT_LEFT_PX + width_px + 10, _PLOT_TOP_PX + _LINE_PX * number
+        cv2.rectangle(strip, (x_px, y_px + 4, 16, 7), colour, cv2.FILLED)
+        _write(strip, label, x_px + 22, y_px + 12)
+    return strip
 
 
-def _draw_mark(axes: Axes, mark: Mark, colour: str, width_pt: float) -> None:
-    x, y = np.atleast_1d(mark.x), np.atleast_1d(mark.y)
-    match mark.kind:
-        case "curve":
-            axes.plot(x, y, color=colour, label=mark.label, linewidth=width_pt)
-        case "outline":
-            axes.fill(x, y, fill=False, color=colour, label=mark.label, linewidth=width_pt)
-        case "points":
-            axes.plot(x, y, ".", color=colour, label=mark.label)
-        case "rule":
-            for position in x:
-                axes.axvline(position, color=colour, label=mark.label, linestyle="--")
-        case "span":
-            axes.axvspan(x[0], x[1], color=colour, label=mark.label, alpha=0.25, linewidth=0)
+def _bgr(colour: str) -> tuple[int, ...]:
+    return tuple(reversed(bytes.fromhex(colour[1:])))
+
+
+def _in_pixels(
+    x: NDArray[Any], y: NDArray[Any], box: Box, plot: Canvas
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    left, right, bottom, top = box
+    return (
+        (x - left) / (right - left) * plot.shape[1] - 0.5,
+        (y - top) / (bottom - top) * plot.shape[0] - 0.5,
+    )
+
+
+def _draw(
+    plot: Canvas, kind: str, x: NDArray[Any], y: NDArray[Any], colour: tuple[int, ...], pen_px: int
+) -> None:
+    if kind == "span":
+        band = plot[:, max(0, round(x.min())) : max(0, round(x.max()) + 1)]
+        band[:] = 0.7 * band + 0.3 * np.array(colour)
+    elif kind == "rule":
+        for column in x[(x >= -1) & (x < plot.shape[1])].round().astype(int):
+            plot[np.arange(len(plot)) % 10 < 7, max(0, column - 1) : column + 1] = colour
+    else:
+        known = np.isfinite(x) & np.isfinite(y)
+        points = (np.column_stack([x, y])[known].clip(-1e6, 1e6) * 2**_SHIFT).astype(np.int32)
+        if kind == "points":
+            runs, pen_px = list(points[:, None].repeat(2, axis=1)), 6
+        else:  # A gap in the values is a gap in the line.
+            runs = np.split(points, np.flatnonzero(np.diff(np.flatnonzero(known)) > 1) + 1)
+        if len(points):
+            cv2.polylines(plot, runs, kind == "outline", colour, pen_px, cv2.LINE_AA, _SHIFT)
+
+
+def _draw_axes(strip: Canvas, panel: Panel, box: Box, width_px: int, height_px: int) -> None:
+    left_px, bottom_px = _PLOT_LEFT_PX - 1, _PLOT_TOP_PX + height_px
+    cv2.rectangle(strip, (left_px, _PLOT_TOP_PX - 1, width_px + 2, height_px + 2), _BLACK)
+    for text, offset_px in _ticks(box[0], box[1], width_px):
+        strip[bottom_px : bottom_px + 5, _PLOT_LEFT_PX + offset_px] = 0
+        _write(strip, text, _PLOT_LEFT_PX + offset_px, bottom_px + 20, anchor=0.5)
+    for text, offset_px in _ticks(box[2], box[3], height_px):
+        strip[bottom_px - 1 - offset_px, left_px - 4 : left_px] = 0
+        _write(strip, text, left_px - 7, bottom_px - offset_px + 4, anchor=1)
+    _write(strip, panel.x_label, _PLOT_LEFT_PX + width_px / 2, bottom_px + 39, anchor=0.5)
+    _write(strip, panel.y_label, _PLOT_LEFT_PX, _PLOT_TOP_PX - 8)
+
+
+def _ticks(start: float, end: float, length_px: int) -> list[tuple[str, int]]:
+    """Round values, each with its distance from the start."""
+    low, high = sorted((start, end))
+    least_step = (high - low) * min(_TICK_SPACING_PX / length_px, 0.2)
+    decade = 10.0 ** math.floor(math.log10(least_step))
+    step = decade * next(each for each in (1, 2, 5, 10) if each * decade >= least_step)
+    values = step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
+    return [(f"{v:.7g}", round((v - start) / (end - start) * length_px - 0.5)) for v in values]

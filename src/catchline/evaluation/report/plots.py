@@ -1,5 +1,6 @@
 """The report's plots, as PNG. Each is None where there is nothing to draw."""
 
+import io
 from collections.abc import Sequence
 from itertools import cycle
 
@@ -13,7 +14,7 @@ from catchline.evaluation.bootstrap import Measure
 from catchline.evaluation.compare import Trial
 from catchline.evaluation.report.findings import CurvePoint, headline
 from catchline.evaluation.scores import answer_of, truth_of
-from catchline.formats.pictures import COLOURS, png
+from catchline.formats.pictures import COLOURS
 from catchline.learn.arrays import Floats
 
 _BINS = 6
@@ -26,6 +27,12 @@ def _plot(
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
     axes.grid(alpha=0.3)
     return figure, axes
+
+
+def _png(figure: Figure) -> bytes:
+    stream = io.BytesIO()
+    figure.savefig(stream, format="png", dpi=100)
+    return stream.getvalue()
 
 
 def _with_bars(measures: Sequence[Measure | None]) -> tuple[Floats, Floats]:
@@ -46,7 +53,7 @@ def ranking(trials: Sequence[Trial], label: Column) -> bytes:
     axes.errorbar(values, range(len(trials)), xerr=bars, fmt="o", color=COLOURS[0], capsize=4)
     axes.set_yticks(range(len(trials)), [trial.title for trial in trials])
     axes.set_ylim(len(trials) - 0.5, -0.5)
-    return png(figure)
+    return _png(figure)
 
 
 def residuals(trial: Trial, label: Column) -> bytes:
@@ -59,7 +66,7 @@ def residuals(trial: Trial, label: Column) -> bytes:
     axes.axhline(0, color="black", linewidth=0.8)
     axes.set_title(trial.name)
     axes.legend()
-    return png(figure)
+    return _png(figure)
 
 
 def _columns(trial: Trial, label: Column, *value_names: str) -> list[Floats]:
@@ -99,7 +106,7 @@ def calibration(trials: Sequence[Trial], label: Column) -> bytes | None:
             points = np.array([(claims[rows].mean(), borne_out[rows].mean()) for rows in bins])
             axes.plot(*points.T, marker=marker, color=colour, label=trial.name)
     axes.legend(fontsize=8)
-    return png(figure) if len(axes.lines) > 1 else None
+    return _png(figure) if len(axes.lines) > 1 else None
 
 
 def learning_curve(curve: Sequence[CurvePoint], label: Column) -> bytes | None:
@@ -111,4 +118,4 @@ def learning_curve(curve: Sequence[CurvePoint], label: Column) -> bytes | None:
     counts = [point.training_count for point in curve]
     axes.errorbar(counts, values, yerr=bars, marker="o", color=COLOURS[0], capsize=4)
     axes.set_xlim(left=0)
-    return png(figure)
+    return _png(figure)
