@@ -13,6 +13,7 @@ from catchline.core.verdict import Verdict
 from catchline.core.workers import ordered_map
 
 T = TypeVar("T")
+_KEPT_VARIANTS = 2
 
 # Nested dicts and lists of JSON values and NumPy arrays: all that a model file holds.
 State = dict[str, Any]
@@ -43,7 +44,7 @@ class Example:
     fingerprint: str | None = None
     # Why a method could not learn from this animal; training reports it.
     refusal: str | None = None
-    measured: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    measured: dict[tuple[Any, ...], Any] = field(default_factory=dict, repr=False)
 
     def measure(self, function: Callable[..., T], *arguments: Hashable) -> T | None:
         return measure_all([self], function, *arguments)[0]
@@ -60,6 +61,9 @@ def measure_all(
     key = (function, arguments)
     new = [example for example in examples if key not in example.measured]
     for example, result in zip(new, map_pieces(partial(_attempt, *key), new), strict=True):
+        # Arguments that were learned from a fold never come back, and must not pile up.
+        for stale in [old for old in example.measured if old[0] is function][:-_KEPT_VARIANTS]:
+            del example.measured[stale]
         example.measured[key] = result
     results = []
     for example in examples:
