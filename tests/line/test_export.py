@@ -10,8 +10,9 @@ from catchline.core.errors import InputError
 from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.training import train
 from catchline.line import export, selection
-from catchline.line.export import Selection, export_table, export_training_sheet
+from catchline.line.export import export_table, export_training_sheet
 from catchline.line.record import Record
+from catchline.line.selection import Selection
 from catchline.stations import STATIONS
 from tests.line.recorded import START_S, fill, oyster_model
 from tests.toy import TOY
@@ -112,7 +113,6 @@ def test_each_stations_pieces_read_back_as_recorded(record, tmp_path, name, caps
         assert example.simulated
         assert example.labels
         for key, array in recorded.arrays.items():
-            error = np.abs(read.arrays[key].astype(float) - array)
-            assert np.nanmean(error) < 0.02 * np.nanmax(array)
+            np.testing.assert_array_equal(read.arrays[key].astype(array.dtype), array)
         for column in station.settings:
             assert read.facts.get(column.name) == recorded.facts.get(column.name)

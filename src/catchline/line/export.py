@@ -8,25 +8,25 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json, to_json
+
 from catchline.core.errors import InputError
 from catchline.core.station import Station
 from catchline.core.workers import ordered_map
 from catchline.evaluation.progress import Progress, silent
-from catchline.formats.sheets import write_table
+from catchline.formats.sheets.writing import EXCEL_ROWS, write_table
 from catchline.line.record import Record, group_of
 from catchline.line.selection import IN_PAGE, INTACT, Selection, SharedRecord, paged
 
-__all__ = ["Selection", "export_table", "export_training_sheet"]
-
 # Writing would find this out too, but only after minutes.
-_EXCEL_PIECES = 2**20 - 1
+_EXCEL_PIECES = EXCEL_ROWS - 1
 _COLUMNS = (
     *("lane", "station", "number", "lot", "job", "operator", "encoder_count"),
     *("outcome", "status", "reason", "latency_ms", "inspect_ms", "simulated", "model_id"),
 )
 _ROWS = f"""
-    SELECT pieces.id, time_s, results, labels, models.name, models.simulated,
-        {", ".join(f"pieces.{name}" for name in _COLUMNS)}
+    SELECT pieces.id, time_s, results, labels,
+        {", ".join(f"pieces.{name}" for name in _COLUMNS)}, models.name, models.simulated
     FROM pieces LEFT JOIN models ON models.id = model_id WHERE {IN_PAGE} ORDER BY pieces.id
 """
 
@@ -46,15 +46,12 @@ def export_table(
             "select a lot or a shorter time."
         )
     value_names, label_names = _keys(record, "results", ids), _keys(record, "labels", ids)
+    no_labels = [None] * len(label_names)
 
     def cells(row: sqlite3.Row) -> list[Any]:
-        piece_id, time_s, results, labelled, model, simulated_model, *plain = row
-        values, labels = json.loads(results), json.loads(labelled) if labelled else {}
-        return [
-            *(piece_id, local_time(time_s), *plain, model, simulated_model),
-            *map(values.get, value_names),
-            *map(labels.get, label_names),
-        ]
+        piece_id, time_s, results, labels, *plain = row
+        labelled = _cells(labels, label_names) if labels else no_labels
+        return [piece_id, local_time(time_s), *plain, *_cells(results, value_names), *labelled]
 
     header = ["id", "time", *_COLUMNS, "model", "simulated_model", *value_names]
     header += [f"label_{name}" for name in label_names]
@@ -64,8 +61,17 @@ def export_table(
 
 
 def _keys(record: Record, column: str, ids: Sequence[int]) -> list[str]:
-    query = f"SELECT DISTINCT key FROM pieces, json_each({column}) WHERE {IN_PAGE}"
-    return list(dict.fromkeys(row[0] for row in paged(record, query, ids)))
+    names: dict[str, Any] = {}
+    query = f"SELECT {column} FROM pieces WHERE {IN_PAGE} AND {column} IS NOT NULL"
+    for (stored,) in paged(record, query, ids):
+        names |= from_json(stored)
+    return list(names)
+
+
+def _cells(stored: str, names: Sequence[str]) -> list[Any]:
+    """Lists become text at once: a batch of them would keep the garbage collector busy."""
+    values = map(from_json(stored).get, names)
+    return [to_json(value).decode() if type(value) is list else value for value in values]
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,7 @@ class _SheetRow:
     folder: Path
 
     def __call__(self, piece_id: int) -> list[Any] | None:
-        row, piece = self.source.record.row(piece_id), self.source.record.piece(piece_id)
+        row, piece = self.source.record.row(piece_id), self.source.piece(piece_id)
         if piece.fault:
             return None
         try:

@@ -13,9 +13,9 @@ from catchline.core.model import Model
 from catchline.core.station import Station
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.scores import score
-from catchline.evaluation.training import judge, train
+from catchline.evaluation.training import judge_all, train
 from catchline.line.record import Record, group_of
-from catchline.line.selection import IN_PAGE, paged
+from catchline.line.selection import IN_PAGE, SharedRecord, paged
 from catchline.web.holding import hold_back
 
 MAX_COMPARED = 2000
@@ -26,7 +26,7 @@ def examples_of(record: Record, station: Station, rows: Iterable[sqlite3.Row]) -
         from_piece(
             station,
             str(row["id"]),
-            partial(record.piece, row["id"]),
+            partial(SharedRecord(record).piece, row["id"]),
             json.loads(row["labels"]),
             [column.name for column in station.inputs],
             group=group_of(row),
@@ -83,7 +83,7 @@ class Lesson:
             "new_lots": len({example.group for example in examples} - met_lots),
             "simulated": any(example.simulated for example in examples),
             "scores": {
-                role: score(self.station, examples, [judge(each, e) for e in examples])
+                role: score(self.station, examples, list(judge_all(each, examples)))
                 for role, each in models.items()
                 if examples
             },

@@ -1,37 +1,40 @@
 """Tables that read back as they were written, and in which text never becomes a formula."""
 
 import codecs
-import csv
-import json
 import math
 import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+from types import NoneType
 from typing import Any
+
+from pydantic_core import to_json
 
 from catchline.core.errors import InputError
 from catchline.core.files import replacing
 
-_EXCEL_ROWS = 1_048_576
+EXCEL_ROWS = 1_048_576
+_BATCH_ROWS = 500
 # An apostrophe makes a spreadsheet take a cell as text. Where Excel splits at semicolons or tabs,
 # a cell may begin inside ours. Text that already has the apostrophe gains one more.
 _CELL_START = r"(?:^|(?<=[;\t\r\n]))"
 _FORMULA = r"""(?=['" ]{0,100}[-=+@])"""
 _NEEDS_ESCAPE = re.compile(_CELL_START + _FORMULA)
 _ESCAPE = re.compile(_CELL_START + "'" + _FORMULA)
-# XML cannot hold these, so Excel spells them _x000B_, and so spells a true "_x" too.
-_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_MAY_NEED_ESCAPE = re.compile(r"""^['" ]*[-=+@]|[;\t\r\n]""")
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Writes .csv or .xlsx a row at a time. A failure leaves an existing file as it was."""
+    """Writes .csv or .xlsx in flat memory. A failure leaves an existing file as it was."""
     write = {".csv": _write_csv, ".xlsx": _write_xlsx}.get(path.suffix.lower())
     if write is None:
         raise InputError(f"Cannot write a table as {path.name}. End its name in .csv or .xlsx.")
     with replacing(path) as draft:
-        write(draft, ([_plain(cell) for cell in row] for row in chain([header], rows)))
+        write(draft, header, rows)
 
 
 def unescape(text: str) -> str:
@@ -40,31 +43,28 @@ def unescape(text: str) -> str:
 
 
 def _plain(cell: Any) -> str | int | float | None:
-    if hasattr(cell, "tolist"):
-        cell = cell.tolist()
     if isinstance(cell, float):
         return cell if math.isfinite(cell) else None
-    if cell is None or isinstance(cell, int):
+    if cell is None or isinstance(cell, int) or (type(cell) is str and cell.isascii()):
         return cell
+    if hasattr(cell, "tolist"):
+        return _plain(cell.tolist())
     if isinstance(cell, list | tuple | Mapping):
-        return json.dumps(cell, ensure_ascii=False, default=_plain)
+        return to_json(cell, inf_nan_mode="null", fallback=_plain).decode()
     text = cell.as_posix() if isinstance(cell, PurePath) else str(cell)
     # A file's name may hold bytes that are no character.
     return text.encode(errors="replace").decode()
 
 
-def _write_csv(path: Path, rows: Iterable[list[Any]]) -> None:
-    only_ascii = True
+def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """A column at a time, which is several times as fast as the csv module's cell at a time."""
+    only_ascii, rest = True, iter(rows)
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        for row in rows:
-            for index, cell in enumerate(row):
-                if isinstance(cell, str):
-                    only_ascii &= cell.isascii()
-                    row[index] = _NEEDS_ESCAPE.sub("'", cell)
-                elif isinstance(cell, bool):
-                    row[index] = int(cell)
-            writer.writerow(row)
+        for batch in chain([[header]], iter(lambda: list(islice(rest, _BATCH_ROWS)), [])):
+            columns = map(_csv_column, zip(*batch, strict=True))
+            text = "\r\n".join(map(",".join, zip(*columns, strict=True)))
+            only_ascii &= text.isascii()
+            file.write(f"{text}\r\n")
     # Excel needs a byte-order mark to see UTF-8, but the mark trips scripts: add it only if needed.
     if not only_ascii:
         with replacing(path) as marked, marked.open("wb") as target, path.open("rb") as source:
@@ -72,30 +72,40 @@ def _write_csv(path: Path, rows: Iterable[list[Any]]) -> None:
             shutil.copyfileobj(source, target)
 
 
-def _write_xlsx(path: Path, rows: Iterable[list[Any]]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
+def _csv_column(cells: Sequence[Any]) -> Iterable[str]:
+    kinds = set(map(type, cells)) - {NoneType}
+    if kinds <= {int, float}:
+        # JSON spells numbers as Python does, and far faster.
+        return to_json(cells, inf_nan_mode="null").decode()[1:-1].replace("null", "").split(",")
+    if kinds in ({str}, {bool}):
+        return map({cell: _csv_cell(cell) for cell in set(cells)}.__getitem__, cells)
+    return map(_csv_cell, cells)
 
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet()
 
-    def typed(value: Any) -> Any:
-        if isinstance(value, str):
-            text, kind = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value), "s"
-        elif isinstance(value, float):
-            # openpyxl would round to 16 digits.
-            text, kind = repr(value), "n"
-        else:
-            return value
-        cell = WriteOnlyCell(sheet, text)
-        cell.data_type = kind
-        return cell
+def _csv_cell(cell: Any) -> str:
+    text = _plain(cell)
+    if not isinstance(text, str):
+        return "" if text is None else str(int(text) if isinstance(text, bool) else text)
+    if _MAY_NEED_ESCAPE.search(text):
+        text = _NEEDS_ESCAPE.sub("'", text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
-    try:
-        for count, row in enumerate(rows, 1):
-            if count > _EXCEL_ROWS:
-                raise InputError(f"Excel holds {_EXCEL_ROWS:,} rows at most. Write .csv instead.")
-            sheet.append([typed(value) for value in row])
-    finally:
-        # Saving also removes openpyxl's temporary file.
-        workbook.save(path)
+
+def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Numbers keep 16 digits, one more than Excel does."""
+    from xlsxwriter import Workbook
+
+    with TemporaryDirectory() as scratch, path.open("wb") as file:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        with Workbook(file, options) as workbook:
+            sheet = workbook.add_worksheet()
+            # Its own `write` would take text for a formula or a link.
+            writers = {str: sheet.write_string, bool: sheet.write_boolean}
+            for index, row in enumerate(chain([header], rows)):
+                if index == EXCEL_ROWS:
+                    raise InputError(
+                        f"Excel holds {EXCEL_ROWS:,} rows at most. Write .csv instead."
+                    )
+                for place, cell in enumerate(map(_plain, row)):
+                    if cell is not None and cell != "":
+                        writers.get(type(cell), sheet.write_number)(index, place, cell)

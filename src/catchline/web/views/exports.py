@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from catchline.core.station import Station
-from catchline.line.export import Selection, export_table, export_training_sheet
+from catchline.line.export import export_table, export_training_sheet
 from catchline.line.record import Record
+from catchline.line.selection import Selection
 from catchline.web.site import Id, Json, Query, Site
 
 
