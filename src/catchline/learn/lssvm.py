@@ -1,6 +1,8 @@
 """Least-squares support vector regression with a Gaussian kernel."""
 
 import numpy as np
+from scipy.linalg import cho_solve, cholesky
+from scipy.linalg.lapack import dtrtri
 from scipy.spatial.distance import cdist
 
 from catchline.learn.arrays import Floats
@@ -9,23 +11,34 @@ from catchline.learn.search import SearchSettings, particle_swarm
 
 # Each of the swarm's 2,000 trials costs the cube of this.
 _MAX_TUNING_ROWS = 250
+# With less, rounding can leave the system without a Cholesky factor.
+_LEAST_RIDGE = 1e-10
 
 
-def _system(squared_distances: Floats, penalty: float, kernel_width: float) -> Floats:
-    """[[0, 1'], [1, K + I / gam]], with K = exp(-|x - x'|^2 / sig2)."""
-    count = len(squared_distances)
-    system = np.ones((count + 1, count + 1))
-    system[0, 0] = 0
-    system[1:, 1:] = np.exp(-squared_distances / kernel_width) + np.eye(count) / penalty
-    return system
+def _factor(squared_distances: Floats, penalty: float, kernel_width: float) -> Floats:
+    """The lower Cholesky factor of H = K + I / gam, with K = exp(-|x - x'|^2 / sig2)."""
+    system = np.exp(squared_distances / -kernel_width)
+    system.flat[:: len(system) + 1] += max(1 / penalty, _LEAST_RIDGE)
+    return np.asarray(cholesky(system.T, lower=True, overwrite_a=True, check_finite=False))
+
+
+def _solve(factor: Floats, targets: Floats) -> tuple[float, Floats, Floats]:
+    """b and alpha from [[0, 1'], [1, H]] [b, alpha] = [0, y], and u = H^-1 1."""
+    sides = np.column_stack([np.ones_like(targets), targets])
+    of_ones, of_targets = cho_solve((factor, True), sides, check_finite=False).T
+    bias = of_targets.sum() / of_ones.sum()
+    return float(bias), of_targets - bias * of_ones, of_ones
 
 
 def leave_one_out_errors(
     squared_distances: Floats, targets: Floats, penalty: float, kernel_width: float
 ) -> Floats:
-    """e_i = alpha_i / (A^-1)_ii, which is exact and needs no refit."""
-    inverse = np.linalg.inv(_system(squared_distances, penalty, kernel_width))[1:, 1:]
-    return np.asarray(inverse @ targets / np.diag(inverse))
+    """e_i = alpha_i / (H^-1 - u u' / sum(u))_ii, which is exact and needs no refit."""
+    factor = _factor(squared_distances, penalty, kernel_width)
+    _, alphas, of_ones = _solve(factor, targets)
+    inverse, _ = dtrtri(factor, lower=True, overwrite_c=True)
+    diagonal = np.einsum("ij,ij->j", inverse, inverse) - of_ones**2 / of_ones.sum()
+    return np.asarray(alphas / diagonal)
 
 
 class LSSVM(Regressor):
@@ -41,9 +54,9 @@ class LSSVM(Regressor):
     def _learn(self, inputs: Floats, targets: Floats) -> None:
         squared_distances = cdist(inputs, inputs, "sqeuclidean")
         self.penalty_, self.kernel_width_ = self._parameters(squared_distances, targets)
-        system = _system(squared_distances, self.penalty_, self.kernel_width_)
-        solution = np.linalg.solve(system, np.append(0.0, targets))
-        self.support_, self.bias_, self.alphas_ = inputs.copy(), float(solution[0]), solution[1:]
+        factor = _factor(squared_distances, self.penalty_, self.kernel_width_)
+        self.bias_, self.alphas_, _ = _solve(factor, targets)
+        self.support_ = inputs.copy()
 
     def _outputs(self, inputs: Floats) -> Floats:
         kernel = np.exp(-cdist(inputs, self.support_, "sqeuclidean") / self.kernel_width_)
