@@ -14,5 +14,5 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise InputError(
             f"{purpose} needs the package {error.name}. "
-            f'In Catchline\'s folder, run: pip install ".[{extra}]"'
+            f'Add it with: pip install "catchline[{extra}]"'
         ) from None

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -61,18 +60,7 @@ def unpack(source: Path | io.BytesIO, name: str) -> dict[str, Any]:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot open the model {name}: {error.strerror}.") from None
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        OSError,
-        EOFError,
-        KeyError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        RuntimeError,
-        MemoryError,
-    ) as error:
+    except Exception as error:  # The zip, JSON and .npy readers each fail in many ways.
         raise damaged(name, error) from None
 
 
