@@ -1,15 +1,20 @@
-"""Each command from a cold process, on usual inputs and on ones ten times as large."""
+"""Each command from a cold process, on usual inputs and on ones ten times as large.
+
+The Python functions behind them are timed too, in this process, whose imports are warm.
+"""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import catchline
 from benchmarks.harness import ONE_THREAD, Figure, median_ms
+from catchline.evaluation.rows import sheet_rows
 from catchline.stations import STATIONS
 
 # The size of each paper's data set.
@@ -67,13 +72,17 @@ def _station(
         trained = cost("train", station, sheet, "--out", model)
         yield f"train default on {size}", trained.wall_s, "s"
         yield f"train default on {size}, peak memory", trained.peak_mb, "MB"
+        evaluated = cost("evaluate", station, sheet)
+        yield f"evaluate on {size}", evaluated.wall_s, "s"
+        yield f"evaluate on {size}, peak memory", evaluated.peak_mb, "MB"
     for method in [name for name in STATIONS[station].methods if name != "default" and not quick]:
         trained = cost("train", station, sheet, "--method", method, "--out", folder / "p.model")
         yield f"train {method} on {count}", trained.wall_s, "s"
         yield f"train {method} on {count}, peak memory", trained.peak_mb, "MB"
-    yield f"evaluate on {count}", cost("evaluate", station, sheet).wall_s, "s"
     reported = cost("evaluate", station, sheet, "--report", folder / "report.html")
     yield f"evaluate on {count}, with a report", reported.wall_s, "s"
+    yield f"evaluate on {count}, with a report, peak memory", reported.peak_mb, "MB"
+    yield from _from_python(station, sheet, model, count)
 
     inspect = ("inspect", station, "--model", model, "--json", "--sheet")
     one_row = resized(sheet, 1)
@@ -85,3 +94,22 @@ def _station(
         yield f"inspect {size}", inspected.wall_s, "s"
         yield f"inspect {size}, cores busy", inspected.cpu_s / inspected.wall_s, "cores"
         yield f"inspect {size}, peak memory", inspected.peak_mb, "MB"
+
+
+def _from_python(
+    station: str, sheet: Path, model_path: Path, count: int
+) -> Iterator[tuple[str, float, str]]:
+    model = catchline.load(model_path)
+    cells = sheet_rows(model.station, sheet, {})[0].cells
+    (one_ms,) = median_ms(lambda: model.inspect(catchline.read(station, **cells)))
+    yield "Python: read and inspect one", one_ms, "ms"
+    jobs: dict[str, Callable[[], object]] = {
+        "simulate": lambda: catchline.simulate(station, sheet.parent / "python", count=count),
+        "inspect_sheet": lambda: list(catchline.inspect_sheet(model, sheet)),
+        "train": lambda: catchline.train(station, sheet),
+        "evaluate": lambda: catchline.evaluate(station, sheet),
+    }
+    for name, job in jobs.items():
+        start_s = time.perf_counter()
+        job()
+        yield f"Python: {name}, {count}", time.perf_counter() - start_s, "s"
