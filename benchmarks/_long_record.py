@@ -10,6 +10,7 @@ from catchline.core.model import Model
 from catchline.core.verdict import Status, Verdict
 from catchline.line.control import Control
 from catchline.line.entry import Entry, Outcome
+from catchline.line.overlays import overlays_of
 from catchline.line.record import Record
 from catchline.stations import STATIONS
 
@@ -87,6 +88,8 @@ def _first_hour(
                 labels = json.dumps(dict(specimen.labels), default=lambda cell: cell.item())
                 record.label(piece_id, json.loads(labels), "benchmark")
             if len(drawable[name]) < _VARIETY:
-                record.write_raw(piece_id, specimen.piece)
+                record.write_raw(
+                    piece_id, specimen.piece, overlays_of(verdict.panels, specimen.piece)
+                )
                 drawable[name].append(piece_id)
     return drawable

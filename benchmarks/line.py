@@ -30,8 +30,9 @@ LOADS = {
     "crab": ((1, 120), (1, 240), (1, 360), (1, 480)),
     "fish": ((1, 160), (1, 320), (2, 320), (3, 320)),
 }
-# Animals that are costly to simulate repeat. A whisker's stream cannot: it would ring at the seam.
-VARIETY = {"shrimp": None, "crab": 12, "fish": 12}
+# The animals are made first, or their simulators would take the cores just as pieces complete.
+# A whisker's stream would ring where it repeats, so it outlasts the run.
+VARIETY = {"shrimp": 60, "crab": 12, "fish": 12}
 
 
 @dataclass(frozen=True)

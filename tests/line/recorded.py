@@ -8,6 +8,7 @@ from catchline.core.model import Card, Model
 from catchline.core.verdict import Status, Verdict
 from catchline.line.control import Control
 from catchline.line.entry import Entry, Outcome
+from catchline.line.overlays import overlays_of
 from tests.toy import TOY
 
 START_S = 1_772_323_200  # 2026-03-01, UTC.
@@ -34,7 +35,7 @@ def fill(record, station, model, count, lane="left", lot="A", labelled=True, fau
                 **{"lot": lot, "lot_id": lot_id, "model_id": model_id, "simulated": True},
             )
             ids.append(record.add(entry, raw_bytes=1))
-            record.write_raw(ids[-1], piece)
+            record.write_raw(ids[-1], piece, overlays_of(verdict.panels, piece))
             if labelled:
                 record.label(ids[-1], specimen.labels, "test")
     control.end_lot(lot_id)

@@ -5,12 +5,13 @@ import shutil
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from catchline.core.errors import InputError
+from catchline.core.marks import Panel
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.line.messages import Loss
@@ -42,9 +43,11 @@ class Archive:
         sizes = [array.nbytes + _ARRAY_OVERHEAD_BYTES for array in piece.arrays.values()]
         return sum(sizes) or _ARRAY_OVERHEAD_BYTES
 
-    def keep(self, lane: int, piece_id: int, piece: Piece, size: int) -> None:
+    def keep(
+        self, lane: int, piece_id: int, piece: Piece, size: int, marked: Sequence[Panel] = ()
+    ) -> None:
         self._queued_bytes += size
-        self._jobs.put(partial(self._keep, lane, piece_id, piece, size))
+        self._jobs.put(partial(self._keep, lane, piece_id, piece, size, marked))
 
     def keep_shadow(self, lane: int, piece_id: int, model_id: int, verdict: Verdict) -> None:
         self._jobs.put(partial(self._keep_shadow, lane, piece_id, model_id, verdict))
@@ -69,11 +72,13 @@ class Archive:
     def close(self) -> None:
         self._record.db.close()
 
-    def _keep(self, lane: int, piece_id: int, piece: Piece, size: int) -> None:
+    def _keep(
+        self, lane: int, piece_id: int, piece: Piece, size: int, marked: Sequence[Panel]
+    ) -> None:
         self._handled_bytes += size
         with suppress(OSError, sqlite3.Error):
             if self._make_room(piece_id, size):
-                self._record.write_raw(piece_id, piece)
+                self._record.write_raw(piece_id, piece, marked)
                 self.raw_bytes += self._record.raw_path(piece_id).stat().st_size
                 return
         self._tell_loop(Loss(lane, "raw"))

@@ -8,8 +8,6 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from catchline.core.errors import InputError
 from catchline.core.station import Station
 from catchline.devices.base import DeviceError, Rows
@@ -24,6 +22,7 @@ from catchline.line.processes import listen
 from catchline.line.record import Record
 from catchline.line.registers import base_address
 from catchline.line.service import RecordInUseError, lock_record
+from catchline.line.warming import simulated_piece
 
 LISTEN_S = 1.0
 BROKER_WAIT_S = 5.0
@@ -113,7 +112,7 @@ def _try_model(lane: LaneConfig, station: Station, source: JobSource) -> str:
         return "No model: the lane collects pieces until one is promoted."
     data = "simulated" if model.card.simulated else "real"
     trained = f"trained on {model.card.animal_count} {data} animals" if source.path else "untrained"
-    piece = station.simulator.get()(np.random.default_rng(0)).piece
+    piece = simulated_piece(station)
     model.inspect(piece)
     start_s = time.perf_counter()
     verdict = model.inspect(piece)

@@ -191,7 +191,7 @@ class Loop:
             tally.losses["unrecorded"] += 1
             return
         if size:
-            self._archive.keep(lane.index, piece_id, entry.piece, size)
+            self._archive.keep(lane.index, piece_id, entry.piece, size, entry.verdict.panels)
         elif _has_raw(entry):
             tally.losses["raw"] += 1
         if slot.job.shadow_id and not entry.piece.fault:

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from catchline.core.errors import InputError
@@ -31,7 +32,9 @@ class Reader:
         tell_loop: Callable[[Arrival | Health], None],
         clock: Callable[[], float],
         silence_s: float = 0.0,
+        warm: Callable[[], None] = lambda: None,
     ) -> None:
+        self._warm = warm
         self._clock = clock
         self._silence_s = silence_s
         self._opened_s = 0.0
@@ -62,6 +65,8 @@ class Reader:
         return True
 
     def run(self, stopping: threading.Event) -> None:
+        with suppress(Exception):  # Whatever is wrong, the first reading will report it.
+            self._warm()
         while not stopping.is_set():
             if not self.poll(0.1):
                 stopping.wait(RETRY_S)

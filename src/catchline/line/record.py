@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import sqlite3
 import time
 import zipfile
@@ -16,13 +17,17 @@ import numpy as np
 
 from catchline.core import model_file
 from catchline.core.errors import InputError
+from catchline.core.marks import Panel
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
+from catchline.line import overlays
 from catchline.line.database import connect
 from catchline.line.entry import Entry, Outcome
 
+_SYNCED_BYTES = 256 << 10
+_ZIP_COMMENT_BYTES = 65535
 _ADD_TO_TOTALS = """
     INSERT INTO totals VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?, ?) ON CONFLICT DO UPDATE
     SET count = count + 1, sum = sum + excluded.sum, squares = squares + excluded.squares
@@ -92,7 +97,8 @@ class Record:
     def raw_path(self, piece_id: int) -> Path:
         return self.raw_folder / str(piece_id // 1000) / f"{piece_id}.npz"
 
-    def write_raw(self, piece_id: int, piece: Piece) -> None:
+    def write_raw(self, piece_id: int, piece: Piece, marked: Sequence[Panel] = ()) -> None:
+        """`marked` are from `overlays_of`. They go in the zip's comment, which np.load ignores."""
         path = self.raw_path(piece_id)
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(".draft")
@@ -102,6 +108,12 @@ class Record:
                 for name, array in piece.arrays.items():
                     with stored.open(f"{name}.npy", "w") as member:
                         np.save(member, array, allow_pickle=False)
+                if marked and len(comment := overlays.pack(marked)) <= _ZIP_COMMENT_BYTES:
+                    stored.comment = comment
+            # Left to the system, half a minute's photos go to the disk at once, and stall a commit.
+            if draft.stat().st_size > _SYNCED_BYTES:
+                with draft.open("r+b") as written:
+                    os.fsync(written.fileno())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -117,6 +129,14 @@ class Record:
             fault = fault or f"The raw data of piece {piece_id} is no longer kept."
         facts = json.loads(row["facts"])
         return Piece(arrays, facts, str(piece_id), row["time_s"], row["encoder_count"], fault)
+
+    def panels(self, piece_id: int, piece: Piece) -> tuple[Panel, ...]:
+        """The verdict's, if they were kept. Otherwise inspect the piece again."""
+        try:
+            with zipfile.ZipFile(self.raw_path(piece_id)) as stored:
+                return overlays.unpack(stored.comment, piece)
+        except (OSError, KeyError, ValueError, zipfile.BadZipFile):
+            return ()
 
     def label(self, piece_id: int, labels: Mapping[str, Any], who: str) -> None:
         """Replaces the piece's labels, and keeps its raw data from eviction."""
@@ -191,7 +211,7 @@ class Record:
 
 
 def verdict_of(row: sqlite3.Row) -> Verdict:
-    """From a row of `pieces` or `shadows`. For its marks, inspect the piece again."""
+    """From a row of `pieces` or `shadows`. It has no panels."""
     return Verdict(Status(row["status"]), row["reason"], json.loads(row["results"]))
 
 

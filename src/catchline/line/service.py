@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -25,6 +26,7 @@ from catchline.line.readers import Reader
 from catchline.line.record import Record
 from catchline.line.reports import Reports
 from catchline.line.status import LineStatus, StatusBoard
+from catchline.line.warming import warm_input
 from catchline.line.workers import Workers
 
 
@@ -123,6 +125,7 @@ class Service:
                 self._inbox.put,
                 time.monotonic,
                 given.silence_s,
+                partial(warm_input, stations[lane.station], lane, name),
             )
             for index, lane in enumerate(config.lane)
             for name, given in lane.inputs.items()

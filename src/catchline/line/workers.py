@@ -16,13 +16,14 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from catchline.core.errors import InputError
-from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.core.station import Station
 from catchline.core.verdict import Verdict
+from catchline.line.overlays import overlays_of
 from catchline.line.processes import SPAWN, Child
 from catchline.line.record import Record
 from catchline.line.status import Fault, FaultCode
+from catchline.line.warming import warm_model
 
 # Arrays up to this size reach a worker through shared memory, and larger ones through its pipe.
 SHARED_BYTES = 32 << 20
@@ -221,7 +222,7 @@ def _work(
         try:
             with Record(record_path) as record:
                 model = record.model(model_id, stations)
-                _warm(model, record)
+                warm_model(model, record)
         except InputError as error:
             pipe.send(str(error))
             return
@@ -233,15 +234,5 @@ def _work(
             piece = pickle.loads(packed, buffers=[shared[start:end] for start, end in spans])
             start_s = time.perf_counter()
             verdict = model.inspect(piece)
-            pipe.send((replace(verdict, panels=()), 1000 * (time.perf_counter() - start_s)))
-
-
-def _warm(model: Model, record: Record) -> None:
-    """Pays the first-call costs, on a recent piece if one serves or else on a simulated one."""
-    rows = record.db.execute(
-        "SELECT id FROM (SELECT * FROM pieces ORDER BY id DESC LIMIT 1000) "
-        "WHERE station = ? AND raw_bytes > 0 AND status != 'invalid' LIMIT 3",
-        (model.station.name,),
-    ).fetchall()
-    if not any(model.inspect(record.piece(row["id"])).values for row in rows):
-        model.inspect(model.station.simulator.get()(np.random.default_rng(0)).piece)
+            inspect_ms = 1000 * (time.perf_counter() - start_s)
+            pipe.send((replace(verdict, panels=overlays_of(verdict.panels, piece)), inspect_ms))

@@ -94,14 +94,22 @@ def _limits(arrays: list[NDArray[Any]], margin: float) -> tuple[float, float]:
 
 
 def _numbers(values: NDArray[Any]) -> list[float | None]:
-    return [float(f"{v:.6g}") if np.isfinite(v) else None for v in values.tolist()]
+    """Rounded to a hundred-thousandth of the largest, which keeps the JSON short."""
+    known = np.isfinite(values)
+    largest = np.abs(values[known]).max(initial=0) or 1
+    rounded = values.round(5 - int(np.log10(largest))).astype(object)
+    rounded[~known] = None
+    return list(rounded)
 
 
 def _image_uri(image: NDArray[Any], width_px: int) -> str:
+    # Averaging is quick only by halves.
+    while image.dtype == np.uint8 and max(image.shape) >= 2 * width_px and min(image.shape[:2]) > 1:
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     if (scale := width_px / max(image.shape[:2])) < 1:
         size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
         # Averaging would spread a height map's gaps.
-        smoothing = cv2.INTER_AREA if image.dtype == np.uint8 else cv2.INTER_NEAREST
+        smoothing = cv2.INTER_LINEAR if image.dtype == np.uint8 else cv2.INTER_NEAREST
         image = cv2.resize(image, size, interpolation=smoothing)
     if image.dtype != np.uint8:
         image = relief(image)

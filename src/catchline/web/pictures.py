@@ -36,9 +36,11 @@ class Gallery:
             self._record.db.close()
 
     def _draw(self, piece_id: int, width_px: int) -> bytes:
-        row, piece = self._record.row(piece_id), self._record.piece(piece_id)
-        model = self._models(row["station"], row["model_id"])
-        panels = (model and model.inspect(piece).panels) or raw_panels(piece)
+        piece = self._record.piece(piece_id)
+        if not (panels := self._record.panels(piece_id, piece)):
+            row = self._record.row(piece_id)
+            model = self._models(row["station"], row["model_id"])
+            panels = (model and model.inspect(piece).panels) or raw_panels(piece)
         if width_px == SMALL_PX:
             panels = tuple(map(close_up, panels))
         return json.dumps({"panels": [panel_json(panel, width_px) for panel in panels]}).encode()
