@@ -20,7 +20,7 @@ from catchline.learn.network import Network
 from catchline.learn.storage import from_state, to_state
 from catchline.stations.shrimp import ensv
 from catchline.stations.shrimp.panels import curves
-from catchline.stations.shrimp.stroke import measure_all
+from catchline.stations.shrimp.survey import measure_usable
 from catchline.stations.shrimp.window import Window, validation_fold
 
 _QUANTILES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -47,7 +47,7 @@ class ArbmOptions(Options):
 
 
 def _measure(piece: Piece, window: Window, length: int, step: int, lag: int) -> Floats:
-    return ensv.ensv(window.cut(piece)[0], length, step, lag)
+    return ensv.ensv(window.training_cut(piece), length, step, lag)
 
 
 def _outputs(networks: Sequence[Any], features: Floats) -> Floats:
@@ -63,7 +63,7 @@ def fit(examples: Sequence[Example], options: ArbmOptions, seed: int) -> State:
             f"{window.sample_count} samples. Lower it."
         )
     sizes = options.window_samples, options.step_samples, options.lag_samples
-    usable, shell, measured = measure_all(examples, _measure, window, *sizes)
+    usable, shell, measured = measure_usable(examples, _measure, window, *sizes)
     features = np.array(measured)
     training, validation = validation_fold(usable, shell, seed)
     networks = [

@@ -19,18 +19,22 @@ from catchline.learn.arrays import Floats
 from catchline.learn.elm import ExtremeLearningMachine
 from catchline.learn.storage import from_state, to_state
 from catchline.stations.shrimp.ensv import without_mean
-from catchline.stations.shrimp.stroke import measure_all
+from catchline.stations.shrimp.survey import measure_usable
 from catchline.stations.shrimp.window import Window, validation_fold
+
+# Twice the paper's. The time that PCA takes grows as the square of this.
+_MAX_PCA_STROKES = 2000
 
 
 class _Pca(Options):
     variance_share: float = Field(0.95, gt=0, lt=1, description="The variance that PCA keeps.")
 
     def features(self, signal: Floats) -> Floats:
-        return without_mean(signal).ravel()
+        return without_mean(signal).astype(np.float32).ravel()
 
-    def transformer(self) -> Any:
-        return PCA(self.variance_share, svd_solver="full")
+    def transformer(self, features: Floats, seed: int) -> Any:
+        drawn = np.random.default_rng(seed).permutation(len(features)) < _MAX_PCA_STROKES
+        return PCA(self.variance_share, svd_solver="full", copy=False).fit(features[drawn])
 
 
 class _Dwt(Options):
@@ -50,8 +54,8 @@ class _Dwt(Options):
         bands = pywt.wavedec(without_mean(signal), self.wavelet, level=levels)
         return np.ravel([(abs(b).mean(axis=1), b.std(axis=1), abs(b).max(axis=1)) for b in bands])
 
-    def transformer(self) -> Any:
-        return StandardScaler()
+    def transformer(self, features: Floats, seed: int) -> Any:
+        return StandardScaler().fit(features)
 
 
 class _Knn(Options):
@@ -87,16 +91,18 @@ Comparator = PcaKnnOptions | PcaSvmOptions | DwtKnnOptions | DwtElmOptions
 
 
 def _measure(piece: Piece, window: Window, options: Comparator) -> Floats:
-    return options.features(window.cut(piece)[0])
+    return options.features(window.training_cut(piece))
 
 
 def fit(examples: Sequence[Example], options: Comparator, seed: int) -> State:
     window = Window.learn(examples)
-    usable, shell, measured = measure_all(examples, _measure, window, options)
+    usable, shell, measured = measure_usable(examples, _measure, window, options)
     features = np.array(measured)
     training, validation = validation_fold(usable, shell, seed)
-    pipeline = make_pipeline(options.transformer(), options.classifier(len(training), seed))
-    pipeline.fit(features[training], shell[training])
+    transformer = options.transformer(features[training], seed)
+    classifier = options.classifier(len(training), seed)
+    classifier.fit(transformer.transform(features[training]), shell[training])
+    pipeline = make_pipeline(transformer, classifier)
     return {
         **window.state(pipeline.predict(features[validation]), shell[validation]),
         "pipeline": to_state(pipeline),

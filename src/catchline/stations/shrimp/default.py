@@ -15,7 +15,7 @@ from catchline.stations.shrimp.features import extract
 from catchline.stations.shrimp.judge import Judge
 from catchline.stations.shrimp.measuring import Ruler, Touch
 from catchline.stations.shrimp.panels import stroke_panel
-from catchline.stations.shrimp.stroke import stored_sensor
+from catchline.stations.shrimp.stroke import Sensor
 from catchline.stations.shrimp.timbre import timbre
 from catchline.stations.shrimp.waist import has_waist
 
@@ -44,7 +44,7 @@ def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> Stat
 class DefaultInspector:
     def __init__(self, state: State, options: DefaultOptions) -> None:
         ruler = state["ruler"]
-        self._sensor = stored_sensor(ruler["sensor"])
+        self._sensor = Sensor.stored(ruler["sensor"])
         finder = ContactFinder(**ruler["finder"])
         self._ruler = Ruler(
             self._sensor, ruler["frame"], finder, ruler["belt_mm_s"], ruler["mends"]

@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.utils import gen_batches
 
 from catchline.learn.arrays import Floats
 from catchline.learn.folds import Fold, codes, held_out_folds
 from catchline.learn.intervals import conformal_quantile
 from catchline.stations.shrimp.judge import Judge, Vector
+from catchline.stations.shrimp.readings import Reading
+from catchline.stations.shrimp.ridge import Labels, SharedRidge
 from catchline.stations.shrimp.timbre import WEIGHTS
 
 # Ridge penalties, and the weight of the Gaussian kernel beside the straight part.
@@ -22,7 +25,6 @@ _PLAIN_PENALTY, _FINE_PENALTY, _CURVE = 1.0, 0.1, 3.0
 _MAX_LANDMARKS, _MAX_LANDMARK_VALUES = 400, 2_000_000
 _MAX_KNOWN = 1000
 _FAMILIAR_SHARE, _FAMILIAR_MARGIN = 0.98, 1.4
-Labels = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,89 +51,96 @@ class Lesson:
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
-    """The strokes as ridge regression sees them: z-scores, then any Gaussian kernel's map."""
+class Candidate:
+    """Ridge regression on z-scores and any Gaussian kernel's map, tried on held-out strokes."""
 
     mean: Vector
     deviation: Vector
+    weights: Vector
     landmarks: Vector
-    landmark_map: Floats
-    inputs: Vector
+    landmark_weights: Vector
+    bias: float
+    held_out: Floats
 
     @classmethod
-    def of(cls, families: Sequence[Vector], curve: float, seed: int) -> "Design":
-        values, sizes = np.hstack(families), np.array([family.shape[1] for family in families])
-        mean, deviation, count = values.mean(axis=0), values.std(axis=0), values.shape[1]
-        deviation = np.where(deviation > 1e-6 * np.abs(mean), deviation, np.float32(np.inf))
-        # Each family has its own say, however many features it holds.
-        says = np.array((1, *WEIGHTS)[: len(sizes)])
-        deviation *= np.repeat(sizes / count * says.sum() / says, sizes) ** 0.5
-        scores = (values - mean) / deviation
-        if not curve:
-            return cls(mean, deviation, scores[:0], np.empty((0, 0)), scores / count**0.5)
-        size = min(len(scores), _MAX_LANDMARKS, _MAX_LANDMARK_VALUES // count + 1)
-        kernel = Nystroem(gamma=0.5 / count, n_components=size, random_state=seed)
-        curved = curve**0.5 * kernel.fit_transform(scores.astype(float))
-        inputs = np.hstack([scores / count**0.5, curved], dtype="f4")
-        landmarks = kernel.components_.astype(np.float32)
-        return cls(mean, deviation, landmarks, curve**0.5 * kernel.normalization_, inputs)
+    def learn(cls, lesson: Lesson, readings: Sequence[Reading], timbre: bool) -> "Candidate":
+        sizes = np.array(readings[0].sizes[: None if timbre else 1])
+        count = int(sizes.sum())
+        landmark_count = min(len(readings), _MAX_LANDMARKS, _MAX_LANDMARK_VALUES // count + 1)
+        # One matrix is filled in place, as it is most of what training holds in memory.
+        inputs = np.empty((len(readings), count + landmark_count * timbre), np.float32)
+        scores, curved = inputs[:, :count], inputs[:, count:]
+        np.stack([reading.values[:count] for reading in readings], out=scores)
+        mean, deviation = _standardise(scores, sizes)
+        landmarks, landmark_map = scores[:0].copy(), np.empty((0, 0))
+        if timbre:
+            landmarks, landmark_map = _map_kernel(scores, curved, lesson.seed)
+        scores /= count**0.5
+        centre = curved.mean(axis=0)
+        curved -= centre
+
+        ridge = SharedRidge(inputs, lesson.shell, _FINE_PENALTY if timbre else _PLAIN_PENALTY)
+        held_out = np.zeros(len(inputs))
+        for training, test in lesson.folds:
+            weights, bias = ridge.fit(np.isin(np.arange(len(inputs)), training))
+            held_out[test] = (inputs @ weights)[test] + bias
+        weights, bias = ridge.fit(np.ones(len(inputs), bool))
+        straight, curve = weights[:count] / count**0.5, weights[count:]
+        landmark_weights = (curve @ landmark_map).astype(np.float32)
+        bias -= float(centre @ curve)
+        return cls(mean, deviation, straight, landmarks, landmark_weights, bias, held_out)
 
 
-def learn_judge(
-    lesson: Lesson, scale: float, octaves: int, spreads: Vector, peaks: Vector, *families: Vector
-) -> Judge:
-    """`peaks` holds each stroke's highest loudness in each fine band.
+def _standardise(values: Vector, sizes: NDArray[np.intp]) -> tuple[Vector, Vector]:
+    """Turns the values into z-scores, and returns their mean and deviation."""
+    mean = values.mean(axis=0, dtype=float).astype(np.float32)
+    values -= mean
+    deviation = np.sqrt(np.einsum("ij,ij->j", values, values) / len(values))
+    deviation[deviation <= 1e-6 * np.abs(mean)] = np.inf
+    # Each family has its own say, however many features it holds.
+    says = np.array((1, *WEIGHTS)[: len(sizes)])
+    deviation *= np.repeat(sizes / sizes.sum() * says.sum() / says, sizes) ** 0.5
+    values /= deviation
+    return mean, deviation
 
-    `families` are the plain features, then those of timbre.
-    """
-    plain, fine = Design.of(families[:1], 0, lesson.seed), Design.of(families, _CURVE, lesson.seed)
-    plain_trial = _held_out(plain.inputs, _PLAIN_PENALTY, lesson)
-    fine_trial = _held_out(fine.inputs, _FINE_PENALTY, lesson)
-    timbre = _clearly_better(fine_trial, plain_trial, lesson)
-    design, penalty, trial = (
-        (fine, _FINE_PENALTY, fine_trial) if timbre else (plain, _PLAIN_PENALTY, plain_trial)
-    )
-    count = len(design.mean)
-    weights, bias = _ridge(design.inputs, lesson.shell, penalty)
-    slope = _calibration(trial, lesson)
-    held_out = (slope * trial).astype(np.float32)
 
+def _map_kernel(scores: Vector, mapped: Vector, seed: int) -> tuple[Vector, Floats]:
+    """Fills `mapped`, and returns the landmarks and the map from their kernels to its columns."""
+    drawn = np.random.RandomState(seed).permutation(len(scores))[: mapped.shape[1]]
+    kernel = Nystroem(gamma=0.5 / scores.shape[1], n_components=len(drawn), random_state=seed)
+    kernel.fit(scores[drawn].astype(float))
+    for rows in gen_batches(len(scores), 1000):
+        mapped[rows] = _CURVE**0.5 * kernel.transform(scores[rows].astype(float))
+    return kernel.components_.astype(np.float32), _CURVE**0.5 * kernel.normalization_
+
+
+def learn_judge(lesson: Lesson, scale: float, octaves: int, readings: Sequence[Reading]) -> Judge:
+    plain, fine = (Candidate.learn(lesson, readings, timbre) for timbre in (False, True))
+    chosen = fine if _clearly_better(fine.held_out, plain.held_out, lesson) else plain
+    slope = _calibration(chosen.held_out, lesson)
+    held_out = (slope * chosen.held_out).astype(np.float32)
+
+    peaks = np.array([reading.peaks for reading in readings])
     shell = lesson.shell
     peak_gaps = peaks[shell].mean(axis=0) - peaks[~shell].mean(axis=0)
     loudness_weights = peak_gaps / (peaks[~shell].var(axis=0) + 1e-6)
     return Judge(
         scale=scale,
         octaves=octaves,
-        timbre=timbre,
-        mean=design.mean,
-        deviation=design.deviation,
-        weights=(slope / count**0.5 * weights[:count]).astype(np.float32),
-        landmarks=design.landmarks,
-        landmark_norms=(design.landmarks**2).sum(axis=1),
-        landmark_weights=(slope * weights[count:] @ design.landmark_map).astype(np.float32),
-        bias=slope * bias,
+        timbre=chosen is fine,
+        mean=chosen.mean,
+        deviation=chosen.deviation,
+        weights=slope * chosen.weights,
+        landmarks=chosen.landmarks,
+        landmark_norms=(chosen.landmarks**2).sum(axis=1),
+        landmark_weights=slope * chosen.landmark_weights,
+        bias=slope * chosen.bias,
         held_out_shell=held_out[shell],
         held_out_peeled=held_out[~shell],
         loudness_weights=loudness_weights,
         peeled_peak=float(np.median(peaks[~shell] @ loudness_weights)),
-        **_familiarity(spreads, lesson),
+        **_familiarity(np.array([reading.spreads for reading in readings]), lesson),
     )
-
-
-def _ridge(inputs: Vector, shell: Labels, penalty: float) -> tuple[Vector, float]:
-    """Weights, and the bias that puts the boundary midway between the classes."""
-    targets = np.where(shell, 0.5 / shell.mean(), -0.5 / (~shell).mean())
-    weights = Ridge(penalty).fit(inputs, targets).coef_
-    outputs = inputs @ weights
-    return weights, -float(outputs[shell].mean() + outputs[~shell].mean()) / 2
-
-
-def _held_out(inputs: Vector, penalty: float, lesson: Lesson) -> Floats:
-    outputs = np.zeros(len(inputs))
-    for training, test in lesson.folds:
-        weights, bias = _ridge(inputs[training], lesson.shell[training], penalty)
-        outputs[test] = inputs[test] @ weights + bias
-    return outputs
 
 
 def _clearly_better(trial: Floats, rival: Floats, lesson: Lesson) -> bool:

@@ -1,26 +1,21 @@
 """What every method asks of a stroke before measuring it."""
 
-import statistics
-from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
-from catchline.core.method import Example
 from catchline.core.piece import Piece
 
-T = TypeVar("T")
 # Channels x samples.
 Signal = NDArray[np.float32]
 
 MIN_SAMPLES = 50
 MAX_VALUES = 20_000_000
 MAX_CLIPPED_SHARE = 0.05
-_MIN_PER_CLASS = 3
 _HUGE = 1e15
 
 
@@ -32,12 +27,16 @@ class Sensor:
     channel_names: tuple[str, ...]
     rate_hz: float
 
+    @classmethod
+    def stored(cls, state: Mapping[str, Any]) -> "Sensor":
+        return cls(state["channel_count"], tuple(state["channel_names"]), state["rate_hz"])
+
     def name(self, channel: int) -> str:
         return self.channel_names[channel] if self.channel_names else str(channel + 1)
 
     def signal(self, piece: Piece) -> Signal:
         """The piece's samples in the model's channel order, less each channel's first."""
-        samples = _samples(piece)
+        samples = samples_of(piece)
         columns = self._columns(piece.facts.get("channel_names", ()), samples.shape[1])
         channels = np.array([samples[:, column] for column in columns], dtype=float)
         lows, highs = channels.min(axis=1, keepdims=True), channels.max(axis=1, keepdims=True)
@@ -71,7 +70,7 @@ class Sensor:
         return range(count)
 
 
-def _samples(piece: Piece) -> NDArray[Any]:
+def samples_of(piece: Piece) -> NDArray[Any]:
     if "stroke" not in piece.arrays:
         raise InputError("The piece holds no stroke. Give the whisker's recording.")
     samples = piece.arrays["stroke"]
@@ -150,56 +149,13 @@ def _is_rail(values: NDArray[Any], extreme: float) -> bool:
     return bool(piled > max(3, 4 * near.max(initial=0)))
 
 
-@dataclass(frozen=True)
-class Survey:
-    """A training set's usual sensor and stroke length, and its known belt speeds."""
-
-    sensor: Sensor
-    sample_count: int
-    speeds_mm_s: list[float]
-
-
-def _layout(piece: Piece) -> tuple[tuple[int, tuple[str, ...]], float, float, float | None]:
-    samples, rate_hz = _samples(piece), piece.facts.get("rate_hz")
-    if not rate_hz:
+def known_rate_hz(piece: Piece) -> float:
+    """Training assumes no rate."""
+    if not piece.facts.get("rate_hz"):
         raise InputError(_no_rate(piece))
-    channels = samples.shape[1], tuple(piece.facts.get("channel_names", ()))
-    return channels, rate_hz, len(samples) / rate_hz, piece.facts.get("belt_mm_s")
+    return float(piece.facts["rate_hz"])
 
 
 def _no_rate(piece: Piece) -> str:
     why = piece.facts.get("rate_doubt", "")
     return f"The sampling rate is unknown. {why} Give rate_hz.".replace("  ", " ")
-
-
-def survey(examples: Sequence[Example]) -> Survey:
-    layouts = measure_all(examples, _layout)[2]
-    channels, rates_hz, durations_s, speeds_mm_s = zip(*layouts, strict=True)
-    count, names = Counter(channels).most_common(1)[0][0]
-    sensor = Sensor(count, names, statistics.median_low(rates_hz))
-    sample_count = round(statistics.median_low(durations_s) * sensor.rate_hz)
-    return Survey(sensor, sample_count, [speed for speed in speeds_mm_s if speed])
-
-
-def measure_all(
-    examples: Sequence[Example], function: Callable[..., T], *arguments: Hashable
-) -> tuple[list[Example], NDArray[np.bool_], list[T]]:
-    """The examples that can be measured, their labels and their measurements."""
-    usable, results = [], []
-    for example in examples:
-        if not example.refusal and (result := example.measure(function, *arguments)) is not None:
-            usable.append(example)
-            results.append(result)
-    shell = np.array([example.labels["shell"] for example in usable], dtype=bool)
-    if min(shell.sum(), (~shell).sum()) < _MIN_PER_CLASS:
-        refusals = [f"{example.id}: {example.refusal}" for example in examples if example.refusal]
-        why = f" {len(refusals)} were refused, such as {refusals[0]}" if refusals else ""
-        raise InputError(
-            f"Training needs at least {_MIN_PER_CLASS} shell-on and {_MIN_PER_CLASS} peeled "
-            f"strokes, and has {shell.sum()} and {(~shell).sum()}. Label more of both.{why}"
-        )
-    return usable, shell, results
-
-
-def stored_sensor(state: dict[str, Any]) -> Sensor:
-    return Sensor(state["channel_count"], tuple(state["channel_names"]), state["rate_hz"])

@@ -6,15 +6,12 @@ from dataclasses import asdict
 import numpy as np
 
 from catchline.core.method import Example, State
-from catchline.core.piece import Piece
-from catchline.stations.shrimp.contact import ContactFinder, Vibration
-from catchline.stations.shrimp.features import extract, frame_for, octaves_for
-from catchline.stations.shrimp.glitch import lone_jump
-from catchline.stations.shrimp.judge import Vector
+from catchline.stations.shrimp import readings
+from catchline.stations.shrimp.contact import ContactFinder
+from catchline.stations.shrimp.features import frame_for, octaves_for
 from catchline.stations.shrimp.learning import Lesson, learn_judge
-from catchline.stations.shrimp.measuring import Ruler, at_rate
-from catchline.stations.shrimp.stroke import Sensor, Signal, measure_all, survey
-from catchline.stations.shrimp.timbre import timbre
+from catchline.stations.shrimp.measuring import Ruler
+from catchline.stations.shrimp.survey import Survey, measure_usable
 
 # Resampling cannot restore what a slower ADC or a faster belt never recorded, and a stroke without
 # its finest detail feels peeled. So there are judges that have only ever seen coarser strokes.
@@ -23,14 +20,12 @@ _MIN_CONTACT_SAMPLES = 20
 
 
 def train(examples: Sequence[Example], seed: int) -> State:
-    found = survey(examples)
+    found = Survey.of(examples)
     frame = frame_for(octaves_for(found.sample_count))
-    _, _, summaries = measure_all(examples, _summary, found.sensor, frame)
+    _, _, summaries = measure_usable(found.examples, readings.summarise, found.sensor, frame)
     vibrations, contact_lengths, jumps = zip(*summaries, strict=True)
     finder = ContactFinder.learn(vibrations)
-    # Near the fastest belt, so that other strokes lose detail rather than lack it.
-    speeds = found.speeds_mm_s
-    belt_mm_s = float(f"{np.quantile(speeds, 0.9, method='lower'):.3g}") if speeds else None
+    belt_mm_s = _reference_speed(found.speeds_mm_s) if found.speeds_mm_s else None
     # Where lone jumps are common they are what the sensor feels, and no fault.
     ruler = Ruler(found.sensor, frame, finder, belt_mm_s, mends=bool(np.mean(jumps) < 0.04))
 
@@ -42,11 +37,11 @@ def train(examples: Sequence[Example], seed: int) -> State:
         for scale in _SCALES
         if scale == 1 or scale * contact_samples >= _MIN_CONTACT_SAMPLES
     )
-    usable, shell, measured = measure_all(examples, _measure, ruler, scales)
+    usable, shell, measured = measure_usable(examples, readings.read, ruler, scales)
     lesson = Lesson.plan(shell, [example.group for example in usable], seed)
     lengths, pauses, by_scale = zip(*measured, strict=True)
     judges = [
-        learn_judge(lesson, scale, octaves, *map(np.array, zip(*rows, strict=True)))
+        learn_judge(lesson, scale, octaves, rows)
         for (scale, octaves), rows in zip(scales, zip(*by_scale, strict=True), strict=True)
     ]
     return {
@@ -59,23 +54,10 @@ def train(examples: Sequence[Example], seed: int) -> State:
     }
 
 
-def _summary(
-    piece: Piece, sensor: Sensor, frame: int
-) -> tuple[tuple[Signal, float, bool], int, bool]:
-    recorded = sensor.signal(piece)
-    vibration = Vibration.of(at_rate(recorded, piece, sensor), sensor.rate_hz, frame)
-    contact = ContactFinder(True, False, tuple(vibration.floors)).find(vibration)
-    return vibration.summary(), contact.end - contact.start, lone_jump(recorded) is not None
-
-
-def _measure(
-    piece: Piece, ruler: Ruler, scales: tuple[tuple[float, int], ...]
-) -> tuple[float, float, list[list[Vector]]]:
-    touch = ruler.touch(piece)
-    by_scale = []
-    for scale, octaves in scales:
-        signal = touch.at_scale(scale)
-        plain = extract(signal, octaves, ruler.finder.idle_around)
-        peaks = plain.loudness.max(axis=1)
-        by_scale.append([plain.spreads, peaks, plain.values, *timbre(signal, octaves)])
-    return touch.length, touch.contact.pause * touch.speed, by_scale
+def _reference_speed(speeds_mm_s: Sequence[float]) -> float:
+    """Near the fastest belt, so that other strokes lose detail rather than lack it."""
+    fast = np.quantile(speeds_mm_s, 0.9, method="lower")
+    if np.isclose(speeds_mm_s, fast, rtol=0.02).mean() < 0.15:
+        # No speed is usual. A round one lets similar training sets share their measurements.
+        fast = 2 ** (np.round(4 * np.log2(fast)) / 4)
+    return float(f"{fast:.3g}")

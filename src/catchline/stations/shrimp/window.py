@@ -14,7 +14,8 @@ from catchline.learn.arrays import Floats
 from catchline.learn.folds import Fold, held_out_folds
 from catchline.stations.shrimp.conditioning import resample
 from catchline.stations.shrimp.panels import stroke_panel
-from catchline.stations.shrimp.stroke import MIN_SAMPLES, Sensor, stored_sensor, survey
+from catchline.stations.shrimp.stroke import MIN_SAMPLES, Sensor, known_rate_hz
+from catchline.stations.shrimp.survey import Survey
 
 # Twice the paper's. Every sample or window is an input, so longer strokes are thinned to this.
 _MAX_SAMPLES = 5000
@@ -32,7 +33,7 @@ class Window:
 
     @classmethod
     def learn(cls, examples: Sequence[Example]) -> "Window":
-        found = survey(examples)
+        found = Survey.of(examples)
         count = min(max(found.sample_count, MIN_SAMPLES), _MAX_SAMPLES)
         rate_hz = found.sensor.rate_hz * min(1, count / found.sample_count)
         return cls(found.sensor, rate_hz, count)
@@ -40,7 +41,7 @@ class Window:
     @classmethod
     def stored(cls, state: State) -> "Window":
         window = state["window"]
-        return cls(stored_sensor(window["sensor"]), window["rate_hz"], window["sample_count"])
+        return cls(Sensor.stored(window["sensor"]), window["rate_hz"], window["sample_count"])
 
     def cut(self, piece: Piece) -> tuple[Floats, list[str]]:
         """The window's samples, with the last repeated if the stroke is short, and any doubts."""
@@ -54,6 +55,10 @@ class Window:
             )
         columns = np.minimum(np.arange(self.sample_count), count - 1)
         return signal[:, columns].astype(float), doubts
+
+    def training_cut(self, piece: Piece) -> Floats:
+        known_rate_hz(piece)
+        return self.cut(piece)[0]
 
     def state(self, answers: NDArray[np.bool_], truth: NDArray[np.bool_]) -> State:
         """An answer's confidence is how often it was right in validation, by Laplace's rule."""
