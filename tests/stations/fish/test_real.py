@@ -62,7 +62,7 @@ def without_table(piece):
     (scene,) = survey_cloud(points, None, {})
     laid = (points - scene.to_scan[:, 3]) @ scene.to_scan[:, :3]
     rows = np.array_split(laid, len(laid) // 10_000)
-    fish_mm = np.concatenate([isolate(scene).at(*row.T[:2, None], 0.0)[0] for row in rows])
+    fish_mm = np.concatenate([isolate(scene).at(*row.T[:2, None])[0] for row in rows])
     return Piece({"points": points[fish_mm > 0]})
 
 

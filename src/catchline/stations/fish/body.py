@@ -1,6 +1,6 @@
 """Finds the one fish in a scene, its own axis and its size."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,19 +17,19 @@ from catchline.stations.fish.profiles import survey_profiles
 from catchline.stations.fish.sections import Sections, slice_up
 
 # The stretch of the length, from the snout, in which a gill cover is sought.
-HEAD_ZONE = (0.06, 0.44)
-_REACH = HEAD_ZONE[1] + 0.03
+_HEAD_ZONE = (0.06, 0.44)
+# The fine map reaches this far ahead of the snout, and this far behind it.
+_AHEAD, _REACH = 0.09, _HEAD_ZONE[1] + 0.03
 ROWS_ACROSS = 28
 # The share of the body's half depth that is flat enough to show a groove.
 _FLANK = 0.8
 COLUMNS_PER_LENGTH = 320
-FLANK_SHARES = np.arange(*np.rint(np.multiply(HEAD_ZONE, COLUMNS_PER_LENGTH))) / COLUMNS_PER_LENGTH
+FLANK_SHARES = np.arange(*np.rint(np.multiply(_HEAD_ZONE, COLUMNS_PER_LENGTH))) / COLUMNS_PER_LENGTH
 _ROW_PLACES = np.linspace(-_FLANK, _FLANK, ROWS_ACROSS)[:, None]
 _UNIT_DOUBT_MM = 100.0
 
 
-@dataclass(frozen=True)
-class Flank:
+class Flank(NamedTuple):
     """The head's side, in rows that follow its taper, so that the outline leaves no mark."""
 
     height_mm: Grid
@@ -38,8 +38,7 @@ class Flank:
     across_mm: Floats
 
 
-@dataclass(frozen=True)
-class Body:
+class Body(NamedTuple):
     """In the fish's own frame, `along` runs back from the snout, parallel to the head's axis."""
 
     scene: Scene
@@ -54,16 +53,14 @@ class Body:
     missing_share: float
     doubts: tuple[str, ...]
 
-    def to_scan(self, along_mm: Floats, across_mm: Floats) -> Floats:
-        """Points on the fish's surface, in the scan's own coordinates."""
-        points = np.ones((len(along_mm), 4))
-        points[:, :2] = self.snout_mm + along_mm[:, None] * self.axes[0]
-        points[:, :2] += across_mm[:, None] * self.axes[1]
+    def to_scan(self, along_mm: list[float], across_mm: list[float]) -> Floats:
+        """Points on the fish's surface, one a row, in the scan's own coordinates."""
+        points = np.array([along_mm, across_mm]).T @ self.axes + self.snout_mm
         if not self.scene.is_profiles:
-            points[:, 2] = self.heights.at(points[None, :, 0], points[None, :, 1], 0.0)[0]
-        if self.scene.unlay:
-            points[:, :3] = self.scene.unlay(points[:, :3])
-        return points @ self.scene.to_scan.T
+            x_mm, y_mm = points.T
+            laid = np.array([x_mm, y_mm, self.heights.at(x_mm[None], y_mm[None])[0]])
+            points = (self.scene.unlay(laid) if self.scene.unlay else laid).T
+        return np.asarray(points @ self.scene.to_scan[:, :-1].T + self.scene.to_scan[:, -1])
 
 
 def find_sides(piece: Piece) -> list[Body]:
@@ -91,19 +88,19 @@ def _measure(scene: Scene, unit_advice: str | None) -> Body:
     refusals.check_shape(scene, heights, sections, unit_advice)
     length_mm = sections.length_mm
 
-    reach = np.array([[-0.09, -0.5], [-0.09, 0.5], [_REACH, -0.5], [_REACH, 0.5]])
-    front = sections.along_mm < _REACH * length_mm
-    breadth_mm = (sections.width_mm + 2 * np.abs(sections.centre_mm))[front].max()
-    corners_mm = tip_mm + (reach * (length_mm, breadth_mm)) @ axes
-    fine = scene.fine(corners_mm.min(axis=0), corners_mm.max(axis=0), length_mm / 550)
-    fine = Raster(despiked(fine.height_mm), fine.origin_mm, fine.cell_mm)
+    front = sections.along_mm.searchsorted(_REACH * length_mm)
+    breadth_mm = (sections.width_mm[:front] + 2 * np.abs(sections.centre_mm[:front])).max()
+    middle_mm = tip_mm + (_REACH - _AHEAD) / 2 * length_mm * axes[0]
+    half_mm = ((_REACH + _AHEAD) / 2 * length_mm, breadth_mm / 2) @ np.abs(axes)
+    fine = scene.fine(middle_mm - half_mm, middle_mm + half_mm, length_mm / 550)
+    fine = fine._replace(height_mm=despiked(fine.height_mm))
 
     shift_mm, blind_share = _snout(fine, tip_mm, axes, sections)
     snout_mm = tip_mm + shift_mm * axes[0]
     sections = sections.from_snout(shift_mm)
     flank = _flank(fine, snout_mm, axes, sections)
-    missing = 1 - flank.known[:, : int(0.28 * COLUMNS_PER_LENGTH)].mean(axis=0)
-    doubts = refusals.doubts(sections, missing, blind_share > 0.6)
+    missing = 1 - flank.known[:, : int(0.28 * COLUMNS_PER_LENGTH)].sum(axis=0) / ROWS_ACROSS
+    doubts = refusals.doubts(heights, sections, missing, blind_share > 0.6)
     if unit_advice and length_mm < _UNIT_DOUBT_MM:
         doubts.append(f"The fish is only {length_mm:.0f} mm long. {unit_advice} If it is, set 1.")
     return Body(
@@ -114,7 +111,7 @@ def _measure(scene: Scene, unit_advice: str | None) -> Body:
         sections,
         flank,
         sections.length_mm,
-        float(missing.mean()),
+        float(missing.sum()) / len(missing),
         tuple(doubts),
     )
 
@@ -124,12 +121,12 @@ def _snout(fine: Raster, tip_mm: Floats, axes: Floats, sections: Sections) -> tu
     cell_mm = sections.length_mm / 800
     ahead, behind, half = 64, 24, 12
     steps_mm = axes * [[cell_mm], [2 * cell_mm]]
-    nearby = int(np.searchsorted(sections.along_mm, 0.01 * sections.length_mm))
+    nearby = sections.along_mm.searchsorted(0.01 * sections.length_mm)
     corner_mm = tip_mm + sections.centre_mm[nearby] * axes[1] - (ahead, half) @ steps_mm
     shape = (ahead + behind, 2 * half + 1)
-    solid = Raster(np.maximum(fine.height_mm, 0), fine.origin_mm, fine.cell_mm)
+    solid = fine._replace(height_mm=np.maximum(fine.height_mm, 0))
     ridge_mm = solid.turned(corner_mm, steps_mm, shape).max(axis=1)
-    low = np.flatnonzero(ridge_mm < 0.4 * ridge_mm[ahead : ahead + behind // 2].max())
+    low = (ridge_mm < 0.4 * ridge_mm[ahead : ahead + behind // 2].max()).nonzero()[0]
     shift_mm = (low[-1] + 0.5 - ahead) * cell_mm if len(low) else 0.0
     blind = fine.turned(corner_mm, steps_mm, (ahead, shape[1])) < MISSING / 2
     return float(shift_mm), np.count_nonzero(blind) / blind.size
@@ -144,11 +141,11 @@ def _flank(fine: Raster, snout_mm: Floats, axes: Floats, sections: Sections) -> 
 
     # Blurring over a sample's own patch first lets every point of the sensor count.
     patch_mm = np.abs(axes).T @ (cell_mm, 2 * _FLANK * half_depth_mm[-1] / ROWS_ACROSS)
-    size = tuple((2 * (patch_mm / fine.cell_mm / 2).astype(int) + 1).tolist()[::-1])
+    rows, columns = (2 * int(cells / 2) + 1 for cells in (patch_mm / fine.cell_mm).tolist())
+    patch = np.full((rows, columns), 1 / (rows * columns), np.float32)
 
     def sampled(layer: Grid) -> Grid:
-        blurred = Raster(as_grid(cv2.blur(layer, size)), fine.origin_mm, fine.cell_mm)
-        return blurred.at(x_mm, y_mm, 0.0)
+        return fine._replace(height_mm=as_grid(cv2.filter2D(layer, -1, patch))).at(x_mm, y_mm)
 
     if fine.height_mm.min() > MISSING:
         return Flank(sampled(fine.height_mm), np.ones(x_mm.shape, bool), along_mm, across_mm)

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -17,12 +16,11 @@ from catchline.stations.fish.groove import Edge
 from catchline.stations.fish.margins import Margins
 from catchline.stations.fish.panel import height_panel
 
-MEAT_G_PER_MM3 = 1.05e-3
-_PLACES = np.linspace(-1, 1, 9)
-# The path runs this far past the body on each side.
-_OVERRUN = 1.15
+_MEAT_G_PER_MM3 = 1.05e-3
+# The path's points, in half widths of the body. It runs past the body on each side.
+_PLACES = np.linspace(-1.15, 1.15, 9)
 # Each point's share of an elliptical section.
-_MEAT_SHARES = np.sqrt(np.maximum(1 - (_OVERRUN * _PLACES) ** 2, 0))
+_MEAT_SHARES = np.sqrt(np.maximum(1 - _PLACES**2, 0))
 _MEAT_SHARES /= _MEAT_SHARES.sum()
 # The edge is least certain far from its apex, so the knife follows only this much of its curve.
 _FOLLOWED = 0.6
@@ -39,8 +37,7 @@ class CutOptions(Options):
     )
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     head_mm: float
     # What one unit of the margins is worth for this fish.
     unit_mm: float = 1.0
@@ -66,33 +63,34 @@ def plan(
     )
     half_mm = max(width_mm / 2, 1.0)
     side = 1 if body.axes[1] @ body.scene.to_scan[1, :2] >= 0 else -1
-    across_mm = centre_mm + side * _OVERRUN * half_mm * _PLACES
-    if edge:
-        lead_mm = edge.lead_mm(across_mm)
-        along_mm = cut_mm - _knife_lead_mm(edge, across_mm, half_mm, options.cut)
-    else:
-        lead_mm = _USUAL_SWEEP * head_mm * (_OVERRUN * _PLACES) ** 2
-        along_mm = np.full(len(_PLACES), cut_mm)
-    path = body.to_scan(np.append(along_mm, 0.0), np.append(across_mm, 0.0))
-    chord = path[-2] - path[0]
-    meat_g_per_mm = MEAT_G_PER_MM3 * cut_area_mm2
+    across_mm = centre_mm + side * half_mm * _PLACES
+    lead_mm = edge.lead_mm(across_mm) if edge else _USUAL_SWEEP * head_mm * _PLACES**2
+    along_mm = np.full(len(_PLACES), cut_mm)
+    if edge and options.cut != "straight":
+        along_mm -= _knife_lead_mm(edge, across_mm, half_mm, options.cut)
+    *path, snout_mm = (
+        body.to_scan([*along_mm.tolist(), 0], [*across_mm.tolist(), 0]).round(2).tolist()
+    )
+    meat_g_per_mm = _MEAT_G_PER_MM3 * cut_area_mm2
     measures = {
         "head_mm": head_mm,
         "head_low_mm": low_mm,
         "head_high_mm": high_mm,
         "length_mm": body.length_mm,
         "width_mm": sections.depth_mm,
-        "thickness_mm": sections.ridge_mm.max(),
+        "thickness_mm": sections.top_mm,
         "volume_ml": area_mm2.sum() / len(area_mm2) * body.length_mm / 1000,
         "cut_mm": cut_mm,
-        "cut_angle_deg": math.degrees(math.atan2(chord[0], chord[1])),
+        "cut_angle_deg": math.degrees(
+            math.atan2(path[-1][0] - path[0][0], path[-1][1] - path[0][1])
+        ),
         "give_away_g": meat_g_per_mm * max(_MEAT_SHARES @ (along_mm - head_mm + lead_mm), 0),
         "meat_g_per_mm": meat_g_per_mm,
         "missing_share": body.missing_share,
         **(further_values or {}),
     }
     values: dict[str, Any] = {name: round(float(value), 2) for name, value in measures.items()}
-    *values["cut_path_mm"], values["snout_mm"] = path.round(2).tolist()
+    values["cut_path_mm"], values["snout_mm"] = path, snout_mm
     values["head_first"] = bool(body.axes[0] @ body.scene.to_scan[0, :2] > 0)
 
     trunk = sections.along_mm < 0.8 * body.length_mm
@@ -109,8 +107,6 @@ def plan(
 
 def _knife_lead_mm(edge: Edge, across_mm: Floats, half_mm: float, cut: str) -> Floats:
     """How far ahead of a straight cut the knife may run, and stay as clear of the edge."""
-    if cut == "straight":
-        return np.zeros_like(across_mm)
     # The edge bulges towards the tail, so each of its tangents lies wholly behind it.
     middle_mm = across_mm[len(across_mm) // 2]
     reach_mm = 0.7 * half_mm if cut == "contour" else 0.0

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,8 +43,7 @@ class Flap:
         return edge.apex_mm * (1 + self.offset + self.gain * edge.gape)
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     estimate: Estimate
     # The chance that the best edge is the gill cover's, and how much of its arc shows.
     chance: float = 0.0
@@ -77,7 +77,7 @@ def weigh(sighting: Sighting, guess: Guess, flap: Flap) -> Finding:
     variance = (1 - pull) * seen_variance + elsewhere * min((1 - chance) / (1 - _SURE), 1) ** 4
     finding = Finding(Estimate(head_mm, math.sqrt(variance)), chance, edge.clarity)
     if finding.is_clear:
-        return replace(finding, estimate=replace(finding.estimate, edge=edge))
+        return finding._replace(estimate=finding.estimate._replace(edge=edge))
     return finding
 
 
@@ -161,6 +161,11 @@ def build(state: State, options: CutOptions) -> Inspector:
             doubts.append(
                 f"The gill cover's edge {cause}, and no model knows this body shape. Check the "
                 "sensor's resolution, or train on measured fish of this kind."
+            )
+        elif estimate.edge in sighting.suspects and not guess:
+            doubts.append(
+                "The gill cover's edge may lie behind the groove that was found, and no model "
+                "knows this body shape. Cut by hand, or train on measured fish of this kind."
             )
         elif not finding.is_clear and half_width_mm > _MAX_HALF_WIDTH * estimate.head_mm:
             doubts.append(

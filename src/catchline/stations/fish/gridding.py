@@ -1,90 +1,104 @@
 """From scattered points to a height map."""
 
+import math
+
 import cv2
 import numpy as np
 
-from catchline.learn.arrays import Floats, Indices
+from catchline.learn.arrays import Indices
 from catchline.stations.fish.heights import (
     MISSING,
     NEIGHBOURS,
     Grid,
+    Points,
     Raster,
     as_grid,
     despiked,
     median,
+    quantile,
 )
 
-
-def cubes(points: Floats, side_mm: float) -> Indices:
-    # NumPy reduces a column ten times faster where it is contiguous.
-    points = np.asfortranarray(points)
-    cells = ((points - points.min(axis=0)) / side_mm).astype(np.intp)
-    return np.asarray(np.ravel_multi_index(tuple(cells.T), tuple(cells.max(axis=0) + 1)))
+# OpenCV samples no more than 32,767 positions a row.
+_ROW_LENGTH = 1000
 
 
-def point_spacing_mm(points: Floats, least_mm: float) -> float:
-    """From how many points share a square with the typical one."""
-    points = np.asfortranarray(points)
-    side_mm = float(np.ptp(points[:, :2], axis=0).max()) / 200 or 1.0
+def cubes(points: Points, side_mm: float) -> tuple[Indices, list[int]]:
+    """Each point's cube, or square if it has two coordinates, and the shape of their grid."""
+    cells = ((points - points.min(axis=1, keepdims=True)) / side_mm).astype(np.int32)
+    shape = (cells.max(axis=1) + 1).tolist()
+    index = cells[0]
+    for row, count in zip(cells[1:], shape[1:], strict=True):
+        index = index * count + row
+    return index.astype(np.intp), shape
+
+
+def point_spacing_mm(places: Points, least_mm: float) -> float:
+    """From how many points share a square with the typical one. `places` holds x and y."""
+    side_mm = float(np.ptp(places, axis=1).max()) / 200 or 1.0
     while True:
-        squares = cubes(points[:, :2], side_mm)
-        crowd = float(np.quantile(np.bincount(squares)[squares], 0.3))
-        if crowd >= 16:
+        squares, _ = cubes(places, side_mm)
+        crowd = quantile(as_grid(np.bincount(squares))[squares], 0.3)
+        if crowd >= min(16, len(squares)):
             break
         side_mm *= 1.5
     # Profiles are dense one way and sparse the other, and the sparse way counts.
-    spacing_mm = max(side_mm / float(np.sqrt(crowd)), least_mm)
-    while spacing_mm < 20 * least_mm and _neighbours(points, 1.5 * spacing_mm) < 7:
+    spacing_mm = max(side_mm / math.sqrt(crowd), least_mm)
+    while spacing_mm < 20 * least_mm and _neighbours(places, 1.5 * spacing_mm) < 7:
         spacing_mm *= 1.2
     return spacing_mm
 
 
-def _neighbours(points: Floats, side_mm: float) -> float:
+def _neighbours(places: Points, side_mm: float) -> float:
     """How many of the nine squares around the typical point hold any."""
-    rows, columns = ((points[:, :2] - points[:, :2].min(axis=0)) / side_mm).astype(np.intp).T
-    held = np.zeros((rows.max() + 1, columns.max() + 1), np.float32)
-    held[rows, columns] = 1
-    return median(as_grid(cv2.boxFilter(held, -1, (3, 3), normalize=False))[rows, columns])
+    squares, shape = cubes(places, side_mm)
+    held = np.zeros(shape, np.float32)
+    held.ravel()[squares] = 1
+    return median(cv2.boxFilter(held, -1, (3, 3), normalize=False).ravel()[squares])
 
 
-def upper_surface(points: Floats, cell_mm: float, spacing_mm: float) -> Raster:
+def upper_surface(points: Points, cell_mm: float, spacing_mm: float) -> Raster:
     """What a profiler above would see. Undersides, ghosts and spikes are left out."""
-    points = np.asfortranarray(points)
-    origin_mm = points[:, :2].min(axis=0) - 8 * spacing_mm
-    span_mm = points[:, :2].max(axis=0) + 8 * spacing_mm - origin_mm
+    origin_mm = points[:2].min(axis=1).astype(float) - 8 * spacing_mm
+    span_mm = points[:2].max(axis=1) + 8 * spacing_mm - origin_mm
 
-    def cells(side_mm: float) -> tuple[Indices, tuple[int, int]]:
-        rows, columns = (span_mm / side_mm + 2).astype(int).tolist()
-        row, column = ((points[:, :2] - origin_mm) / side_mm + 0.5).astype(np.intp).T
-        return row * columns + column, (rows, columns)
+    def blank(side_mm: float) -> Raster:
+        shape = (span_mm / side_mm + 2).astype(int)
+        return Raster(np.full(shape, MISSING, np.float32), origin_mm, np.full(2, side_mm))
 
-    index, shape = cells(2.5 * spacing_mm)
-    top = np.full(shape, MISSING, np.float32)
-    np.maximum.at(top.ravel(), index, points[:, 2].astype(np.float32))
-    top = despiked(top)
-    highest = cv2.dilate(top, NEIGHBOURS).ravel()[index]
-    slack_mm = 2 * spacing_mm + 3 * median(np.abs(points[:, 2] - top.ravel()[index]))
-    points = points[
-        (points[:, 2] > top.ravel()[index] - 2 * slack_mm) & (points[:, 2] < highest + slack_mm)
-    ]
+    rough = blank(2.5 * spacing_mm)
+    index, z_mm = rough.cells(points), points[2]
+    np.maximum.at(rough.height_mm.ravel(), index, z_mm)
+    top = despiked(rough.height_mm)
+    highest_mm = cv2.dilate(top, NEIGHBOURS).ravel()[index]
+    below_mm = top.ravel()[index] - z_mm
+    slack_mm = 2 * spacing_mm + 3 * median(np.abs(below_mm))
+    points = points.compress((below_mm < 2 * slack_mm) & (z_mm < highest_mm + slack_mm), 1)
 
-    index, shape = cells(cell_mm)
-    counts = np.bincount(index, minlength=shape[0] * shape[1]).reshape(shape).astype(np.float32)
+    surface = blank(cell_mm)
+    index = surface.cells(points)
 
-    def smoothed(values: Floats, reach_mm: float) -> tuple[Grid, Grid]:
-        sums = np.bincount(index, values, counts.size).reshape(shape).astype(np.float32)
-        total, weight = (cv2.GaussianBlur(a, (0, 0), reach_mm / cell_mm) for a in (sums, counts))
-        return as_grid(total / (weight + 1e-6)), as_grid(weight)
+    def summed(values: Grid) -> Grid:
+        sums = np.zeros(surface.height_mm.shape, np.float32)
+        np.add.at(sums.ravel(), index, values)
+        return sums
+
+    counts = summed(np.ones_like(points[2]))
+
+    def smoothed(values: Grid, reach_mm: float) -> tuple[Grid, Grid]:
+        layers = (summed(values), counts)
+        total, weight = (as_grid(cv2.GaussianBlur(a, (0, 0), reach_mm / cell_mm)) for a in layers)
+        return as_grid(total / (weight + 1e-6)), weight
 
     # Averaging scattered points on a slope adds noise, so only their offsets from it are averaged.
-    slope, weight = smoothed(points[:, 2], 2 * spacing_mm)
-    base = Raster(slope, origin_mm, np.full(2, cell_mm))
-    padded = np.resize(points, (len(points) // 1000 + 1, 1000, 3))
-    under = base.at(padded[..., 0], padded[..., 1], 0.0).ravel()[: len(points)]
-    detail, weight = smoothed(points[:, 2] - under, 0.7 * spacing_mm)
+    slope, _ = smoothed(points[2], 2 * spacing_mm)
+    padded = np.pad(points[:2], ((0, 0), (0, _ROW_LENGTH - len(index) % _ROW_LENGTH)))
+    x_mm, y_mm = padded.reshape(2, -1, _ROW_LENGTH)
+    under = surface._replace(height_mm=slope).at(x_mm, y_mm).ravel()[: len(index)]
+    detail, weight = smoothed(points[2] - under, 0.7 * spacing_mm)
     # Closing the gaps between points, unlike blurring them, leaves the outline where it is.
     solid = cv2.morphologyEx(
         (counts > 0).view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)
     )
     seen = (solid > 0) & (weight > 0.02 * (cell_mm / spacing_mm) ** 2)
-    return Raster(as_grid(np.where(seen, slope + detail, MISSING)), origin_mm, base.cell_mm)
+    cv2.copyTo(slope + detail, seen.view(np.uint8), surface.height_mm)
+    return surface

@@ -4,15 +4,14 @@ Every scale here is a share of the fish's length, and every depth a multiple of 
 the fish's own skin as this sensor sees it.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.body import COLUMNS_PER_LENGTH, ROWS_ACROSS, Flank
-from catchline.stations.fish.heights import Grid, as_grid, median
+from catchline.stations.fish.body import COLUMNS_PER_LENGTH, FLANK_SHARES, ROWS_ACROSS, Flank
+from catchline.stations.fish.heights import NEIGHBOURS, Grid, as_grid, median
 from catchline.stations.fish.sections import parabola
 
 # An arc bulges towards the tail. Rows run from -1 to 1, and an arc lies `sweep` times the length
@@ -30,6 +29,8 @@ _LEADS = np.rint(COLUMNS_PER_LENGTH * _SWEEPS[:, None] * (_PLACES - _APEXES[:, N
 _AHEAD, _BEHIND = 8, 5
 _MARGIN = int(_LEADS.max()) + _AHEAD
 _ROWS = np.arange(ROWS_ACROSS)
+# The cells of each arc with its apex at the first column, in the padded map.
+_ARC_CELLS = _ROWS * (_MARGIN + len(FLANK_SHARES) + _BEHIND) + _MARGIN - _LEADS
 _ROW_WEIGHTS = (1 - 0.5 * _PLACES**2).astype(np.float32)
 _ROW_WEIGHTS /= _ROW_WEIGHTS.sum()
 # In columns: the width of a groove, and of the body's own curves.
@@ -42,8 +43,19 @@ _NEAR = np.arange(-2, 3)
 _BANKS = np.r_[-_AHEAD:-1, 2 : _BEHIND + 1]
 
 
-@dataclass(frozen=True)
-class Edge:
+def _curvature_filter() -> Grid:
+    """A row times this is its curvature at a groove's width, less that at the body's."""
+    curvature = np.zeros((len(FLANK_SHARES),) * 2, np.float32)
+    curvature[:, 1:-1] = np.diff(np.eye(len(curvature)), 2)
+    sharp = as_grid(cv2.GaussianBlur(curvature, (11, 1), _GROOVE_WIDTH))
+    return sharp - as_grid(cv2.GaussianBlur(sharp, (25, 1), _BODY_WIDTH))
+
+
+_CURVATURE = _curvature_filter()
+_ROW_BLUR = as_grid(cv2.GaussianBlur(np.eye(ROWS_ACROSS), (1, 3), 0.7))
+
+
+class Edge(NamedTuple):
     """A groove's floor: along = apex_mm - bend * (across - apex_across_mm) ** 2."""
 
     apex_mm: float
@@ -62,35 +74,36 @@ class Arcs:
 
     def __init__(self, flank: Flank) -> None:
         self._flank = flank
-        hollow = _hollowness(flank)
+        self.hollowness = hollow = _hollowness(flank)
         self._depth = as_grid(
             cv2.copyMakeBorder(hollow, 0, 0, _MARGIN, _BEHIND, cv2.BORDER_CONSTANT)
         )
         self._hollow = self._depth / np.sqrt(_FULL_DEPTH**2 + self._depth * self._depth)
-        row_step, step = self._hollow.strides
-        shifted = as_strided(
-            self._hollow, (ROWS_ACROSS, _MARGIN + 1, hollow.shape[1]), (row_step, step, step)
-        )
-        self._scores = _ROW_WEIGHTS @ shifted[_ROWS, _MARGIN - _LEADS]
+        # Row i of this view starts at the map's i-th cell, as in a `sliding_window_view`.
+        shape = (self._hollow.size - hollow.shape[1] + 1, hollow.shape[1])
+        windows = np.ndarray(shape, np.float32, self._hollow, strides=(hollow.itemsize,) * 2)
+        self._scores = _ROW_WEIGHTS @ windows[_ARC_CELLS]
         self.clarity: Floats = self._scores.max(axis=0).astype(float)
 
     def trace(self, column: int) -> Edge:
         """The arc at that column, fitted afresh to the floor that each row shows."""
         arc = int(self._scores[:, column].argmax())
         columns = column - _LEADS[arc]
-        near = np.maximum(self._hollow[_ROWS[:, None], columns[:, None] + _NEAR + _MARGIN], 0) ** 2
+        cells = (column + _ARC_CELLS[arc])[:, None]
+        near = np.maximum(self._hollow.take(cells + _NEAR), 0) ** 2
         strength = near.sum(axis=1) + 0.05
         along_mm = self._flank.along_mm
         floors_mm = along_mm[0] + (columns + near @ _NEAR / strength) * (along_mm[1] - along_mm[0])
         across_mm = self._flank.across_mm[_ROWS, np.maximum(columns, 0)]
-        level, slope, curve = parabola(across_mm, floors_mm, strength * _ROW_WEIGHTS)
+        weights = strength * _ROW_WEIGHTS
+        level, slope, curve = parabola(across_mm, floors_mm, weights).tolist()
         bend = max(-curve, 1e-4)
         apex_across_mm = min(max(slope / (2 * bend), across_mm[4]), across_mm[-5])
         apex_mm = level + apex_across_mm * (slope + curve * apex_across_mm)
         # Each row finds its own crests, which a coarse scan moves further from the floor.
-        banks = self._depth[_ROWS[:, None], columns[:, None] + _BANKS + _MARGIN]
+        banks = self._depth.take(cells + _BANKS)
         crests = np.maximum(-np.minimum.reduceat(banks, [0, _AHEAD - 1], axis=1), 0)
-        ahead, behind = ((strength * _ROW_WEIGHTS) @ crests).tolist()
+        ahead, behind = (weights @ crests).tolist()
         # A closed cover has banks of one height, and a gaping one has three times more ahead.
         gape = min(max(2.5 * (ahead - behind) / (ahead + behind + 0.3) - 0.25, 0), 1)
         return Edge(
@@ -100,12 +113,9 @@ class Arcs:
 
 def _hollowness(flank: Flank) -> Grid:
     """Curvature along the fish, less the body's own, in units of its usual size."""
-    curvature = np.zeros_like(flank.height_mm)
-    curvature[:, 1:-1] = np.diff(flank.height_mm, 2)
-    sharp = as_grid(cv2.GaussianBlur(curvature, (11, 3), _GROOVE_WIDTH, sigmaY=0.7))
-    sharp -= as_grid(cv2.GaussianBlur(sharp, (25, 1), _BODY_WIDTH))
+    sharp = _ROW_BLUR @ flank.height_mm @ _CURVATURE
     # A hole's rim bends the line that fills it.
-    sharp *= cv2.erode(flank.known.view(np.uint8), np.ones((1, 3), np.uint8))
+    sharp *= cv2.erode(flank.known.view(np.uint8), NEIGHBOURS[:1])
     sizes = np.abs(sharp[flank.known])
     roughness = 1.48 * median(sizes) if len(sizes) else 0.0
     return as_grid(

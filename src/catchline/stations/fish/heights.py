@@ -1,49 +1,59 @@
 """A scan as heights above the belt: a coarse map of it all, and fine maps of parts on demand."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.learn.arrays import Floats
+from catchline.learn.arrays import Floats, Indices
 
 Grid = NDArray[np.float32]
 Mask = NDArray[np.uint8]
+# Three rows: x, y and z. NumPy is many times faster along a row than down a column.
+Points = NDArray[np.float32]
 
 # The height of a missing point, below any real one.
 MISSING = -1000.0
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-@dataclass(frozen=True)
-class Raster:
+class Raster(NamedTuple):
     """Heights in mm, where cell [i, j] lies at x, y = origin_mm + (i, j) * cell_mm."""
 
     height_mm: Grid
     origin_mm: Floats
     cell_mm: Floats
 
-    def at(self, x_mm: NDArray[np.floating], y_mm: NDArray[np.floating], outside: float) -> Grid:
-        """Bilinear samples at a two-dimensional array of positions."""
-        rows = ((x_mm - self.origin_mm[0]) / self.cell_mm[0]).astype(np.float32)
-        columns = ((y_mm - self.origin_mm[1]) / self.cell_mm[1]).astype(np.float32)
-        return as_grid(
-            cv2.remap(self.height_mm, columns, rows, cv2.INTER_LINEAR, borderValue=outside)
-        )
+    @property
+    def side_mm(self) -> float:
+        """Of a square as large as one cell."""
+        return math.sqrt(self.cell_mm[0] * self.cell_mm[1])
+
+    def at(self, x_mm: NDArray[np.floating], y_mm: NDArray[np.floating]) -> Grid:
+        """Bilinear samples at a two-dimensional array of positions, with 0 outside."""
+        (x0, y0), (step, pitch) = self.origin_mm.tolist(), self.cell_mm.tolist()
+        rows, columns = as_grid((x_mm - x0) / step), as_grid((y_mm - y0) / pitch)
+        return as_grid(cv2.remap(self.height_mm, columns, rows, cv2.INTER_LINEAR))
+
+    def cells(self, points: Points) -> Indices:
+        """The flat index of each point's nearest cell."""
+        origin_mm, cell_mm = as_grid([self.origin_mm, self.cell_mm])[..., None]
+        rows, columns = ((points[:2] - origin_mm) / cell_mm + 0.5).astype(np.int32)
+        return np.asarray(rows * self.height_mm.shape[1] + columns, np.intp)
 
     def turned(self, corner_mm: Floats, axes_mm: Floats, shape: tuple[int, int]) -> Grid:
         """A grid whose cell [i, j] lies at corner_mm + (i, j) @ axes_mm."""
-        to_cells = np.empty((2, 3))
-        to_cells[:, :2] = (axes_mm / self.cell_mm).T[::-1, ::-1]
-        to_cells[:, 2] = ((corner_mm - self.origin_mm) / self.cell_mm)[::-1]
+        (xi, yi), (xj, yj) = (axes_mm / self.cell_mm).tolist()
+        x, y = ((corner_mm - self.origin_mm) / self.cell_mm).tolist()
+        to_cells = np.array([[yj, yi, y], [xj, xi, x]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return as_grid(cv2.warpAffine(self.height_mm, to_cells, shape[::-1], flags=flags))
 
 
-@dataclass(frozen=True)
-class Scene:
+class Scene(NamedTuple):
     """x and y lie in the belt's plane, and for profiles they are the scan's own."""
 
     # Cells of about 1.6 mm, with spikes still in, and MISSING where nothing was seen.
@@ -54,7 +64,7 @@ class Scene:
     rim: Mask | None
     # The sensor's spacing between points, the wider way.
     spacing_mm: float
-    # From (x, y, height, 1) to the scan's own coordinates: two for profiles, three for clouds.
+    # To the scan's own coordinates, from (x, y, 1) for profiles or (x, y, height, 1) for clouds.
     to_scan: Floats
     # Applied before that, for a fish that was straightened to lay it out.
     unlay: Callable[[Floats], Floats] | None = None
@@ -69,7 +79,7 @@ def as_grid(image: object) -> Grid:
 
 
 def coarse_cell_mm(area_mm2: float) -> float:
-    return max(1.6, float(np.sqrt(area_mm2 / 150_000)))
+    return max(1.6, math.sqrt(area_mm2 / 150_000))
 
 
 def bridged(height_mm: Grid, width: int) -> Grid:
@@ -86,6 +96,12 @@ def despiked(height_mm: Grid) -> Grid:
     return as_grid(cv2.medianBlur(bridged(height_mm, 3), 3))
 
 
-def median(values: NDArray[np.floating]) -> float:
-    """The upper median, at a fifth of `np.median`'s overhead."""
-    return float(np.partition(values, values.size // 2, axis=None)[values.size // 2])
+def quantile(values: NDArray[Any], share: float) -> float:
+    """The nearest value, at a tenth of `np.quantile`'s overhead."""
+    rank, flat = int(share * values.size), values.flatten()
+    flat.partition(rank)
+    return float(flat[rank])
+
+
+def median(values: NDArray[Any]) -> float:
+    return quantile(values, 0.5)

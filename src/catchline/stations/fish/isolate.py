@@ -18,7 +18,7 @@ from catchline.stations.fish.heights import (
 )
 from catchline.stations.fish.sections import NO_FISH, TRUNK_LEVEL, slice_up
 
-MIN_THICKNESS_MM = 4.0
+_MIN_THICKNESS_MM = 4.0
 # Fins stand above this share of the fish's thickness.
 _FIN_LEVEL = 0.025
 
@@ -27,7 +27,7 @@ def isolate(scene: Scene) -> Raster:
     """The largest thing on the belt, with its holes filled and 0 all around it."""
     height = despiked(scene.coarse.height_mm)
     top_mm = float(cv2.erode(height, NEIGHBOURS, iterations=2).max())
-    if top_mm < MIN_THICKNESS_MM:
+    if top_mm < _MIN_THICKNESS_MM:
         raise InputError(NO_FISH)
     belt = np.abs(height[::3, ::3])
     belt = belt[belt < 0.1 * top_mm]
@@ -53,7 +53,7 @@ def isolate(scene: Scene) -> Raster:
     raised = _above(height, fin_mm)
     row, column = divmod(int(fish.argmax()), fish.shape[1])
     cv2.floodFill(raised, None, (column, row), (2,), flags=8)
-    return Raster(height * (raised == 2), scene.coarse.origin_mm, scene.coarse.cell_mm)
+    return scene.coarse._replace(height_mm=height * (raised == 2))
 
 
 def _above(height: Grid, level_mm: float) -> Mask:
@@ -87,8 +87,8 @@ def _is_whole_fish(height: Grid, scene: Scene) -> bool:
     if scene.rim is not None and height[scene.rim > 0].any():
         return False
     try:
-        sections, _, _ = slice_up(Raster(height, scene.coarse.origin_mm, scene.coarse.cell_mm))
+        sections, _, _ = slice_up(scene.coarse._replace(height_mm=height))
     except InputError:
         return False
     # Half a fish is a wedge, whose broad end may be ragged enough to pass for a blunt snout.
-    return bool(sections.end_sizes(scene).max() < (0.17 if sections.taper > 2 else 0.3))
+    return sections.end_sizes(scene)[1] < (0.17 if sections.taper > 2 else 0.3)

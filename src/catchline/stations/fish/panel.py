@@ -4,7 +4,7 @@ import numpy as np
 
 from catchline.core.marks import Mark, Panel
 from catchline.stations.fish.body import Body
-from catchline.stations.fish.heights import Grid, Raster, despiked
+from catchline.stations.fish.heights import Grid, despiked
 
 _CELLS_PER_LENGTH = 700
 _BORDER = 0.04
@@ -24,7 +24,7 @@ def height_panel(body: Body, marks: tuple[Mark, ...]) -> Panel:
         coarse = body.heights
         far_mm = coarse.origin_mm + coarse.cell_mm * coarse.height_mm.shape
         fine = body.scene.fine(coarse.origin_mm, far_mm, cell_mm)
-        detail = Raster(despiked(fine.height_mm), fine.origin_mm, fine.cell_mm).turned(*grid)
+        detail = fine._replace(height_mm=despiked(fine.height_mm)).turned(*grid)
         return np.where((coarse.turned(*grid) > 0) & (detail > 0), detail, np.float32(np.nan))
 
     extent = (-border_mm, columns * cell_mm - border_mm, top_mm - rows * cell_mm, top_mm)

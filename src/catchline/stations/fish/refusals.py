@@ -1,5 +1,7 @@
 """Why a scan must not be cut at all, or only after a second look."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -10,19 +12,26 @@ from catchline.stations.fish.sections import TRUNK_LEVEL, Sections
 
 MIN_LENGTH_MM = 55.0
 MAX_LENGTH_MM = 2500.0
-MAX_MISSING_SHARE = 0.2
+_MAX_MISSING_SHARE = 0.2
 _TWO_FISH = "Two fish are {}. Feed them one at a time, with a gap."
 _CUT_OFF = (
     "The fish is cut off by the scan's edge. Centre it under the laser, and record from before "
     "its first end until after its last."
 )
 _MID_BODY = np.linspace(0.25, 0.55, 7)
+# Two deep, thin fish on top of each other are at least this share of their length thick.
+_PLUMP = 0.2
 _GAP = np.full(5, 1 / 5)
 
 
 def check_shape(scene: Scene, heights: Raster, sections: Sections, unit_advice: str | None) -> None:
     """Raises InputError unless this is one whole fish."""
-    top_mm, length_mm = sections.ridge_mm.max(), sections.length_mm
+    top_mm, length_mm = sections.top_mm, sections.length_mm
+    if top_mm > length_mm:
+        raise InputError(
+            f"No fish: the object is {top_mm:.0f} mm high and {length_mm:.0f} mm long. Check the "
+            "unit of the heights, and clear the belt."
+        )
     if _runs_out(scene, heights, sections):
         raise InputError(_CUT_OFF)
     if not MIN_LENGTH_MM <= length_mm <= MAX_LENGTH_MM:
@@ -30,11 +39,6 @@ def check_shape(scene: Scene, heights: Raster, sections: Sections, unit_advice: 
             f"No fish: the object is {length_mm:.0f} mm long, and a fish should be from "
             f"{MIN_LENGTH_MM:.0f} to {MAX_LENGTH_MM:.0f}. "
             + (unit_advice or "Check the scale, and clear the belt.")
-        )
-    if top_mm > length_mm:
-        raise InputError(
-            f"No fish: the object is {top_mm:.0f} mm high and {length_mm:.0f} mm long. Check the "
-            "unit of the heights, and clear the belt."
         )
     if (
         sections.forked > 0.08
@@ -44,16 +48,16 @@ def check_shape(scene: Scene, heights: Raster, sections: Sections, unit_advice: 
         raise InputError(_TWO_FISH.format("touching"))
     if scene.rim is not None and _has_cliff(heights, sections):
         raise InputError(_TWO_FISH.format("stacked"))
-    ends = sections.end_sizes(scene)
-    if ends.min() > 0.6 or sections.taper < 0.08 or length_mm < 1.3 * sections.depth_mm:
+    small_end, large_end = sections.end_sizes(scene)
+    if small_end > 0.6 or sections.taper < 0.08 or length_mm < 1.3 * sections.depth_mm:
         raise InputError(
             "No single fish: neither end looks like a head. Clear the belt, and feed one at a time."
         )
-    if ends.max() > 0.45:
+    if large_end > 0.45:
         raise InputError(_CUT_OFF)
 
 
-def doubts(sections: Sections, missing: Floats, snout_hidden: bool) -> list[str]:
+def doubts(heights: Raster, sections: Sections, missing: Floats, snout_hidden: bool) -> list[str]:
     """`missing` is the share of each column of the head's side that the sensor did not see."""
     found = []
     thickness_mm, width_mm = (
@@ -61,13 +65,14 @@ def doubts(sections: Sections, missing: Floats, snout_hidden: bool) -> list[str]
     )
     # Round fish are slender, so a body that is both round and stout is two.
     stoutest = 0.19 if thickness_mm > 0.9 * width_mm else 0.3
+    stoutness = sections.top_mm / sections.length_mm
     if thickness_mm > 1.1 * width_mm:
         found.append("The fish is not lying on its side. Lay it flat.")
-    elif sections.ridge_mm.max() > stoutest * sections.length_mm:
+    elif stoutness > stoutest or (stoutness > _PLUMP and _has_ledge(heights, sections)):
         found.append("The fish is too thick for its length, and may lie on another. Lay it flat.")
     # A narrow gap is enough to hide the edge, and leave its rivals in view.
-    worst = np.convolve(missing[len(missing) // 5 :], _GAP, "valid").max()
-    if missing.mean() > MAX_MISSING_SHARE or worst > 0.5:
+    worst = np.correlate(missing[len(missing) // 5 :], _GAP).max()
+    if missing.sum() > _MAX_MISSING_SHARE * len(missing) or worst > 0.5:
         found.append(
             f"Too much data is missing at the head ({worst:.0%} at worst). Clean the sensor's "
             "window, check its exposure, and scan again."
@@ -86,11 +91,11 @@ def _is_blunt(sections: Sections) -> bool:
 
 
 def _runs_out(scene: Scene, heights: Raster, sections: Sections) -> bool:
-    height_mm, top_mm = heights.height_mm, sections.ridge_mm.max()
+    height_mm, top_mm = heights.height_mm, sections.top_mm
     if scene.rim is None:
         touching = float(max(height_mm[[0, -1]].max(), height_mm[:, [0, -1]].max()) / top_mm)
     else:
-        touching = float(height_mm[scene.rim.view(bool)].max() / top_mm)
+        touching = cv2.norm(height_mm, cv2.NORM_INF, scene.rim) / top_mm
     if scene.rim is None or not scene.is_profiles:
         # With a patchy table or none, the fish's own outline can be the edge of the scan.
         stump = scene.rim is not None and sections.ridge_mm[-4] > TRUNK_LEVEL * top_mm
@@ -107,20 +112,31 @@ def _solidity(heights: Raster, level_mm: float) -> float:
     """How much of its hull the upper body fills. One fish, even a bent one, fills most."""
     upper = (heights.height_mm > level_mm).view(np.uint8)
     outlines, _ = cv2.findContours(upper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    areas = np.array([cv2.contourArea(outline) for outline in outlines])
-    large = [outlines[index] for index in np.flatnonzero(areas >= 0.15 * areas.max())]
-    return float(areas.sum() + 1) / (cv2.contourArea(cv2.convexHull(np.vstack(large))) + 1)
+    areas = [cv2.contourArea(outline) for outline in outlines]
+    least = 0.15 * max(areas)
+    large = [outline for outline, area in zip(outlines, areas, strict=True) if area >= least]
+    return (sum(areas) + 1) / (cv2.contourArea(cv2.convexHull(np.concatenate(large))) + 1)
 
 
 def _has_cliff(heights: Raster, sections: Sections) -> bool:
     """A fish on top of another ends in a long step, well inside the outline."""
-    top_mm, cell_mm = sections.ridge_mm.max(), float(np.sqrt(heights.cell_mm.prod()))
+    top_mm, cell_mm = sections.top_mm, heights.side_mm
+    lowest = cv2.erode(heights.height_mm, NEIGHBOURS)
+    # An oval's own side rises this much in its first cell, as it does from a fin.
+    own_rise = math.sqrt(cell_mm / sections.depth_mm)
+    steps = (heights.height_mm - lowest > max(0.15, own_rise) * top_mm) & (lowest > 0.35 * top_mm)
+    least_count = 0.25 * sections.length_mm / cell_mm
+    if np.count_nonzero(steps) <= least_count:
+        return False
     trunk = (heights.height_mm > TRUNK_LEVEL * top_mm).view(np.uint8)
     inset = 2 * max(2, round(0.12 * sections.depth_mm / cell_mm)) + 1
     inside = cv2.erode(trunk, np.ones((inset, inset), np.uint8))
-    lowest = cv2.erode(heights.height_mm, NEIGHBOURS)
-    # An oval's own side rises this much in its first cell, as it does from a fin.
-    own_rise = np.sqrt(cell_mm / sections.depth_mm)
-    steep = heights.height_mm - lowest > max(0.15, own_rise) * top_mm
-    steps = np.count_nonzero(inside & steep & (lowest > 0.35 * top_mm))
-    return bool(steps * cell_mm > 0.25 * sections.length_mm)
+    return bool(np.count_nonzero(inside[steps]) > least_count)
+
+
+def _has_ledge(heights: Raster, sections: Sections) -> bool:
+    """One fish bulges everywhere above its fins. Under another, it shows as a narrow ledge."""
+    hollow_mm = cv2.blur(heights.height_mm, (3, 3)) - heights.height_mm
+    above_fins = cv2.erode(heights.height_mm, NEIGHBOURS) > 0.12 * sections.top_mm
+    count = np.count_nonzero(above_fins & (hollow_mm > 0.015 * sections.top_mm))
+    return bool(count * heights.side_mm > 0.25 * sections.length_mm)

@@ -8,7 +8,7 @@ from pydantic import Field
 from catchline.core.method import Options
 from catchline.learn.arrays import Floats
 from catchline.stations.fish.body import Body
-from catchline.stations.fish.heights import MISSING, Raster, despiked
+from catchline.stations.fish.heights import MISSING, despiked
 
 # Sections are resampled to the paper's sensor, since a filter's reach depends on the pitch.
 _PITCH_MM = 0.16
@@ -77,6 +77,6 @@ def ridge_inputs(sides: list[Body], options: RidgeOptions) -> Floats:
     fine = body.scene.fine(corners_mm[0], corners_mm[1], _PITCH_MM)
     height_mm = despiked(fine.height_mm)
     height_mm[height_mm == MISSING] = np.nan
-    sections = Raster(height_mm, fine.origin_mm, fine.cell_mm).at(x_mm, y_mm, 0.0)
-    sections = np.where(np.isnan(sections), body.heights.at(x_mm, y_mm, 0.0), sections)
+    sections = fine._replace(height_mm=height_mm).at(x_mm, y_mm)
+    sections = np.where(np.isnan(sections), body.heights.at(x_mm, y_mm), sections)
     return np.append(ridge_line(sections.astype(float), options), body.length_mm)

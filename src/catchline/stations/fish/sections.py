@@ -1,22 +1,26 @@
 """A fish as a row of cross-sections from snout to tail."""
 
-from dataclasses import dataclass, replace
+import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.heights import Grid, Raster, Scene
+from catchline.stations.fish.heights import Grid, Raster, Scene, as_grid
 
 # The trunk stands above this share of the fish's thickness.
 TRUNK_LEVEL = 0.2
+_JUST_INSIDE = np.array([0.012, 0.988])
 _TINY = 1e-9 * np.eye(3)
-NO_FISH = "No fish: nothing as large as one stands above the belt. Check the trigger and the scale."
+NO_FISH = (
+    "No fish: nothing as large as one stands above the belt. Check the trigger, and that the "
+    "heights are in millimetres."
+)
 
 
-@dataclass(frozen=True)
-class Sections:
+class Sections(NamedTuple):
     """One entry for each slice across the fish, in the head's frame."""
 
     along_mm: Floats
@@ -26,6 +30,8 @@ class Sections:
     ridge_mm: Floats
     # Where the ridge lies, across.
     crest_mm: Floats
+    # The ridge's highest point.
+    top_mm: float
     # Along the midline, to the end of what shows of the tail.
     length_mm: float
     # The same, to where the trunk thins into the tail fin.
@@ -53,98 +59,98 @@ class Sections:
         thickness_mm[:thickest] = 2 * self.ridge_mm[:thickest] - top_mm
         return np.asarray(np.pi / 4 * self.width_mm * np.maximum(thickness_mm, 0))
 
-    def end_sizes(self, scene: Scene) -> Floats:
-        """The sections just inside each end, as shares of the largest."""
+    def end_sizes(self, scene: Scene) -> list[float]:
+        """The sections just inside the ends, as shares of the largest, the smaller first."""
         # One side seen without a belt floats, so its thinnest part stands for the belt.
         floats = scene.rim is None and scene.unlay is None
-        sizes = self.width_mm * (self.ridge_mm - 0.9 * floats * self.ridge_mm.min())
-        inside_mm = np.array([0.012, 0.988]) * self.along_mm[-1]
-        return np.asarray(np.interp(inside_mm, self.along_mm, sizes) / sizes.max())
+        sizes = self.width_mm * (self.ridge_mm - (0.9 * self.ridge_mm.min() if floats else 0))
+        ends = np.interp(_JUST_INSIDE * self.along_mm[-1], self.along_mm, sizes) / sizes.max()
+        return sorted(ends.tolist())
 
     def at(self, values: Floats, shares: Floats) -> Floats:
         """Values at shares of the length."""
         return np.interp(shares * self.length_mm, self.along_mm, values)
 
     def from_snout(self, shift_mm: float) -> "Sections":
-        return replace(self, along_mm=self.along_mm - shift_mm, length_mm=self.length_mm - shift_mm)
+        return self._replace(along_mm=self.along_mm - shift_mm, length_mm=self.length_mm - shift_mm)
 
     def head_outline(self, along_mm: Floats) -> tuple[Floats, Floats]:
         """The midline and half depth as parabolas, which cannot wiggle like a groove."""
-        near = (self.along_mm >= 0.7 * along_mm[0]) & (self.along_mm <= along_mm[-1])
+        near = slice(*self.along_mm.searchsorted((0.7 * along_mm[0], along_mm[-1])).tolist())
         outline = np.array([self.centre_mm[near], self.width_mm[near] / 2]).T
         terms = parabola(self.along_mm[near] / self.length_mm, outline)
-        centre_mm, half_depth_mm = (powers(along_mm / self.length_mm) @ terms).T
+        centre_mm, half_depth_mm = terms.T @ _powers(along_mm / self.length_mm)
         return centre_mm, np.maximum(half_depth_mm, 1.0)
 
 
-def powers(x: Floats) -> Floats:
-    return np.array([x**0, x, x * x]).T
+def _powers(x: Floats) -> Floats:
+    return np.array([x**0, x, x * x])
 
 
-def parabola(x: Floats, y: Floats, weights: Floats | None = None) -> Floats:
-    """Least-squares terms for `powers`, at a fraction of `np.polyfit`'s overhead."""
-    design = powers(x)
-    weighted = design.T if weights is None else design.T * weights
-    terms = cv2.solve(weighted @ design + _TINY, (weighted @ y).reshape(3, -1))[1]
+def parabola(x: Floats, y: Floats, weights: Floats | float = 1.0) -> Floats:
+    """Least-squares terms in 1, x and x squared, at a fraction of `np.polyfit`'s overhead."""
+    design = _powers(x)
+    weighted = design * weights
+    terms = cv2.solve(weighted @ design.T + _TINY, weighted @ y.reshape(len(y), -1))[1]
     return np.asarray(terms, float).reshape(3, *y.shape[1:])
 
 
 def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
     """The sections, the snout's rough position, and the head's axes: along, then across."""
-    cell_mm = float(np.sqrt(heights.cell_mm.prod()))
+    cell_mm = heights.side_mm
     turned, corner_mm, axes = _upright(heights, cell_mm)
-    ridge = turned.max(axis=1)
+    rows, crest = np.arange(len(turned)), turned.argmax(axis=1)
+    ridge = turned[rows, crest]
     top_mm = float(ridge.max())
-    core = turned > 0.6 * ridge[:, None]
-    across = np.arange(turned.shape[1], dtype=np.float32)
-    width = core @ np.ones_like(across)
-    centre = core @ across / np.maximum(width, 1)
+    core = as_grid(turned > (0.6 * ridge)[:, None])
+    width = np.vecdot(core, core)
+    centre = core @ np.arange(core.shape[1], dtype=np.float32) / np.maximum(width, 1)
 
-    trunk = np.flatnonzero(ridge > TRUNK_LEVEL * top_mm)
+    trunk = (ridge > TRUNK_LEVEL * top_mm).nonzero()[0]
     if len(trunk) < 12:
         raise InputError(NO_FISH)
     first, last = int(trunk[0]), int(trunk[-1])
-    near, far = (int(share * (last - first)) for share in (0.1, 0.35))
+    near, far = int(0.1 * (last - first)), int(0.35 * (last - first))
     # A fish seen without a belt floats, so levels count from its thinnest part.
     base_mm = 0.8 * float(ridge[first + near : last - near].min())
     upper_mm = (base_mm + top_mm) / 2 + 0.05 * top_mm
     bulk = (width * np.maximum(ridge - base_mm, 0) ** 2)[first : last + 1]
-    taper = float(np.log((bulk[near:far].sum() + 1) / (bulk[::-1][near:far].sum() + 1)))
+    taper = math.log((bulk[near:far].sum() + 1) / (bulk[::-1][near:far].sum() + 1))
     sample = turned[first:last:3].T
     brim = _brim(sample)
     valleys = ((brim - sample > 0.1 * top_mm) & (brim > upper_mm)).any(axis=0)
-    order = np.arange(len(ridge))
     if taper < 0:
-        order, first, last = order[::-1], len(ridge) - 1 - last, len(ridge) - 1 - first
+        rows, first, last = rows[::-1], len(ridge) - 1 - last, len(ridge) - 1 - first
     # The tail fin carries on from the trunk, though never for long.
-    tail = ridge[order[last : last + int(0.28 * (last - first))]] > 0
-    end = last + (len(tail) if tail.all() else int(tail.argmin()))
-    order = order[first:end]
-    ridge_mm, width_mm = ridge[order].astype(float), width[order] * np.float64(cell_mm)
-    points_mm = np.array([order, centre[order]]).T * cell_mm
+    tail = ridge[rows[last : last + int(0.28 * (last - first))]].tolist()
+    rows = rows[first : last + next((i for i, mm in enumerate(tail) if mm <= 0), len(tail))]
+    ridge_mm = ridge[rows].astype(float)
+    points_mm = np.array([rows, centre[rows], crest[rows], width[rows]]) * cell_mm
+    points_mm, crest_mm, width_mm = points_mm[:2], points_mm[2], points_mm[3]
 
-    shares = np.arange(len(order)) / len(order)
-    terms = parabola(shares, points_mm[:, 1], width_mm * ridge_mm**2)
-    slopes = (terms[1] + 2 * terms[2] * shares) / (len(order) * cell_mm)
-    stretch = np.sqrt(1 + slopes**2)
+    shares = np.arange(len(rows)) / len(rows)
+    _, slope, curve = parabola(shares, points_mm[1], width_mm * ridge_mm**2) / (len(rows) * cell_mm)
+    stretch = np.hypot(1, slope + 2 * curve * shares)
+    width_mm /= stretch
 
-    head = points_mm[int(0.03 * len(order)) : int(0.4 * len(order)) + 2]
-    offsets = head - head.sum(axis=0) / len(head)
-    along = offsets[:, 0] @ offsets
-    along *= np.sign(points_mm[-1, 0] - points_mm[0, 0]) / np.hypot(*along)
-    frame = np.array([along, [-along[1], along[0]]])
-    local_mm = (points_mm - (head[0] - offsets[0])) @ frame.T
-    tip_mm = head[0] - offsets[0] + local_mm[0, 0] * along
+    head = points_mm[:, int(0.03 * len(rows)) : int(0.4 * len(rows)) + 2]
+    middle_mm = head.sum(axis=1, keepdims=True) / head.shape[1]
+    offsets = head - middle_mm
+    x, y = (offsets @ offsets[0]).tolist()
+    frame = np.array([[x, y], [-y, x]]) / math.copysign(math.hypot(x, y), rows[1] - rows[0])
+    along_mm, centre_mm = frame @ (points_mm - middle_mm)
+    tip_mm = middle_mm[:, 0] + along_mm[0] * frame[0]
     sections = Sections(
-        along_mm=np.maximum.accumulate(local_mm[:, 0] - local_mm[0, 0]),
-        centre_mm=local_mm[:, 1],
-        width_mm=width_mm / stretch,
+        along_mm=np.maximum.accumulate(along_mm - along_mm[0]),
+        centre_mm=centre_mm,
+        width_mm=width_mm,
         ridge_mm=ridge_mm,
-        crest_mm=local_mm[:, 1] + (turned.argmax(axis=1) - centre)[order] * cell_mm * along[0],
+        crest_mm=centre_mm + (crest_mm - points_mm[1]) * frame[0, 0],
+        top_mm=top_mm,
         length_mm=float(stretch[1:].sum() * cell_mm),
         trunk_mm=float(stretch[: last - first].sum() * cell_mm),
-        depth_mm=float((width_mm / stretch)[ridge_mm > 0.6 * top_mm].max()),
-        tail_mm=corner_mm + points_mm[-1] @ axes,
+        depth_mm=float(width_mm[ridge_mm > 0.6 * top_mm].max()),
+        tail_mm=corner_mm + points_mm[:, -1] @ axes,
         upper_mm=upper_mm,
         taper=abs(taper),
         waist=float((_brim(bulk) - bulk).max() / bulk.max()),
@@ -164,19 +170,15 @@ def _upright(heights: Raster, cell_mm: float) -> tuple[Grid, Floats, Floats]:
     moments = cv2.moments(heights.height_mm * heights.height_mm)
     if not moments["m00"]:
         raise InputError(NO_FISH)
-    step, pitch = heights.cell_mm
-    xx, yy, xy = (
-        moments["mu02"] * step**2,
-        moments["mu20"] * pitch**2,
-        moments["mu11"] * step * pitch,
+    step, pitch = heights.cell_mm.tolist()
+    angle = 0.5 * math.atan2(
+        2 * moments["mu11"] * step * pitch, moments["mu02"] * step**2 - moments["mu20"] * pitch**2
     )
-    angle = 0.5 * np.arctan2(2 * xy, xx - yy)
-    axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-    left, top, width, height = cv2.boundingRect((heights.height_mm > 0).view(np.uint8))
-    box = np.array(
-        [[row, column] for row in (top, top + height) for column in (left, left + width)]
-    )
-    reach = (heights.origin_mm + (box - 0.5) * heights.cell_mm) @ axes.T
-    low = reach.min(axis=0) - cell_mm
-    rows, columns = ((reach.max(axis=0) - low) / cell_mm + 3).astype(int).tolist()
-    return heights.turned(low @ axes, axes * cell_mm, (rows, columns)), low @ axes, axes
+    cosine, sine = math.cos(angle), math.sin(angle)
+    axes = np.array([[cosine, sine], [-sine, cosine]])
+    left, top, columns, rows = cv2.boundingRect((heights.height_mm > 0).view(np.uint8))
+    middle = np.array([top + (rows - 1) / 2, left + (columns - 1) / 2])
+    size_mm = np.abs(axes) @ (rows * step, columns * pitch)
+    corner_mm = heights.origin_mm + middle * heights.cell_mm - (size_mm / 2 + cell_mm) @ axes
+    rows, columns = (int(side_mm / cell_mm) + 4 for side_mm in size_mm.tolist())
+    return heights.turned(corner_mm, axes * cell_mm, (rows, columns)), corner_mm, axes

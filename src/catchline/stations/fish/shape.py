@@ -1,5 +1,6 @@
 """The head's length as the body's shape suggests it."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -39,7 +40,7 @@ def outline_of(body: Body) -> Floats:
     sections = body.sections
     sizes_mm = [sections.at(values, _STATIONS) for values in (sections.width_mm, sections.ridge_mm)]
     shares = np.concatenate([*sizes_mm, [sections.trunk_mm]]) / body.length_mm
-    return np.append(shares, np.log(body.length_mm))
+    return np.concatenate([shares, [math.log(body.length_mm)]])
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,16 @@ Ahead of the edge lies the smooth cover, and ahead of that the preopercle's riva
 the base of the pectoral fin may make a short arc, and then the flank is plain.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from catchline.learn.arrays import Floats
 from catchline.stations.fish.body import FLANK_SHARES, Body
 from catchline.stations.fish.groove import Arcs, Edge
+from catchline.stations.fish.heights import Grid
 from catchline.stations.fish.shape import Guess, any_fish, outline_of
 
 # Zones, as multiples of the head's length.
@@ -22,17 +24,18 @@ _BOUNDS = np.searchsorted(
 ).ravel()
 _IN_VIEW = _BOUNDS[::2] < _BOUNDS[1::2]
 # Plain skin reaches a clarity of about 0.3 by chance.
-FAINT = 0.33
-_LOG_ODDS = ([0.25, 0.45, 0.9], [-3.2, 0.9, 3.3])
+_FAINT = 0.33
+_LOG_ODDS = np.array([[0.25, 0.45, 0.9], [-3.2, 0.9, 3.3]])
 # An edge claims the chances within this share of its own position.
-CLAIM = 0.1
+_CLAIM = 0.1
+# The middle of the eye lies at about a third of the head.
+_LATEST_EYE = 0.38
 _MAX_EDGES = 3
 # The odds that a body of a familiar shape belongs to another species, with another head.
 _STRANGERS = 0.1
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(NamedTuple):
     """All that the default method needs of one fish."""
 
     outline: Floats
@@ -44,6 +47,8 @@ class Sighting:
     along_mm: Floats
     likelihood: Floats
     edges: tuple[Edge, ...]
+    # Those of the edges that may be the preopercle's.
+    suspects: tuple[Edge, ...]
 
     def chances(self, guess: Guess) -> Floats:
         prior = guess.density(self.along_mm) + _STRANGERS * self.guess.density(self.along_mm)
@@ -51,30 +56,30 @@ class Sighting:
         return weights / float(weights.sum())
 
     def claim(self, edge: Edge) -> NDArray[np.bool_]:
-        return np.abs(self.along_mm - edge.apex_mm) < CLAIM * edge.apex_mm
+        return np.abs(self.along_mm - edge.apex_mm) < _CLAIM * edge.apex_mm
 
 
 def sight(body: Body) -> Sighting:
     arcs = Arcs(body.flank)
     clarity = arcs.clarity
-    clearest = np.maximum.reduceat(np.append(clarity, 0), _BOUNDS)[::2]
+    clearest = np.maximum.reduceat(np.concatenate([clarity, [0]]), _BOUNDS)[::2]
     preopercle, cover, pectoral, trunk = np.maximum(clearest * _IN_VIEW, 0).reshape(-1, 4).T
     likelihood = np.exp(
         np.interp(clarity, *_LOG_ODDS)
         + 4 * np.minimum(preopercle, 0.8)
         - 8 * np.maximum(cover - np.maximum(clarity, 0.4), 0)
         - 12 * np.maximum(pectoral - np.maximum(0.6 * clarity, 0.38), 0)
-        - 14 * np.minimum(np.maximum(trunk - FAINT, 0), 0.3)
+        - 14 * np.minimum(np.maximum(trunk - _FAINT, 0), 0.3)
     )
 
     guess, along_mm = any_fish(body), body.flank.along_mm
-    unclaimed = likelihood * guess.density(along_mm) * (clarity > FAINT)
+    unclaimed = likelihood * guess.density(along_mm) * (clarity > _FAINT)
     least = 0.02 * unclaimed.max()
     edges: list[Edge] = []
     while len(edges) < _MAX_EDGES and unclaimed.max() > least:
         column = int(unclaimed.argmax())
         edges.append(arcs.trace(column))
-        unclaimed[np.abs(along_mm / along_mm[column] - 1) < 1.2 * CLAIM] = 0
+        unclaimed[np.abs(along_mm / along_mm[column] - 1) < 1.2 * _CLAIM] = 0
     return Sighting(
         outline_of(body),
         body.length_mm,
@@ -83,4 +88,19 @@ def sight(body: Body) -> Sighting:
         along_mm,
         likelihood,
         tuple(edges),
+        tuple(e for e in edges if _may_be_preopercle(arcs.hollowness, along_mm / e.apex_mm)),
     )
+
+
+def _may_be_preopercle(hollowness: Grid, heads: Floats) -> bool:
+    """If the true edge is unseen, its smooth cover follows this one, and the eye lies far back.
+
+    `heads` is each column's position, as a multiple of this edge's.
+    """
+    # The filters ring in the last few columns.
+    near_start, near_end, far_start, far_end = heads[:-4].searchsorted((1.1, 1.3, 1.34, 1.75))
+    near, far = hollowness[:, near_start:near_end], hollowness[:, far_start:far_end]
+    if np.vdot(near, near) * far.size >= np.vdot(far, far) * near.size:
+        return False
+    bulge = -cv2.blur(hollowness, (5, 7)).min(axis=0) * ((heads > 0.2) & (heads < 0.6))
+    return bool(heads[bulge.argmax()] > _LATEST_EYE)

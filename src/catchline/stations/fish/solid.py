@@ -4,89 +4,113 @@ Such a fish may be curled towards the viewer, with its paired fins standing out.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.polynomial import Polynomial
+from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats, Indices
 from catchline.stations.fish.gridding import cubes
-from catchline.stations.fish.heights import median
+from catchline.stations.fish.heights import Grid, Points, as_grid, median, quantile
 from catchline.stations.fish.sections import NO_FISH
 
 _SLICES = 24
+# The spine is followed in this many straight steps, and looked up by the nearest.
+_STEPS = 4000
 # Whatever stands out further than this many half thicknesses is a fin.
 _FIN = 1.12
 
 
-def slices_of(along: Floats) -> Indices:
-    return np.asarray(_SLICES * (along - along.min()) / (np.ptp(along) + 1e-6), np.intp)
+def sliced(points: Points, least_count: int) -> list[Points]:
+    """The slices across x that hold enough points."""
+    slices = _slices_of(points[0])
+    ends = np.bincount(slices).cumsum()[:-1]
+    parts = np.split(points.take(slices.astype(np.uint8).argsort(stable=True), 1), ends, axis=1)
+    return [part for part in parts if part.shape[1] >= least_count]
 
 
-def laid_out(points: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
-    """The upper side as x, y and height, and the way back. In `points`, x runs along the fish."""
+def _slices_of(along_mm: Grid) -> Indices:
+    scale = _SLICES / (1.00001 * float(np.ptp(along_mm)) + 1e-6)
+    return np.asarray((along_mm - along_mm.min()) * scale, np.intp)
+
+
+def laid_out(points: Points) -> list[tuple[Points, Callable[[Floats], Floats]]]:
+    """Each side as x, y and height, and the way back. In `points`, x runs along the fish."""
     places, middles, halves = _slice_sizes(points)
-    spine = Polynomial.fit(places, middles, 3, w=np.sqrt(halves + 0.1 * halves.max()))
-    x_mm = np.linspace(points[:, 0].min(), points[:, 0].max(), 500)
-    angles = np.arctan(spine.deriv()(x_mm))
-    arc_mm = x_mm[0] + np.cumsum((x_mm[1] - x_mm[0]) / np.cos(angles))
+    spine = np.polyfit(places, middles, 3, w=np.sqrt(halves + 0.1 * halves.max()))
+    x_mm = np.linspace(float(points[0].min()), float(points[0].max()), _STEPS)
+    step_mm, z_mm = float(x_mm[1] - x_mm[0]), np.polyval(spine, x_mm)
+    angles = np.arctan(np.polyval(np.polyder(spine), x_mm))
+    arc_mm = x_mm[0] + np.cumsum(step_mm / np.cos(angles))
+    frames = as_grid([x_mm, z_mm, np.cos(angles), np.sin(angles)])
 
     # Newton's steps to the nearest point of the spine.
-    foot_mm = points[:, 0]
+    foot_mm = points[0]
     for _ in range(2):
-        angle = np.interp(foot_mm, x_mm, angles)
-        cosine, sine = np.cos(angle), np.sin(angle)
-        ahead, above = points[:, 0] - foot_mm, points[:, 2] - spine(foot_mm)
+        step = ((foot_mm - float(x_mm[0])) / step_mm + 0.5).astype(np.intp).clip(0, _STEPS - 1)
+        x, z, cosine, sine = (row[step] for row in frames)
+        ahead, above = points[0] - x, points[2] - z
         slip, out_mm = ahead * cosine + above * sine, above * cosine - ahead * sine
-        along_mm = np.interp(foot_mm, x_mm, arc_mm) + slip
-        foot_mm = np.clip(foot_mm + slip * cosine, x_mm[0], x_mm[-1])
-    straight = np.column_stack([along_mm, points[:, 1], out_mm])
+        foot_mm = x + slip * cosine
+    straight = np.array([as_grid(arc_mm)[step] + slip, points[1], out_mm])
 
     places, _, halves = _slice_sizes(straight)
     widest = np.asarray(cv2.dilate(halves[None], np.ones((1, 3), np.uint8)), float)[0]
-    reach_mm, slack_mm = np.interp(along_mm, places, widest), 0.15 * halves.max()
-    # The far side would show through wherever the near side's points are sparse.
-    upper = out_mm > -slack_mm
-    fin = out_mm > _FIN * reach_mm + slack_mm / 2
-    # Near a standing fin, whatever has skin beneath it is that fin's root.
-    slices = slices_of(along_mm)
-    finned = np.bincount(slices, fin) > 0.005 * np.bincount(slices)
-    near_fin = np.convolve(finned, np.ones(3), "same")[slices] > 0
-    cells = cubes(straight[:, :2], np.ptp(along_mm) / 150)
-    skin_mm = np.full(cells.max() + 1, np.inf)
-    flank = out_mm > 0.6 * reach_mm
-    np.minimum.at(skin_mm, cells[flank], out_mm[flank])
-    upper &= ~(fin | near_fin & (out_mm > skin_mm[cells] + slack_mm))
-
+    reach_mm, slack_mm = (
+        as_grid(np.interp(arc_mm, places, widest))[step],
+        0.15 * float(halves.max()),
+    )
     # The stiff head stays level, and the tail sags.
     thickest = int(halves.argmax())
-    head = slice(thickest) if thickest < len(halves) / 2 else slice(thickest, None)
-    halves[head] = halves[thickest]
+    halves[slice(thickest) if thickest < len(halves) / 2 else slice(thickest, None)] = halves.max()
     sag = np.interp(arc_mm, places, halves)[None]
-    lift_mm = np.asarray(cv2.GaussianBlur(sag, (0, 0), 25), float)[0] + slack_mm / 2
-    straight[:, 2] += np.interp(along_mm, arc_mm, lift_mm)
+    lift_mm = as_grid(cv2.GaussianBlur(as_grid(sag), (0, 0), _STEPS / 20))[0] + slack_mm / 2
 
-    def back(laid: Floats) -> Floats:
-        foot, turn, lift = (np.interp(laid[:, 0], arc_mm, row) for row in (x_mm, angles, lift_mm))
-        out = laid[:, 2] - lift
-        x, z = foot - out * np.sin(turn), spine(foot) + out * np.cos(turn)
-        return np.column_stack([x, laid[:, 1], z])
+    def back(up: int, laid: Floats) -> Floats:
+        x, z, turn, lift = (
+            np.interp(laid[0], arc_mm, row) for row in (x_mm, z_mm, angles, lift_mm)
+        )
+        out = up * (laid[2] - lift)
+        return np.array([x - out * np.sin(turn), laid[1], z + out * np.cos(turn)])
 
-    return straight[upper], back
+    slices, (cells, _) = (
+        _slices_of(straight[0]),
+        cubes(straight[:2], float(np.ptp(straight[0])) / 150),
+    )
+    sides: list[tuple[Points, Callable[[Floats], Floats]]] = []
+    for up in (1, -1):
+        skin = _is_skin(up * out_mm, reach_mm, slack_mm, slices, cells)
+        straight[2] = up * out_mm + lift_mm[step]
+        sides.append((straight.compress(skin, 1), partial(back, up)))
+    return sides
 
 
-def _slice_sizes(points: Floats) -> Floats:
+def _is_skin(
+    out_mm: Grid, reach_mm: Grid, slack_mm: float, slices: Indices, cells: Indices
+) -> NDArray[np.bool_]:
+    """Neither a fin, nor the far side, which would show wherever the near side is sparse."""
+    fin = out_mm > _FIN * reach_mm + slack_mm / 2
+    # Near a standing fin, whatever has skin beneath it is that fin's root.
+    counts = np.bincount(slices)
+    finned = np.bincount(slices[fin], minlength=len(counts)) > 0.005 * counts
+    near_fin = (np.convolve(finned, np.ones(3), "same") > 0)[slices]
+    skin_mm = np.full(cells.max() + 1, np.inf, np.float32)
+    flank = (out_mm > 0.6 * reach_mm).nonzero()[0]
+    np.minimum.at(skin_mm, cells[flank], out_mm[flank])
+    return (out_mm > -slack_mm) & ~(fin | near_fin & (out_mm > skin_mm[cells] + slack_mm))
+
+
+def _slice_sizes(points: Points) -> Floats:
     """Each slice's x, middle z and half thickness, by quantiles that fins cannot sway."""
-    sample = points[:: len(points) // 30_000 + 1]
-    slices, sizes = slices_of(sample[:, 0]), []
-    for index in np.flatnonzero(np.bincount(slices) >= 10):
-        x, y, z = sample[slices == index].T
+    sizes = []
+    for x, y, z in sliced(points[:, :: points.shape[1] // 30_000 + 1], 10):
         aside = np.abs(y - median(y))
         flanks = z[aside <= 0.5 * median(aside)]
-        middle = float(np.mean(np.quantile(flanks, [0.3, 0.7])))
-        sizes.append((median(x), middle, np.quantile(np.abs(flanks - middle), 0.25)))
+        middle = (quantile(flanks, 0.3) + quantile(flanks, 0.7)) / 2
+        sizes.append((median(x), middle, quantile(np.abs(flanks - middle), 0.25)))
     if len(sizes) < _SLICES / 2:
         raise InputError(NO_FISH)
     table = np.array(sizes).T.copy()
