@@ -70,7 +70,9 @@ def _cases(folder: Path, scale: int) -> Iterator[tuple[str, Job, dict[str, Job]]
 
     header = ["back", "weight_g", "sex", "group"]
     weights_g = rng.uniform(90, 300, 1000 * scale).round(1).tolist()
-    rows = [[photo.name, weight_g, "male", "lot 1"] for weight_g in weights_g]
+    rows = [[f"{n}.jpg", weight_g, "male", "lot 1"] for n, weight_g in enumerate(weights_g)]
+    for n in range(len(rows)):
+        (folder / f"{n}.jpg").touch()
     for suffix, peer in ((".csv", pd.read_csv), (".xlsx", pd.read_excel)):
         sheet = folder / f"sheet{suffix}"
         write_table(sheet, header, rows)

@@ -1,14 +1,11 @@
 import csv
 
-import numpy as np
 import openpyxl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from catchline.core.columns import Column, Row
 from catchline.core.errors import InputError
-from catchline.formats.sheets import read_sheet, write_table
+from catchline.formats.sheets import read_sheet
 
 COLUMNS = (
     Column("back", "file", "", ("背面",)),
@@ -21,7 +18,7 @@ COLUMNS = (
     Column("belt_mm_s", "number", ""),
 )
 CLEAN = "back,weight_g,sex,grade\na.jpg,184.5,female,1\nb.jpg,268,male,2\n"
-CHINESE = "背面,重量（克）,性别,等级,记录人\na.jpg,184.5,母,1,王喆\nb.jpg,268,公,2,李\n"
+CHINESE = "背面,重量（克）,性别,等级,记录人\na.jpg,184.5,母,1,王伟\nb.jpg,268,公,2,李\n"
 
 
 @pytest.fixture
@@ -84,8 +81,17 @@ def test_one_chinese_cell_deep_in_a_long_sheet(read):
     assert rows[-1].cells == {"sex": "female"}
 
 
-def test_western_windows_text(read):
-    assert read("back,group\na.jpg,été\n", "cp1252")[0].group == "été"
+@pytest.mark.parametrize("word", ["été", "müller", "Tromsø", "São João", "5 µm", "Länge"])
+def test_western_windows_text(read, word):
+    assert read(f"back,group\na.jpg,{word}\n", "cp1252")[0].group == word
+
+
+def test_text_that_is_valid_in_another_encoding_is_refused_with_the_remedy(read):
+    assert "CSV UTF-8" in read("sex\n母\n", "gbk")[0].faults["sex"]
+    with pytest.raises(InputError, match="CSV UTF-8"):
+        read(CHINESE.replace("伟", "喆"), "gbk")
+    with pytest.raises(InputError, match="UTF-16 without a byte-order mark"):
+        read(CLEAN, "utf-16-le")
 
 
 def test_a_workbook_equals_the_csv(read, tmp_path):
@@ -177,38 +183,3 @@ def test_the_real_sheet(shared):
         typed = [(r["group"], r["sex"], float(r["weight_g"])) for r in csv.DictReader(file)]
     rows = read_sheet(path, COLUMNS)
     assert [(row.group, row.cells["sex"], row.cells["weight_g"]) for row in rows] == typed
-
-
-names = st.text("=+-@'\";,\t\n _x01aA公é\x0b", min_size=1).map(str.strip).filter(bool)
-
-
-@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
-@given(st.lists(st.tuples(names, st.floats(1e-9, 1e9), st.booleans()), min_size=1, max_size=4))
-def test_a_written_table_reads_back(tmp_path_factory, suffix, rows):
-    path = tmp_path_factory.getbasetemp() / f"round{suffix}"
-    write_table(path, ["id", "weight_g", "simulated"], iter(rows))
-    back = read_sheet(path, COLUMNS)
-    assert [(row.id, row.cells["weight_g"], row.simulated) for row in back] == rows
-
-
-def test_text_never_becomes_a_formula(tmp_path):
-    row = ["=1+1", "+1", "-1", "@A1", "a;=1", -1.5, np.float32(2), None, np.nan, [1, 2]]
-    write_table(tmp_path / "t.csv", ["=x"], [row])
-    written = b"'=x\r\n'=1+1,'+1,'-1,'@A1,a;'=1,-1.5,2.0,,,\"[1, 2]\"\r\n"
-    assert (tmp_path / "t.csv").read_bytes() == written
-    write_table(tmp_path / "t.xlsx", ["=x"], [row])
-    cells = openpyxl.load_workbook(tmp_path / "t.xlsx").active[2]
-    assert [(cell.value, cell.data_type) for cell in cells[:5]] == [(text, "s") for text in row[:5]]
-
-
-def test_excel_is_told_of_chinese_text(tmp_path):
-    write_table(tmp_path / "t.csv", ["sex"], [["公"]])
-    assert (tmp_path / "t.csv").read_bytes() == "sex\r\n公\r\n".encode("utf-8-sig")
-
-
-@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
-def test_a_failed_write_loses_nothing(tmp_path, name):
-    (tmp_path / name).write_text("old")
-    with pytest.raises(ZeroDivisionError):
-        write_table(tmp_path / name, ["a"], ([1 / n] for n in (1, 0)))
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

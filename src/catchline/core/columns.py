@@ -16,6 +16,7 @@ _FLAG_WORDS = {
     True: ("1", "true", "t", "yes", "y", "是", "有", "真", "✓", "√"),
     False: ("0", "false", "f", "no", "n", "否", "无", "没有", "假"),
 }
+_BARE = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _QUANTITY = re.compile(r"([-+]?[\d.,][\d.,' ]{0,40}?(?:[eE][-+]?\d+)?) ?((?:[^\W\d]|%)\D*)?")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ ,.']\d{3})+")
@@ -69,11 +70,16 @@ class Column:
             if typed in map(_spelling, (str(value), *spellings)):
                 return value
         expected = "1 or 0" if self.kind == "flag" else " or ".join(self.spellings)
-        raise InputError(f"{self.name} should be {expected}, but is {text[:40]!r}. Correct it.")
+        remedy = "" if text.isascii() else ' If you typed otherwise, save the sheet as "CSV UTF-8".'
+        raise InputError(
+            f"{self.name} should be {expected}, but is {text[:40]!r}. Correct it.{remedy}"
+        )
 
     def _number(self, text: str, factor: float, decimal_mark: str | None) -> float:
         number = math.nan
-        if typed := _QUANTITY.fullmatch(normalize("NFKC", text).replace("−", "-")):
+        if factor == 1 and decimal_mark != "," and _BARE.fullmatch(text):
+            number = float(text)
+        elif typed := _QUANTITY.fullmatch(normalize("NFKC", text).replace("−", "-")):
             digits, unit = typed.groups()
             if unit:
                 factor = UNITS.get(self.unit or "", {}).get(plain(unit), math.nan)

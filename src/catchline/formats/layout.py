@@ -2,9 +2,7 @@
 
 import math
 import re
-from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
@@ -12,12 +10,16 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.formats import limits
+from catchline.formats.bare_numbers import bare_numbers
 from catchline.formats.dialect import CLOCK, Dialect, usual_width
+from catchline.formats.lines import Lines
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[mµμuk]?(s|V|A|N|Pa)|[mcµμu]?m|g|(?i:sec(ond)?s?|volts?|counts?)|-?"
 )
 _STARTS_AS_NUMBER = re.compile(r'[\s"]*[-+.]?\d')
+_DIGIT = re.compile(r"\d")
+_NO_NUMBER = re.compile(r"^[A-Za-z#]+\d*$|[ :=/\\_]|\d-\d+-\d|\d\.\d\d?\.\d{4}$")
 
 
 class Layout:
@@ -86,7 +88,12 @@ class Layout:
         return bool(count) and len(numbers) == self.width and not line.startswith("#")
 
     def check_ends(self, lines: Sequence[str], span: range) -> None:
-        """One line may be cut at each end. Many more are rows that would be lost."""
+        """One line may be cut at each end. Garbled lines, or many cut ones, are lost rows."""
+        # A digit completes a number that was cut, such as "e-05" or "1.5e".
+        for at, completed in ((span.start - 1, "0{}"), (span.stop, "{}0")):
+            line = lines[at] if 0 <= at < len(lines) else ""
+            if self._is_garbled(line) and not self.row(completed.format(line)):
+                raise self._damage(lines, at)
         for outside in (range(span.start), range(span.stop, len(lines))):
             damaged = (
                 at
@@ -96,6 +103,16 @@ class Layout:
             if (third := next(islice(damaged, 2, None), None)) is not None:
                 raise self._damage(lines, third)
 
+    def _is_garbled(self, line: str) -> bool:
+        """Whether a line that is no row is as wide as one, and all numbers or nearly."""
+        cells = [cell.strip() for cell in self.dialect.split(line)]
+        odd = [cell for cell in cells if self.dialect.number(cell) is None]
+        if len(cells) < self.needed or not _DIGIT.search(line):
+            return False
+        if len(odd) == len(cells) and (self.width > 1 or _is_quantity(line)):
+            return False
+        return all(map(_is_garbled_number, odd))
+
     def _damage(self, lines: Sequence[str], at: int) -> InputError:
         return InputError(
             f"Line {at + 1} is {lines[at][:60]!r}, but the other lines hold "
@@ -103,45 +120,30 @@ class Layout:
             "Correct the line, or record again."
         )
 
-    def parse(self, lines: Sequence[str], span: range) -> NDArray[np.float64]:
-        if len(self.columns) == self.width and not self.clocks:
-            for body in self._for_numpy(lines[span.start : span.stop]):
-                with suppress(ValueError):
-                    table = np.loadtxt(
-                        body,
-                        delimiter=self.dialect.delimiter,
-                        comments=None,
-                        quotechar='"',
-                        ndmin=2,
-                    )
-                    if table.shape[1] == self.width:
-                        return table
-        values = array("d")
-        for at in span:
-            if row := self.row(lines[at]):
-                values.extend(row)
-            elif self.is_damaged(lines[at]):
-                raise self._damage(lines, at)
-        return np.frombuffer(values).reshape(-1, len(self.columns))
+    def parse(self, lines: Lines, span: range) -> NDArray[np.float64]:
+        table, count = np.empty((len(span), len(self.columns))), 0
+        bare = len(self.columns) == self.width and not self.clocks
+        for block in lines.blocks(span):
+            rows = bare_numbers(lines.utf8(block), self.dialect, self.width) if bare else None
+            if rows is None:
+                rows = self._cell_by_cell(lines, block)
+            table[count : count + len(rows)] = rows
+            count += len(rows)
+        return table[:count]
 
-    def _for_numpy(self, body: Sequence[str]) -> Iterator[Iterable[str]]:
-        """The lines in forms that NumPy may read, much faster than cell by cell."""
-        mark = self.dialect.delimiter
-        if self.dialect.decimal_comma and mark != ",":
-            body = [line.replace(",", ".") for line in body]
-        yield body
-        if mark:
-            gap, filled = mark * 2, f"{mark}nan{mark}"
-            yield (
-                f"{mark}{line}{mark}".replace(gap, filled).replace(gap, filled)[1:-1]
-                for line in body
-                if line.strip(mark)
-            )
+    def _cell_by_cell(self, lines: Lines, block: range) -> NDArray[np.float64]:
+        values: list[float] = []
+        for at, line in zip(block, lines[block.start : block.stop], strict=True):
+            if row := self.row(line):
+                values += row
+            elif self.is_damaged(line):
+                raise self._damage(lines, at)
+        return np.reshape(values, (-1, len(self.columns)))
 
     def header(self, above: Sequence[str]) -> list[str]:
         """The name of every cell of a row, from the lines above the table."""
         rows = []
-        for line in reversed(above[-50:]):
+        for line in reversed(above):
             line = line.lstrip("#%/ ")
             if self.dialect.delimiter is None:
                 line = re.sub(r" (?=[(\[])", "", line) if self.width > 1 else f'"{line}"'
@@ -170,6 +172,12 @@ class Layout:
 def _is_quantity(cell: str) -> bool:
     """Whether a cell is like "12.5 mV" or "(3.2)", unlike a date or a remark."""
     return bool(re.fullmatch(r"[-+(]?\d[\d.,]*[^\d.,]{1,6}", cell.strip()))
+
+
+def _is_garbled_number(cell: str) -> bool:
+    """Whether a cell is like "0.4x1", unlike a name, a date or a port's start-up noise."""
+    mostly_digits = 2 * len(_DIGIT.findall(cell)) >= len(cell)
+    return mostly_digits and cell.isascii() and cell.isprintable() and not _NO_NUMBER.search(cell)
 
 
 def clock_s(text: str) -> float | None:

@@ -37,29 +37,27 @@ def reading(name: Path | str, kind: str) -> Iterator[None]:
         ) from error
 
 
-def check_file(path: Path, size_limit: Limit = limits.FILE_BYTES) -> None:
+def check_file(path: Path, size_limit: Limit = limits.FILE_BYTES) -> int:
+    """The file's size in bytes."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise InputError("It is a folder or a device. Name a file.")
     if not status.st_size:
         raise InputError("The file is empty. Save it again.")
     size_limit.check(status.st_size)
+    return status.st_size
 
 
-def read_text(path: Path, size_limit: Limit, line_limit: Limit, chinese: str = "gb2312") -> str:
-    """The file's text.
-
-    Western "µs" and "°C" are valid GB18030 too, so instruments' files allow only GB2312's common
-    characters. Files that hold people's own words pass the whole set as `chinese`.
-    """
+def read_text(path: Path, size_limit: Limit, line_limit: Limit) -> str:
     from charset_normalizer import from_bytes
 
     check_file(path, size_limit)
     # The library's statistics misjudge tables, which are mostly digits. With them off, it takes
-    # the first of these encodings in which the whole file is valid.
+    # the first of these encodings in which the whole file is valid. Western "müller" and "µs" are
+    # valid GBK, but not in its common characters, GB2312.
     matches = from_bytes(
         path.read_bytes(),
-        cp_isolation=["utf_8", "utf_16", chinese, "cp1252", "latin_1"],
+        cp_isolation=["utf_8", "utf_16", "gb2312", "cp1252", "latin_1"],
         steps=1,
         chunk_size=1,
         threshold=math.inf,
@@ -69,8 +67,8 @@ def read_text(path: Path, size_limit: Limit, line_limit: Limit, chinese: str = "
     text = str(matches.best())
     if text.count("\0", 0, 4096) > min(len(text), 4096) / 4 or text.startswith("PK\x03\x04"):
         raise InputError(
-            "It is not plain text, and its name ends in no other format that is read here. "
-            "Correct its suffix, or save it as UTF-8 CSV."
+            "It is not plain text, or is UTF-16 without a byte-order mark, and its name ends in "
+            "no other format that is read here. Correct its suffix, or save it as UTF-8 CSV."
         )
     # A short text cannot pass the limit, and counting would slow every stroke.
     if len(text) > line_limit.most:

@@ -6,7 +6,7 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.formats import limits
-from catchline.formats.number_tables import read_lines
+from catchline.formats.lines import read_lines
 from catchline.formats.reading import check_file, read_npy, reading
 from catchline.formats.surfaces.cleaning import from_array, grid
 from catchline.formats.surfaces.clouds import MESH_SUFFIXES, read_mesh, read_pcd

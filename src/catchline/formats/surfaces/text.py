@@ -1,7 +1,6 @@
 """Profilers' text exports: matrices, Gocator's sections, X, Y and Z blocks, and x, y, z lines."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -11,23 +10,26 @@ from numpy.typing import NDArray
 from catchline.core.errors import InputError
 from catchline.core.units import UNITS, plain
 from catchline.formats import limits
+from catchline.formats.bare_numbers import bare_numbers
 from catchline.formats.dialect import find_dialect, sample_of
+from catchline.formats.lines import Lines
 from catchline.formats.number_tables import NumberTable, parse_table
 from catchline.formats.surfaces.cleaning import cloud, from_array, holds_points
 from catchline.formats.surfaces.surface import PointCloud, ProfileGrid
 
 _AXIS = re.compile(r"(?:points?)?([xyz])(?:position|range|coordinate|坐标)?(.*)")
-_CORNER = re.compile(r'"?Y\\X')
 _DIGIT = re.compile(r"\d")
 
 
-def parse_text(lines: Sequence[str], z_scale_mm: float | None) -> ProfileGrid | PointCloud:
-    corner = next((at for at, line in enumerate(lines[:500]) if _CORNER.match(line)), None)
-    if corner is not None:
-        return _gocator(lines, corner)
+def parse_text(lines: Lines, z_scale_mm: float | None) -> ProfileGrid | PointCloud:
+    corners = lines.beginning_with(b"Y\\X")
+    if len(corners) > 1:
+        raise InputError("It holds several surfaces. Export one frame a file.")
+    if corners:
+        return _gocator(lines, corners[0])
     if blocks := _three_blocks(lines):
         return blocks
-    table = parse_table(lines)
+    table = _whole_table(lines)
     values = table.values
     # A delimiter at the end of each line leaves an empty last column.
     if values.shape[1] > 1 and np.isnan(values[:, -1]).all():
@@ -40,6 +42,16 @@ def parse_text(lines: Sequence[str], z_scale_mm: float | None) -> ProfileGrid | 
     if min(values.shape) > 3 and _is_axis(values[:, 0], values[:, 1]):
         values = values[:, 1:]
     return from_array(values, z_scale_mm)
+
+
+def _whole_table(lines: Lines) -> NumberTable:
+    """Unlike a serial log, a scan that ends in half a line has lost the rest."""
+    table = parse_table(lines)
+    if table.span.stop == len(lines) - 1 and table.values.shape[1] > 1:
+        cells = table.dialect.split(lines[-1])
+        if _DIGIT.search(lines[-1]) and None not in map(table.dialect.number, cells):
+            raise InputError(f"It is cut short in line {len(lines):,}. Export it again.")
+    return table
 
 
 def _is_axis(edge: NDArray[np.float64], inner: NDArray[np.float64]) -> bool:
@@ -69,18 +81,16 @@ def _points(values: NDArray[np.float64], table: NumberTable) -> PointCloud:
     return cloud(points * [UNITS["mm"][axes[axis][1]] for axis in "xyz"], unit_mm=1.0)
 
 
-def _gocator(lines: Sequence[str], corner: int) -> ProfileGrid:
+def _gocator(lines: Lines, corner: int) -> ProfileGrid:
     """A grid with x along its top and y down its side, closed by End."""
-    if sum(bool(_CORNER.match(line)) for line in lines) > 1:
-        raise InputError("It holds several surfaces. Export one frame a file.")
-    ends = (at for at in range(corner, len(lines)) if lines[at].lstrip('"').startswith("End"))
-    end = next(ends, None)
-    if end is None and any(line.lstrip('"').startswith("End") for line in lines[:corner]):
+    ends = lines.beginning_with(b"End")
+    if ends and ends[-1] < corner:
         raise InputError("It is cut short: its surface has no End line. Export it again.")
+    end = next((at for at in ends if at > corner), len(lines))
     # Blank lines above keep the line numbers that errors give.
-    top = lines[corner].replace("Y\\X", "nan", 1)
-    values = parse_table([*[""] * corner, top, *lines[corner + 1 : end]]).values
-    values = values[:, [0, *np.flatnonzero(np.isfinite(values[0]))]]
+    surface = b"\n" * corner + lines.utf8(range(corner, end)).replace(b"Y\\X", b"0", 1)
+    values = _whole_table(Lines(surface)).values
+    values = values[:, np.isfinite(values[0])]
     along_mm, across_mm, z_mm = values[1:, 0], values[0, 1:], values[1:, 1:]
     limits.POINTS.check(z_mm.size)
     step_mm, pitch_mm = _spacing(along_mm, "Y"), _spacing(across_mm, "X")
@@ -97,20 +107,23 @@ def _spacing(positions_mm: NDArray[np.float64], axis: str) -> float:
     return float(f"{steps_mm.mean():.9g}")
 
 
-def _three_blocks(lines: Sequence[str]) -> PointCloud | None:
+def _three_blocks(lines: Lines) -> PointCloud | None:
     """All x, all y and all z, with one profile a line. Profiles differ in their count of points."""
     sample = sample_of(lines)
     if not sample or min(map(len, sample)) < 100:
         return None
-    runs = groupby(lines, key=lambda line: bool(_DIGIT.search(line)))
+    runs = groupby(range(len(lines)), key=lambda at: bool(_DIGIT.search(lines[at])))
     blocks = [list(run) for has_numbers, run in runs if has_numbers]
-    blocks = [block for block in blocks if len(block) > 2 or len(block[0]) >= 100]
+    blocks = [block for block in blocks if len(block) > 2 or len(lines[block[0]]) >= 100]
     if len(blocks) != 3:
         return None
     dialect = find_dialect(lines, sample)
 
-    def numbers(line: str) -> NDArray[np.float64]:
-        cells = dialect.split(line.rstrip(dialect.delimiter))
+    def numbers(at: int) -> NDArray[np.float64]:
+        line = lines[at].rstrip(dialect.delimiter)
+        cells = dialect.split(line)
+        if (bare := bare_numbers(line.encode(), dialect, len(cells))) is not None:
+            return bare.ravel()
         found = [dialect.number(cell) for cell in cells]
         if None in found:
             raise InputError(f"{cells[found.index(None)][:40]!r} is not a number. Export it again.")
@@ -119,7 +132,7 @@ def _three_blocks(lines: Sequence[str]) -> PointCloud | None:
     # Blank lines may also part an ordinary matrix, but y is the same all along a profile.
     if np.ptp(numbers(blocks[1][0])) != 0:
         return None
-    x_rows, y_rows, z_rows = ([numbers(line) for line in block] for block in blocks)
+    x_rows, y_rows, z_rows = ([numbers(at) for at in block] for block in blocks)
     if not list(map(len, x_rows)) == list(map(len, y_rows)) == list(map(len, z_rows)):
         raise InputError(
             "Its X, Y and Z blocks differ in size, so it is cut short. Export it again."

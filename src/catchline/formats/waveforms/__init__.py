@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from catchline.core.errors import InputError
 from catchline.core.files import replacing
 from catchline.formats import limits
-from catchline.formats.number_tables import read_lines
+from catchline.formats.bare_numbers import bare_numbers
+from catchline.formats.dialect import Dialect
+from catchline.formats.lines import read_lines
 from catchline.formats.reading import check_file, read_npy, reading
 from catchline.formats.waveforms.channels import by_sample, from_columns
 from catchline.formats.waveforms.labview import read_lvm, read_tdms
@@ -23,7 +25,7 @@ from catchline.formats.waveforms.waveform import Waveform
 __all__ = ["Waveform", "read_waveform", "write_waveform"]
 
 _PLAIN_BYTES = 2**20
-_PLAIN_HEADER = re.compile(rb"((?!nan|inf)[A-Za-z]\w*(?:,[A-Za-z]\w*)*)\r?\n-?\d")
+_PLAIN_HEADER = re.compile(rb"((?!nan|inf)[A-Za-z]\w*(?:,[A-Za-z]\w*)*)\r?\n(?=-?\d)")
 _PCM_BITS = {"PCM_U8": 8, "PCM_S8": 8, "PCM_16": 16, "PCM_24": 24, "PCM_32": 32}
 
 
@@ -64,19 +66,13 @@ def write_waveform(path: Path, samples: NDArray[Any], channel_names: Sequence[st
 
 def _read_plain_csv(path: Path) -> Waveform | None:
     """The usual stroke, in half the time: a small, whole file of bare names above bare numbers."""
-    check_file(path, limits.TEXT_BYTES)
-    with path.open("rb") as file:
-        data = file.read(_PLAIN_BYTES)
+    data = path.read_bytes() if check_file(path, limits.TEXT_BYTES) < _PLAIN_BYTES else b""
     header = _PLAIN_HEADER.match(data)
-    if not header or len(data) == _PLAIN_BYTES or not data.endswith(b"\n"):
-        return None
-    try:
-        lines = data.decode("ascii").split("\n")
-        values = np.loadtxt(lines, delimiter=",", comments=None, skiprows=1, ndmin=2)
-    except ValueError:
+    if not header or not data.endswith(b"\n") or not data.isascii():
         return None
     names = header[1].decode().split(",")
-    return from_columns(values, names) if len(names) == values.shape[1] else None
+    values = bare_numbers(data[header.end() :].rstrip(), Dialect(","), len(names))
+    return None if values is None else from_columns(values, names)
 
 
 def _read_npy(path: Path) -> Waveform:

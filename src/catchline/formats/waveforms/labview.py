@@ -9,7 +9,7 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.formats import limits
-from catchline.formats.number_tables import read_lines
+from catchline.formats.lines import read_lines
 from catchline.formats.reading import check_file
 from catchline.formats.waveforms.channels import from_columns, from_named, roundest_rate
 from catchline.formats.waveforms.text import parse_text

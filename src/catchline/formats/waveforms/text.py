@@ -12,6 +12,7 @@ from catchline.core.units import UNITS
 from catchline.formats import limits
 from catchline.formats.dialect import sample_of
 from catchline.formats.layout import clock_s
+from catchline.formats.lines import Lines
 from catchline.formats.number_tables import CLOCK_NAME, NumberTable, parse_table
 from catchline.formats.waveforms.channels import by_sample, from_columns
 from catchline.formats.waveforms.waveform import Waveform
@@ -32,16 +33,18 @@ _STATED_RATE = re.compile(
 _NEIGHBOURS = 20
 
 
-def parse_text(lines: Sequence[str], bare_time_name: str = "") -> Waveform:
+def parse_text(lines: Lines, bare_time_name: str = "") -> Waveform:
     """`bare_time_name` names a first column that rises and has no name of its own."""
     sample = sample_of(lines)
     stamps_s = None
     if 2 * sum(bool(_STAMP.match(line)) for line in sample) > len(sample):
         stamps_s = [clock_s(line) for line in lines]
-        lines = [line[stamp.end() :] if (stamp := _STAMP.match(line)) else line for line in lines]
+        lines = Lines.of(
+            line[stamp.end() :] if (stamp := _STAMP.match(line)) else line for line in lines
+        )
         sample = sample_of(lines)
     if 2 * sum(bool(_WRAPPED.fullmatch(line)) for line in sample) > len(sample):
-        lines = [_unwrapped(line) for line in lines]
+        lines = Lines.of(map(_unwrapped, lines))
         sample = sample_of(lines)
     if 2 * sum(map(_is_labelled, sample)) > len(sample):
         values, names, span = _labelled(lines)
