@@ -127,3 +127,10 @@ def test_help_imports_nothing_heavy():
     script = "import sys, catchline.cli.main as m; m.build_parser(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pydantic", "cv2"} & set(modules)
+
+
+def test_a_sheet_given_as_a_recording_is_pointed_out(command, oysters):
+    command("train", "oyster", oysters, "--out", oysters.with_name("a.model"))
+    result = command("inspect", "oyster", oysters, "--model", oysters.with_name("a.model"))
+    assert result.status == 1
+    assert "Give it as --sheet" in result.err

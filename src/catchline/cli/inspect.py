@@ -18,6 +18,7 @@ from catchline.evaluation.rows import loose_row, parse_settings, sheet_rows
 from catchline.stations import STATIONS
 
 _WIDEST_ID = 80
+_LARGEST_STRAY_SHEET_BYTES = 1 << 20
 
 
 def add_parser(subparsers: shared.Subparsers) -> None:
@@ -90,7 +91,19 @@ def run(arguments: argparse.Namespace) -> int:
         print(*map(json.dumps, summary.lines()), sep="\n")
     elif arguments.summary or (len(rows) > 1 and not arguments.json):
         _print_summary(summary)
+    if any_invalid and len(arguments.files) == 1 and _is_sheet(station, Path(arguments.files[0])):
+        terminal.notice(f"{arguments.files[0]} is a sheet. Give it as --sheet.")
     return int(any_invalid)
+
+
+def _is_sheet(station: Station, path: Path) -> bool:
+    """`train` and `evaluate` take their sheet in the place where `inspect` takes a recording."""
+    try:
+        small = path.is_file() and path.stat().st_size < _LARGEST_STRAY_SHEET_BYTES
+        cells = sheet_rows(station, path, {})[0].cells.values() if small else ()
+        return any(isinstance(cell, Path) and cell.is_file() for cell in cells)
+    except (InputError, OSError):
+        return False
 
 
 def _rows(station: Station, arguments: argparse.Namespace) -> list[Row]:
