@@ -1,5 +1,7 @@
+import shutil
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 import catchline
@@ -76,3 +78,16 @@ def test_sharing_the_work_changes_no_byte_of_the_model(tmp_path, request):
     assert catchline.train("fish", sheet).to_bytes() == alone.to_bytes()
     assert "fish-00003" in dict(alone.card.refused)
     assert len(alone.card.fingerprints) == alone.card.animal_count
+
+
+def test_a_recording_is_never_tested_on_unnoticed_after_training(oysters):
+    rows = pd.read_csv(oysters).drop(columns="group", errors="ignore")[:20]
+    pd.concat([rows, rows]).to_csv(oysters, index=False)
+    listed_twice = catchline.evaluate("oyster", oysters)
+    assert listed_twice.trials[0].seen_count() == 0
+    assert all(len(test) % 2 == 0 for _, test in listed_twice.split.folds)
+
+    for name in rows["file"]:
+        shutil.copy(oysters.parent / name, oysters.parent / f"copy-{name}")
+    pd.concat([rows, rows.assign(file="copy-" + rows["file"])]).to_csv(oysters, index=False)
+    assert "have a copy" in catchline.evaluate("oyster", oysters).warnings[-1]

@@ -47,6 +47,12 @@ class Trial:
         self.examples += [with_derived_labels(model, example) for example in examples]
         self.models += [model] * len(examples)
 
+    def seen_count(self) -> int:
+        """How many of the tested recordings had also trained the model that judged them."""
+        trained_on = {model: set(model.card.fingerprints) for model in set(self.models) if model}
+        pairs = zip(self.examples, self.models, strict=True)
+        return sum(each.fingerprint in trained_on[model] for each, model in pairs if model)
+
     def fail(self, examples: Sequence[Example], reason: str) -> None:
         self.failures.append(reason)
         self.examples += examples
@@ -145,6 +151,11 @@ def compare(
                 f"{name} could not train in {len(trial.failures)} of {len(split.folds)} folds, "
                 f"whose rows count as invalid: {trial.failures[0]}"
             )
+        if not trial.baseline and (seen := trial.seen_count()):
+            warnings.append(
+                f"{seen} recordings that {name} was tested on have a copy in its training folds, "
+                "which flatters its scores. Remove the copies, or give them one group and fold."
+            )
         trials.append(trial)
     if not any(trial.scores["labels"] for trial in trials if not trial.baseline or not model):
         raise InputError(_why_nothing_scored(station, trials))
@@ -172,8 +183,7 @@ def _try_model(
     trial.test(model, examples, progress)
     if model.card.simulated:
         warnings.append("The model was trained on simulated data.")
-    trained_on = set(model.card.fingerprints)
-    if seen := sum(example.fingerprint in trained_on for example in examples):
+    if seen := trial.seen_count():
         warnings.append(
             f"The model was trained on {seen} of these {len(examples)} animals, which flatters its "
             "scores. Test it on others, or cross-validate with --method."

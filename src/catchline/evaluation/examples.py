@@ -1,6 +1,7 @@
 """Rows and recorded pieces as examples, with the answers hidden from the piece."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from catchline.core.piece import Piece
 from catchline.core.station import Station
 from catchline.evaluation.rows import sheet_rows
 
-_SHELF_BYTES, _SMALL_PIECE_BYTES = 128 << 20, 256 << 10
+_SHELF_BYTES, _SMALL_PIECE_BYTES = 48 << 20, 256 << 10
 
 
 def from_piece(
@@ -82,5 +83,15 @@ def from_row(station: Station, row: Row, read: Callable[[Row], Piece] | None = N
 def from_sheet(
     station: Station, path: Path, settings: Mapping[str, Any] | None = None
 ) -> list[Example]:
-    shelf = _Shelf(station)
-    return [from_row(station, row, shelf.read) for row in sheet_rows(station, path, settings or {})]
+    shelf, rows = _Shelf(station), sheet_rows(station, path, settings or {})
+    return [from_row(station, row, shelf.read) for row in _repeats_grouped(station, rows)]
+
+
+def _repeats_grouped(station: Station, rows: Sequence[Row]) -> Iterator[Row]:
+    """A recording that is listed twice must not be both trained on and tested on."""
+    inputs = [tuple(row.cells.get(column.name) for column in station.inputs) for row in rows]
+    counts = Counter(inputs)
+    for row, cells in zip(rows, inputs, strict=True):
+        files = [cell for cell in cells if isinstance(cell, Path)]
+        repeated = files and counts[cells] > 1 and not row.group
+        yield replace(row, group=files[0].name) if repeated else row

@@ -69,10 +69,6 @@ def fit(
     return Model.load(document, {station.name: station})
 
 
-def judge(model: Model, example: Example) -> Verdict:
-    return next(judge_all(model, [example]))
-
-
 def judge_all(model: Model, examples: Sequence[Example]) -> Iterator[Verdict]:
     """Without their panels, which would keep every recording in memory."""
     return map_pieces(partial(_bare_verdict, model), examples)
