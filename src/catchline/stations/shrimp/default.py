@@ -64,7 +64,7 @@ class DefaultInspector:
         )
         signal = touch.at_scale(judge.scale)
         features = extract(signal, judge.octaves, self._ruler.finder.idle_around)
-        finer = timbre(signal, judge.octaves) if judge.timbre else []
+        finer = timbre(signal, judge.octaves, features) if judge.timbre else []
         evidence = judge.evidence(np.concatenate([features.values, *finer]))
         shell = evidence > 0
         probability = 0.5 + math.tanh((evidence + self._prior_odds) / 2) / 2

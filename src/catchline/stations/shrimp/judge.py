@@ -43,7 +43,8 @@ class Judge:
     peeled_peak: float
 
     def evidence(self, values: Vector) -> float:
-        scores = (values - self.mean) / self.deviation
+        # The judges of release 0.1.0 have no use for timbre's last family.
+        scores = (values[: len(self.mean)] - self.mean) / self.deviation
         evidence = self.bias + float(scores @ self.weights)
         if len(self.landmarks):
             distances = self.landmark_norms - 2 * (self.landmarks @ scores) + scores @ scores

@@ -35,14 +35,18 @@ class Lesson:
     folds: list[Fold]
     # Rows that are held out together share a unit.
     units: NDArray[np.intp]
+    # The standard errors by which timbre must win on those folds.
+    margin: float
     seed: int
 
     @classmethod
     def plan(cls, shell: Labels, groups: Sequence[str | None], seed: int) -> "Lesson":
         folds, units = held_out_folds(shell.tolist(), groups, 5, seed), codes(groups)
-        if any(np.isin(units[test], units[training]).any() for training, test in folds):
-            units = np.arange(len(shell))
-        return cls(shell, folds, units, seed)
+        parted = any(np.isin(units[test], units[training]).any() for training, test in folds)
+        if not parted and len(set(units)) < len(units):
+            return cls(shell, folds, units, 1.5, seed)
+        # Timbre does best on kinds that training has met, and only groups tell of other kinds.
+        return cls(shell, folds, np.arange(len(shell)), 0.5 if any(groups) else -1.0, seed)
 
     @property
     def row_weights(self) -> Floats:
@@ -116,7 +120,7 @@ def _map_kernel(scores: Vector, mapped: Vector, seed: int) -> tuple[Vector, Floa
 
 def learn_judge(lesson: Lesson, scale: float, octaves: int, readings: Sequence[Reading]) -> Judge:
     plain, fine = (Candidate.learn(lesson, readings, timbre) for timbre in (False, True))
-    chosen = fine if _clearly_better(fine.held_out, plain.held_out, lesson) else plain
+    chosen = fine if _wins(fine.held_out, plain.held_out, lesson) else plain
     slope = _calibration(chosen.held_out, lesson)
     held_out = (slope * chosen.held_out).astype(np.float32)
 
@@ -143,15 +147,14 @@ def learn_judge(lesson: Lesson, scale: float, octaves: int, readings: Sequence[R
     )
 
 
-def _clearly_better(trial: Floats, rival: Floats, lesson: Lesson) -> bool:
-    """Whether its smoothed error is lower by half a standard error, or by 1.5 on groups."""
+def _wins(trial: Floats, rival: Floats, lesson: Lesson) -> bool:
+    """Whether its smoothed error is lower by the lesson's margin."""
     own, rivals = (
         np.tanh(2 * np.where(lesson.shell, 1, -1) * outputs / (outputs.std() or 1))
         for outputs in (trial, rival)
     )
     gains = np.bincount(lesson.units, lesson.row_weights * (own - rivals))
-    margin = 1.5 if len(gains) < len(trial) else 0.5
-    return bool(gains.sum() > margin * gains.std() * len(gains) ** 0.5)
+    return bool(gains.sum() > lesson.margin * gains.std() * len(gains) ** 0.5)
 
 
 def _calibration(outputs: Floats, lesson: Lesson) -> float:

@@ -45,7 +45,7 @@ def read(
     for scale, octaves in scales:
         signal = touch.at_scale(scale)
         plain = extract(signal, octaves, ruler.finder.idle_around)
-        families = [plain.values, *timbre(signal, octaves)]
+        families = [plain.values, *timbre(signal, octaves, plain)]
         peaks, sizes = plain.loudness.max(axis=1), tuple(map(len, families))
         readings.append(Reading(plain.spreads, peaks, np.concatenate(families), sizes))
     return touch.length, touch.contact.pause * touch.speed, readings

@@ -10,7 +10,7 @@ from itertools import accumulate, combinations, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.stations.shrimp.features import signed_root
+from catchline.stations.shrimp.features import Features, signed_root
 from catchline.stations.shrimp.stroke import Signal
 
 _LAGS = 24
@@ -26,14 +26,15 @@ _SHARES = (0.03, 0.2, 0.8, 0.97)
 # A usual stroke has under 8 << octaves samples. One far longer is read only this far.
 _LONGEST = 1024
 # The say that each family has in a judge, beside 1 for the plain features.
-WEIGHTS = (0.5, 0.2, 0.7, 0.3)
+WEIGHTS = (0.5, 0.2, 0.7, 0.3, 1.0)
 
 
-def timbre(signal: Signal, octaves: int) -> list[NDArray[np.float32]]:
-    """One array for each of `WEIGHTS`."""
+def timbre(signal: Signal, octaves: int, plain: Features) -> list[NDArray[np.float32]]:
+    """One array for each of `WEIGHTS`. The last, each band's log spread, does follow the force."""
     signal = signal[:, : _LONGEST << octaves]
     signal = signal / (np.sqrt(np.vecdot(signal, signal) / signal.shape[1]) + 1e-20)[:, None]
-    return [family.ravel() for family in (*_spectrum(signal, octaves), *_shapes(signal, octaves))]
+    families = *_spectrum(signal, octaves), *_shapes(signal, octaves), plain.spreads
+    return [family.ravel() for family in families]
 
 
 def _spectrum(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
