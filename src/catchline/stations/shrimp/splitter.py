@@ -68,10 +68,11 @@ class ContactSplitter:
 
     def _step(self, frame: Frame) -> Piece | None:
         size = len(frame.rows)
-        queued = np.concatenate([self._delayed_trigger, frame.trigger])
-        frame.trigger, self._delayed_trigger = queued[:size], queued[size:]
+        if len(self._delayed_trigger):
+            queued = np.concatenate([self._delayed_trigger, frame.trigger])
+            frame.trigger, self._delayed_trigger = queued[:size], queued[size:]
         felt = frame.loudness > (_CONTINUES if self._felt_frames else _BEGINS)
-        triggered = bool(frame.trigger.any())
+        triggered = bool(np.count_nonzero(frame.trigger))
         busy = felt or triggered or self._could_hide_shrimp(frame.lost)
         if not self._open:
             if not busy:
