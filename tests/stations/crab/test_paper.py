@@ -7,6 +7,7 @@ from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
 from catchline.stations.crab.paper import measuring
 from catchline.stations.crab.paper.options import Measuring
+from catchline.stations.crab.paper.template import Template
 from catchline.stations.crab.photo import to_grey
 from catchline.stations.crab.traits import fatness
 from tests.stations.crab.crabs import examples, only, training_examples, unseen
@@ -47,15 +48,23 @@ def test_fatness():
 
 
 def test_the_match_is_a_zero_mean_normalised_correlation():
-    rng = np.random.default_rng(0)
-    picture, template = rng.integers(0, 256, (2, 20, 20), dtype=np.uint8)
-    expected = np.corrcoef(picture.ravel(), template.ravel())[0, 1]
-    assert measuring.correlation(picture, template)[0] == pytest.approx(expected, abs=1e-4)
-    assert measuring.correlation(np.full((40, 40), 200, np.uint8), template)[0] < 0.1
+    picture, source = np.random.default_rng(0).integers(0, 256, (2, 47, 61), dtype=np.uint8)
+    picture[:30, :30] = 200
+    template = Template(source, (30, 20, 20), Measuring())
+    score, size_px, (x_px, y_px) = max(
+        (found[1], size_px, found[3])
+        for size_px, views in template.views.items()
+        for view in views
+        for found in [cv2.minMaxLoc(cv2.matchTemplate(picture, view, cv2.TM_CCOEFF_NORMED))]
+    )
+    match = template.match(picture)
+    assert match.score == pytest.approx(score, abs=1e-4)
+    assert match.window.centre_px - (size_px - 1) / 2 == pytest.approx((x_px, y_px))
+    assert template.match(np.full((40, 40), 200, np.uint8)).score == 0
 
 
 def test_the_template_turns_and_scales():
-    template = measuring.Template(belly(True), (100, 103, 56), Measuring())
+    template = Template(belly(True), (100, 103, 56), Measuring())
     assert template.match(belly(True, 130, 1.15)).score > 0.9
     assert template.match(belly(False)).score < 0.7
 

@@ -12,7 +12,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 from catchline.core.errors import InputError
 from catchline.core.marks import Mark
-from catchline.core.method import Example, Inspector, Method, State
+from catchline.core.method import Example, Inspector, Method, State, measure_all
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.learn.network import Network
@@ -20,8 +20,8 @@ from catchline.learn.storage import from_state, to_state
 from catchline.stations.crab.grade import labels as grade_labels
 from catchline.stations.crab.panels import mark, photo_panels
 from catchline.stations.crab.paper import measuring
-from catchline.stations.crab.paper.measuring import Template
 from catchline.stations.crab.paper.options import Measuring, PaperOptions
+from catchline.stations.crab.paper.template import Template, choose_template
 from catchline.stations.crab.photo import Image
 from catchline.stations.crab.traits import (
     MEASURES,
@@ -80,7 +80,7 @@ def _fit_template(examples: Sequence[Example], options: Measuring) -> State:
 
     if not (males := first("male", _candidate)):
         return {}
-    belly, region = measuring.choose_template(males, first("female", _belly), options)
+    belly, region = choose_template(males, first("female", _belly), options)
     return {"belly": belly, "region": list(region)}
 
 
@@ -100,11 +100,16 @@ def _fit(
     template = _template(state["template"], options.measuring)
     rows, grades = [], []
     named = grade_labels.grades_of([example.labels for example in examples], options)
-    for example, grade in zip(examples, named, strict=True):
-        if not (grade and (body := example.measure(_body, options.measuring))):
+    graded = [example for example, grade in zip(examples, named, strict=True) if grade]
+    bodies = measure_all(graded, _body, options.measuring)
+    bellies = measure_all(graded, _belly, options.measuring) if template else [None] * len(graded)
+    for example, grade, body, belly in zip(
+        graded, filter(None, named), bodies, bellies, strict=True
+    ):
+        if not body:
             continue
         values = {"sex": example.labels.get("sex"), **body[0]}
-        if template and (belly := example.measure(_belly, options.measuring)) is not None:
+        if template and belly is not None:
             values["sex"] = _sex(template.match(belly).score, options.measuring)
         if not np.isnan(row := _row(values, _INPUTS)).all():
             rows.append(row)
