@@ -16,7 +16,9 @@ def decode(cells: Mapping[str, Any]) -> Piece:
 
 
 def encode(piece: Piece, folder: Path, stem: str) -> dict[str, Any]:
-    files = {name: f"{stem}_{name}.jpg" for name in _PHOTOS if name in piece.arrays}
+    """A line's photos lose nothing, so that a model trains on the pixels that it will meet."""
+    suffix = "jpg" if piece.trigger_time_s is None else "png"
+    files = {name: f"{stem}_{name}.{suffix}" for name in _PHOTOS if name in piece.arrays}
     for name, file in files.items():
         write_image(folder / file, piece.arrays[name])
     return files | {name: piece.facts[name] for name in _NUMBERS if name in piece.facts}
