@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.harness import SHARED_DATA, Figure, median_ms
 from catchline.core.errors import InputError
 from catchline.formats.images import read_image
+from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell import Shell, measure_shell
-from catchline.stations.crab.shell.photo import Image
 from catchline.stations.crab.simulator import simulate
 
 CRABS = SHARED_DATA / "crab"

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell.geometry import (
     CROP_CENTRE_PX,
     CROP_MIDDLE,
@@ -22,7 +23,6 @@ from catchline.stations.crab.shell.geometry import (
     rotation,
     standardised,
 )
-from catchline.stations.crab.shell.photo import Image
 from catchline.stations.crab.simulator.body import draw_body
 from catchline.stations.crab.simulator.canvas import FRACTION_BITS, Canvas, fixed_point
 from catchline.stations.crab.simulator.carapace import FAMILIES

@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+from copy import deepcopy
 
 import cv2
 import huggingface_hub
@@ -15,6 +16,7 @@ from catchline.core.piece import Piece
 from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
+from catchline.stations.crab.runtime import session
 from catchline.stations.crab.sex.backbone import Backbone
 from catchline.stations.crab.sex.training import calibrated_slope
 from catchline.stations.crab.sex.weights import backbone_state
@@ -80,6 +82,15 @@ def test_the_graph_from_a_folder_agrees_with_a_plain_transformer(tmp_path):
     assert np.abs(tokens[:, -WIDTH:] - normalise(x)[1:]).mean() < 0.03
 
 
+def test_equal_backbones_share_their_sessions(tmp_path):
+    save_file(tiny_weights(), tmp_path / "model.safetensors")
+    state = backbone_state(str(tmp_path))
+    Backbone(state)
+    built = session.cache_info().misses
+    Backbone(deepcopy(state))
+    assert session.cache_info().misses == built
+
+
 def test_a_failed_download_names_both_ways_round_it(monkeypatch):
     def unreachable(*_):
         raise ConnectionError
@@ -124,11 +135,11 @@ def test_unseen_real_animals_turned_and_in_grey(real):
     assert ok >= 0.7 * len(held_out)
 
 
-def test_most_backs_do_not_pass_for_bellies(real, shared):
+def test_backs_do_not_pass_for_bellies(real, shared):
     folder = shared / "crab" / "backs"
     rows = list(csv.DictReader((folder / "sheet.csv").read_text().splitlines()))[::3]
     verdicts = [real[0].inspect(catchline.read("crab", belly=folder / r["back"])) for r in rows]
-    assert sum(verdict.status == "ok" for verdict in verdicts) < len(rows) / 2
+    assert not any(verdict.status == "ok" for verdict in verdicts)
 
 
 def test_a_saved_model_needs_no_training_package(real, shared, tmp_path):

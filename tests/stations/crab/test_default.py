@@ -8,10 +8,12 @@ import pytest
 
 import catchline
 from catchline.core.errors import InputError
+from catchline.core.piece import Piece
 from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
+from catchline.stations.crab.sex.screening import subject_doubt
 from catchline.stations.crab.simulator import simulate
-from tests.stations.crab.crabs import examples, only, training_examples, unseen
+from tests.stations.crab.crabs import examples, only, specimens, training_examples, unseen
 
 OFFLINE = {"sex_features": "apron"}
 
@@ -98,6 +100,45 @@ def test_bad_bellies_are_not_ok(model, crab):
     belly = crab.piece.arrays["belly"]
     assert "blurred" in inspect(cv2.GaussianBlur(belly, (0, 0), 3)).reason
     assert "Two crabs" in inspect(np.hstack([belly, belly])).reason
+    assert "overexposed" in inspect(cv2.convertScaleAbs(belly, alpha=2)).reason
+
+
+def test_no_back_passes_for_a_belly(model):
+    for crab in unseen():
+        back = crab.piece.arrays["back"]
+        twice = replace(crab.piece, arrays={"back": back, "belly": back})
+        assert model.inspect(twice).status != "ok"
+
+
+def test_the_shells_networks_tell_what_a_belly_photo_shows():
+    first, second = (crab.piece.arrays for crab in unseen()[:2])
+    assert subject_doubt(first["belly"]) is None
+    assert "a back" in subject_doubt(first["back"])
+    assert "second crab" in subject_doubt(np.hstack([first["belly"], second["belly"]]))
+
+
+@pytest.mark.parametrize(
+    ("photos", "facts", "cause"),
+    [
+        ((), {"sex": "male", "weight_g": 0.212}, "grams"),
+        ((), {"sex": "male", "weight_g": 0.212, "carapace_length_mm": 6.6}, "grams"),
+        (("back",), {"mm_per_px": 1 / 0.44}, "mm_per_px"),
+        (("back",), {"mm_per_px": 0.044}, "mm_per_px"),
+    ],
+)
+def test_a_wrong_unit_is_doubted(crab, photos, facts, cause):
+    verdict = catchline.untrained("crab").inspect(only(crab.piece, *photos, **facts))
+    assert verdict.status == "unsure"
+    assert cause in verdict.reason
+
+
+def test_a_refused_belly_gives_its_place_to_the_next():
+    pairs = [(only(c.piece, "belly"), {"sex": c.labels["sex"]}) for c in specimens()[:24]]
+    blank = Piece({"belly": np.full((100, 100), 200, np.uint8)})
+    pairs += [(blank, {"sex": sex}) for sex in ("male", "female") * 10]
+    model = fit(CRAB, examples(pairs), "default", OFFLINE | {"max_bellies": 12}, 0)
+    assert model.card.refused
+    assert model.state["sex"]["fewest_photos"] == 6
 
 
 def test_a_dimming_lamp_shows_in_a_watched_value():

@@ -166,6 +166,12 @@ def test_real_backs(change):
     assert far_off <= 1
 
 
+@pytest.mark.parametrize("number", [11, 33, 42, 48, 49, 60])
+def test_the_real_bellies_most_like_backs_are_doubted(shared, number):
+    photo = read_image(shared / "crab" / "bellies" / "photos" / f"{number:03d}.jpg")
+    assert measure_shell(photo).doubts
+
+
 def test_the_real_belly_and_the_real_pair(shared):
     photos = shared / "crab" / "backs" / "photos"
     assert "belly" in measure_shell(read_image(photos / "belly_of_00.jpeg")).doubts[0]

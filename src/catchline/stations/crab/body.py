@@ -1,5 +1,6 @@
 """A crab's size, weight and fatness, from its back photo or from calliper data."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +15,9 @@ _CALLIPER_ERROR_MM = 0.05
 # A weight is impossible only if this many standard errors of length cannot explain it.
 _EXCUSE_SIGMAS = 2.5
 _MITTEN_WIDTH_OVER_LENGTH = 1.1
+# No crab in the trade lies outside these, but kilograms, centimetres and an inverted scale do.
+_LEAST_WEIGHT_G = 3
+_LENGTHS_MM = (15, 300)
 
 
 @dataclass
@@ -44,7 +48,19 @@ def measure_body(piece: Piece, options: DefaultOptions, length_sigmas: float = 1
             )
             body.doubts += _weight_doubts(body, widest, options)
     body.values |= {name: measured.value for name, measured in body.measures.items()}
+    body.doubts += _unit_doubts(body.values)
     return body
+
+
+def _unit_doubts(values: dict[str, Any]) -> Iterator[str]:
+    if (weight_g := values.get("weight_g", _LEAST_WEIGHT_G)) < _LEAST_WEIGHT_G:
+        yield f"A weight of {weight_g:g} g is too light for a crab. Give it in grams."
+    shortest_mm, longest_mm = _LENGTHS_MM
+    if not shortest_mm <= (length_mm := values.get("carapace_length_mm", longest_mm)) <= longest_mm:
+        yield (
+            f"A shell {length_mm:.1f} mm long is outside the {shortest_mm} to {longest_mm} mm of "
+            "any crab in the trade. Check mm_per_px, or the length's unit."
+        )
 
 
 def _from_photo(piece: Piece, grey_error: float) -> Body:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from catchline.core.errors import InputError
-from catchline.core.method import Example, Inspector, Method, State
+from catchline.core.method import Example, Inspector, Method, State, measure_all
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.stations.crab.body import measure_body
@@ -25,8 +25,9 @@ def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> Stat
     labelled = [e for e in examples if e.labels.keys() & {"grade", "edible_share"}]
     reader = SexReader(sex) if sex and any("sex" not in e.labels for e in labelled) else None
     crabs = []
-    for example in labelled:
-        traits = example.measure(_sound_traits, options)
+    for example, traits in zip(
+        labelled, measure_all(labelled, _sound_traits, options), strict=True
+    ):
         if traits and "weight_g" in traits.measures:
             known_sex = example.labels.get("sex") or traits.sex or _read_sex(reader, example)
             crabs.append((Traits(known_sex, traits.measures), example.labels))
@@ -35,7 +36,7 @@ def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> Stat
         require_some_row(examples, measure_body, options)
         if crabs:
             raise InputError("Every weighed crab has the same grade. Add crabs of other grades.")
-        if any("sex" in example.labels and example.measure(has_belly) for example in examples):
+        if any("sex" in example.labels and has_belly(example) for example in examples):
             raise InputError("Learning sex takes at least two belly photos of each sex. Add more.")
     return {"version": 1, "sex": sex, "grade": grade}
 
@@ -79,7 +80,9 @@ def build(state: State, options: DefaultOptions) -> Inspector:
         body = measure_body(piece, options, length_sigmas)
         values, doubts, marks = body.values, body.doubts, {"back": body.marks}
         if reader and "belly" in piece.arrays:
-            reading = reader.read(piece.arrays["belly"], options.min_sex_confidence)
+            reading = reader.read(
+                piece.arrays["belly"], options.min_sex_confidence, counted="back" in piece.arrays
+            )
             values |= {"sex": reading.sex, "sex_confidence": reading.confidence}
             doubts += reading.doubts
             marks["belly"] = (mark("outline", "apron", reading.apron),)

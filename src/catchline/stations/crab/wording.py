@@ -74,6 +74,8 @@ WORDING = Wording(
     },
     reasons={
         "is impossible for a shell": "重量与壳长不符，请检查秤和标定。",
+        "too light for a crab": "重量过小，请确认单位是克。",
+        "any crab in the trade": "壳长超出合理范围，请检查比例尺和单位。",
         "Check the scale.": "请检查秤。",
         "Within measuring error": "接近等级界限，在测量误差之内。",
         "The sex is unknown": "性别未知，无法确定等级。",
@@ -86,6 +88,9 @@ WORDING = Wording(
         "two crabs": "画面中有两只蟹，请逐只上料。",
         "a second crab": "画面中可能还有一只蟹，请逐只上料。",
         "seems to show a belly": "背面照片拍到的似乎是腹面，请将蟹翻过来。",
+        "seems to show a back": "腹面照片拍到的似乎是背面，请将蟹翻过来。",
+        "overexposed": "腹面照片过曝，请缩短曝光时间或调暗光源。",
+        "cut off by the frame": "腹部超出画面，请检查触发延时。",
         "pixels long": "蟹壳在画面中太小，请将相机移近。",
         "outline is unreliable": "蟹壳轮廓不可靠，请检查是否有遮挡。",
         "cut off by the edge": "蟹壳超出画面，请居中放置或检查触发延时。",

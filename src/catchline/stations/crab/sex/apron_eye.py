@@ -118,17 +118,17 @@ class ApronEye:
     def study(self, grey: Image, rng: np.random.Generator) -> Study:
         plate = find_plate(grey)
         pictures = [plate.shaken(rng, 0.02, 0.05).cut(grey, PLATE_PX) for _ in range(_VIEW_COUNT)]
-        features = [[fit_outlines(picture)[0]] for picture in pictures]
-        return Study(np.array(features, np.float16), min(map(sharpness, pictures)))
+        features = [fit_outlines(picture)[0] for picture in pictures]
+        return Study(np.array(features, np.float32), min(map(sharpness, pictures)))
 
     def fit_finder(self, studies: Sequence[Study]) -> State:
         return {}
 
-    def fit_pooling(self, tokens: NDArray[Any], signs: NDArray[Any]) -> State:
+    def fit_pooling(self, studies: Sequence[Study], signs: NDArray[Any]) -> State:
         return {}
 
-    def pool(self, pooling: State, tokens: NDArray[Any]) -> NDArray[Any]:
-        return tokens[..., 0, :]
+    def pool(self, pooling: State, study: Study) -> NDArray[Any]:
+        return study.tokens
 
     def looks(self, grey: Image, finder: State, pooling: State) -> Iterator[Look]:
         plate = find_plate(grey)

@@ -12,6 +12,17 @@ from catchline.core.method import State
 from catchline.stations.crab.photo import Image, resized
 
 PATCH_PX = 14
+# A token has unit variance, so none of DINOv2-small's 384 numbers can pass 19.6.
+_PACKED_STEP = np.float32(19.6 / 127)
+
+
+def packed(tokens: NDArray[Any]) -> NDArray[np.int8]:
+    """A byte a number, because training keeps a thousand tokens of each photo."""
+    return np.asarray(np.clip(np.rint(tokens / _PACKED_STEP), -127, 127), np.int8)
+
+
+def unpacked(codes: NDArray[np.int8]) -> NDArray[np.float32]:
+    return np.multiply(codes, _PACKED_STEP, dtype=np.float32)
 
 
 def grid_for(grey: Image, patch_count: int) -> tuple[int, int]:
@@ -22,14 +33,9 @@ def grid_for(grey: Image, patch_count: int) -> tuple[int, int]:
 
 class Backbone:
     def __init__(self, state: State) -> None:
-        import onnxruntime
+        from catchline.stations.crab.runtime import session
 
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = 1
-        self._stages = [
-            onnxruntime.InferenceSession(stage.tobytes(), settings, ["CPUExecutionProvider"])
-            for stage in state["stages"]
-        ]
+        self._stages = [session(stage.tobytes()) for stage in state["stages"]]
         self._state = state
         side = math.isqrt(len(state["positions"]))
         self._position_grid = state["positions"].astype(np.float32).reshape(side, side, -1)

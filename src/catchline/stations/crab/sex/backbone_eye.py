@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from catchline.core.method import State
 from catchline.stations.crab.photo import Image
 from catchline.stations.crab.sex import locator
-from catchline.stations.crab.sex.backbone import PATCH_PX, Backbone
+from catchline.stations.crab.sex.backbone import PATCH_PX, Backbone, packed, unpacked
 from catchline.stations.crab.sex.eye import Look, Study, two_crabs
 from catchline.stations.crab.sex.probe import apply_probe, fit_classifier, fit_probe
 from catchline.stations.crab.sex.window import (
@@ -42,6 +43,13 @@ def _find_within(finder: State, window: Window, tokens: NDArray[Any]) -> locator
     return locator.find_in(finder, grid, window.to_photo(_CELLS), window.side_px / _SIDE_PATCHES)
 
 
+def _pooled(pooling: State, tokens: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The patches' weighted mean, and their weights."""
+    heat = np.exp(_FOCUS * apply_probe(pooling, tokens)) * bell(_CELLS, 0.35)
+    heat /= heat.sum(axis=-1, keepdims=True)
+    return (heat[..., None, :] @ tokens)[..., 0, :], heat
+
+
 class BackboneEye:
     def __init__(self, backbone: State) -> None:
         self._backbone = Backbone(backbone)
@@ -69,28 +77,25 @@ class BackboneEye:
             views.append((_late(tokens), sharp))
         described, sharpnesses = zip(*views, strict=True)
         lesson = locator.make_lesson(self._backbone, grey, body, rng)
-        return Study(np.array(described, np.float16), min(sharpnesses), lesson)
+        return Study(packed(np.array(described)), min(sharpnesses), lesson)
 
     def fit_finder(self, studies: Sequence[Study]) -> State:
         return locator.fit_locator([study.lesson for study in studies])
 
-    def fit_pooling(self, tokens: NDArray[Any], signs: NDArray[Any]) -> State:
+    def fit_pooling(self, studies: Sequence[Study], signs: NDArray[Any]) -> State:
         """A probe for the patches that spoke for the true sex, under a first, even pooling."""
         middle = bell(_CELLS, 0.25)
-        first = fit_classifier(middle / middle.sum() @ tokens, signs)
-        step = math.ceil(len(tokens) / _MAX_POOLING_VIEWS)
-        sample = tokens[::step, 0]
-        evidence = apply_probe(first, sample) * signs[::step, None] * np.sqrt(middle)
+        even = np.array([middle / middle.sum() @ unpacked(study.tokens) for study in studies])
+        step = math.ceil(len(studies) / _MAX_POOLING_VIEWS)
+        sample = unpacked(np.array([study.tokens[0] for study in studies[::step]]))
+        evidence = apply_probe(fit_classifier(even, signs), sample)
+        evidence *= signs[::step, None] * np.sqrt(middle)
         evidence -= evidence.mean(axis=1, keepdims=True)
         evidence /= evidence.std(axis=1, keepdims=True) + 1e-9
         return fit_probe(sample.reshape(evidence.size, -1), evidence.ravel(), 0.3)
 
-    def _heat(self, pooling: State, tokens: NDArray[Any]) -> NDArray[Any]:
-        heat = np.exp(_FOCUS * apply_probe(pooling, tokens)) * bell(_CELLS, 0.35)
-        return np.asarray(heat / heat.sum(axis=-1, keepdims=True))
-
-    def pool(self, pooling: State, tokens: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray((self._heat(pooling, tokens)[..., None, :] @ tokens)[..., 0, :])
+    def pool(self, pooling: State, study: Study) -> NDArray[Any]:
+        return _pooled(pooling, unpacked(study.tokens))[0]
 
     def looks(self, grey: Image, finder: State, pooling: State) -> Iterator[Look]:
         window, strength, rival = locator.find_quickly(self._backbone, finder, grey)
@@ -101,10 +106,10 @@ class BackboneEye:
             raise two_crabs()
         if strength < _WEAK:
             window = locator.find_slowly(self._backbone, grey)
-        for _ in range(2):
+        for turn in count(1):
             tokens, sharp = self._describe(grey, window)
-            apron = ellipse_around(_CELLS, self._heat(pooling, _late(tokens)) ** 3)
-            yield Look(window, self.pool(pooling, _late(tokens)), window.to_photo(apron), sharp)
+            features, heat = _pooled(pooling, _late(tokens))
+            yield Look(window, features, window.to_photo(ellipse_around(_CELLS, heat**3)), sharp)
             # The close view places the body better, and a new angle gives a second opinion.
             closer = _find_within(finder, window, tokens).window
-            window = replace(closer, angle_rad=0.75 * math.pi, mirrored=True)
+            window = replace(closer, angle_rad=0.75 * math.pi * turn, mirrored=turn % 2 == 1)

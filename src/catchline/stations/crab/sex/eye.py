@@ -25,9 +25,9 @@ class Look(NamedTuple):
 
 
 class Study(NamedTuple):
-    """What training keeps of one photo: (views, cells, width) descriptions of the body."""
+    """What training keeps of one photo: a description of each view of the body."""
 
-    tokens: NDArray[np.float16]
+    tokens: NDArray[Any]
     sharpness: float
     lesson: Any = None
 
@@ -38,14 +38,14 @@ class Eye(Protocol):
     def fit_finder(self, studies: Sequence[Study]) -> State:
         """Learns to find the body, with no labels."""
 
-    def fit_pooling(self, tokens: NDArray[Any], signs: NDArray[Any]) -> State:
+    def fit_pooling(self, studies: Sequence[Study], signs: NDArray[Any]) -> State:
         """Learns where on the body the sexes differ."""
 
-    def pool(self, pooling: State, tokens: NDArray[Any]) -> NDArray[Any]:
+    def pool(self, pooling: State, study: Study) -> NDArray[Any]:
         """Each view's features."""
 
     def looks(self, grey: Image, finder: State, pooling: State) -> Iterator[Look]:
-        """The caller stops once it is sure."""
+        """The caller stops once it is sure, or has had enough."""
 
 
 def belly_grey(image: Image) -> tuple[Image, float]:

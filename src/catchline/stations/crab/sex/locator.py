@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from catchline.core.method import State
 from catchline.stations.crab.photo import Image
-from catchline.stations.crab.sex.backbone import PATCH_PX, Backbone, grid_for
+from catchline.stations.crab.sex.backbone import PATCH_PX, Backbone, grid_for, packed, unpacked
 from catchline.stations.crab.sex.probe import apply_probe, fit_probe
 from catchline.stations.crab.sex.window import Window, bell, cell_centres
 
@@ -24,12 +24,13 @@ _SIDE_SPREADS = 3.1
 # The width of the bell that marks the body, as a share of its window.
 _BELL_SHARE = 0.22
 _RIVAL_SHARE = 0.5
+_MAX_LESSONS = 150
 
 
 class Lesson(NamedTuple):
     """For each patch of some small pictures: its tokens, and what the probes should say."""
 
-    tokens: NDArray[np.float16]
+    tokens: NDArray[np.int8]
     nearness: NDArray[Any]
     log_side_patches: NDArray[Any]
 
@@ -66,7 +67,7 @@ def make_lesson(backbone: Backbone, grey: Image, body: Window, rng: np.random.Ge
         views.append((view.cut(grey, side * PATCH_PX), side, side, points_px, view.side_px**2))
     parts = [
         (
-            _describe(backbone, picture, rows, columns).astype(np.float16),
+            packed(_describe(backbone, picture, rows, columns)),
             bell(body.from_photo(points_px), _BELL_SHARE),
             np.full(rows * columns, math.log(body.side_px * math.sqrt(rows * columns / area_px))),
         )
@@ -80,9 +81,9 @@ def _describe(backbone: Backbone, grey: Image, rows: int, columns: int) -> NDArr
 
 
 def fit_locator(lessons: Sequence[Lesson]) -> State:
-    tokens, nearness, log_side = (
-        np.concatenate(part, dtype=np.float32) for part in zip(*lessons, strict=True)
-    )
+    sample = lessons[:: math.ceil(len(lessons) / _MAX_LESSONS)]
+    codes, nearness, log_side = map(np.concatenate, zip(*sample, strict=True))
+    tokens = unpacked(codes)
     near = nearness > 0.2
     return {
         "nearness": fit_probe(tokens, nearness, 0.01),

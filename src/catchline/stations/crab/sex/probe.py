@@ -35,25 +35,29 @@ def apply_probe(probe: State, inputs: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(inputs @ probe["weights"] + probe["bias"])
 
 
-def fit_classifier(features: NDArray[Any], signs: NDArray[Any]) -> State:
-    """Ridge regression on +1 and -1 from (photos, views, features), with the sexes balanced.
-
-    `centre`, `spread` and the main `axes` describe the features, for telling an unfamiliar photo.
-    """
-    rows, targets = features.reshape(-1, features.shape[-1]), np.repeat(signs, features.shape[1])
+def _spread(rows: NDArray[Any]) -> NDArray[Any]:
     spread = rows.std(axis=0)
-    spread = spread + 0.1 * spread.mean() + 1e-9
+    return np.asarray(spread + 0.1 * spread.mean() + 1e-9)
+
+
+def fit_classifier(features: NDArray[Any], signs: NDArray[Any]) -> State:
+    """Ridge regression on +1 and -1 from (photos, views, features), with the sexes balanced."""
+    rows, targets = features.reshape(-1, features.shape[-1]), np.repeat(signs, features.shape[1])
+    spread = _spread(rows)
     balance = np.where(targets > 0, 1 / np.mean(targets > 0), 1 / np.mean(targets < 0))
     probe = fit_probe(rows / spread, targets, rows.shape[1] / 200, balance)
-    scaled = (rows - rows.mean(axis=0)) / spread
+    return probe | {"weights": probe["weights"] / spread}
+
+
+def fit_usual(features: NDArray[Any]) -> State:
+    """The centre, spread and main axes of (photos, views, features), for `distance`."""
+    from sklearn.utils.extmath import randomized_svd
+
+    rows = features.reshape(-1, features.shape[-1])
+    centre, spread = rows.mean(axis=0), _spread(rows)
     axis_count = min(_AXIS_COUNT, len(features) // 2, rows.shape[1] // 8)
-    axes = np.linalg.eigh(scaled.T @ scaled)[1][:, rows.shape[1] - axis_count :]
-    return probe | {
-        "axes": axes,
-        "weights": probe["weights"] / spread,
-        "centre": rows.mean(axis=0),
-        "spread": spread,
-    }
+    axes = randomized_svd((rows - centre) / spread, axis_count, random_state=0)[2]
+    return {"axes": axes.T, "centre": centre, "spread": spread}
 
 
 def distance(classifier: State, features: NDArray[Any]) -> NDArray[Any]:

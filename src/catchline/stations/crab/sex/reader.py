@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,13 @@ from catchline.stations.crab.sex.apron_eye import ApronEye
 from catchline.stations.crab.sex.backbone_eye import BackboneEye
 from catchline.stations.crab.sex.eye import Eye, belly_grey
 from catchline.stations.crab.sex.probe import apply_probe, distance
+from catchline.stations.crab.sex.screening import framing_doubt, subject_doubt
 
 MIN_PHOTOS_OF_EACH_SEX = 5
-# Log odds at which one look is enough.
-_DECISIVE = math.log(0.98 / 0.02)
-# A body whose centre is nearer the frame than this share of its window is not all in view.
-_EDGE_SHARE = 0.3
+# The confidence at which one look is enough.
+_DECISIVE = 0.98
+# A photo nearer than this share of the limit for unfamiliar ones is surely a belly.
+_FAMILIAR_SHARE = 0.85
 
 
 @dataclass(frozen=True)
@@ -40,29 +42,28 @@ class SexReader:
         self._state = state
         self._eye = make_eye(state["backbone"])
 
-    def read(self, image: Image, min_confidence: float) -> Reading:
+    def read(self, image: Image, min_confidence: float, *, counted: bool = False) -> Reading:
+        """`counted` says that a back photo has shown this crab to be alone."""
         state, classifier = self._state, self._state["classifier"]
         grey, step = belly_grey(image)
         looks = []
-        for look in self._eye.looks(grey, state["finder"], state["pooling"]):
+        offered = self._eye.looks(grey, state["finder"], state["pooling"])
+        for look in islice(offered, state.get("most_looks", 2)):
             looks.append(look)
             features = np.mean([look.features for look in looks], axis=0)
             log_odds = state["slope"] * float(apply_probe(classifier, features))
-            if abs(log_odds) >= _DECISIVE:
+            confidence = 1 / (1 + math.exp(-abs(log_odds)))
+            if confidence >= (_DECISIVE if len(looks) == 1 else min_confidence):
                 break
-        sex, confidence = "male" if log_odds > 0 else "female", 1 / (1 + math.exp(-abs(log_odds)))
+        sex = "male" if log_odds > 0 else "female"
 
-        doubts = []
-        centre_px = look.window.centre_px
-        if min(*centre_px, *(grey.shape[::-1] - centre_px)) < _EDGE_SHARE * look.window.side_px:
-            doubts.append("The belly is cut off by the frame. Check the trigger's delay.")
-        elif look.sharpness < state["min_sharpness"]:
-            doubts.append("The belly photo is blurred. Check the focus and the exposure time.")
-        elif min(distance(classifier, look.features) for look in looks) > state["max_distance"]:
-            doubts.append(
-                "The belly photo is unlike those that sex was learned from. Check that it shows "
-                "one crab's belly, or train on photos like it."
-            )
+        oddness = min(float(distance(classifier, look.features)) for look in looks[:2])
+        doubt = framing_doubt(grey, look.window) or self._novelty_doubt(look.sharpness, oddness)
+        # An outline can fit a back as well as a belly, so only the backbone can vouch for one.
+        familiar = state["backbone"] and oddness < _FAMILIAR_SHARE * state["max_distance"]
+        if not (doubt or (counted and familiar)):
+            doubt = subject_doubt(image)
+        doubts = [doubt] if doubt else []
         if state["fewest_photos"] < MIN_PHOTOS_OF_EACH_SEX:
             doubts.append(
                 f"Sex was learned from only {state['fewest_photos']} photos of one sex. Train on "
@@ -71,3 +72,13 @@ class SexReader:
         if confidence < min_confidence:
             doubts.append(f"The apron looks {sex}, but that is only {confidence:.0%} likely.")
         return Reading(sex, confidence, step * look.apron_px, doubts)
+
+    def _novelty_doubt(self, sharpness: float, oddness: float) -> str | None:
+        if sharpness < self._state["min_sharpness"]:
+            return "The belly photo is blurred. Check the focus and the exposure time."
+        if oddness > self._state["max_distance"]:
+            return (
+                "The belly photo is unlike those that sex was learned from. Check that it shows "
+                "one crab's belly, or train on photos like it."
+            )
+        return None

@@ -9,17 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 
-from catchline.core.method import Example, State
+from catchline.core.method import Example, State, measure_all
 from catchline.core.piece import Piece
 from catchline.learn.folds import held_out_folds
 from catchline.stations.crab.options import DefaultOptions
 from catchline.stations.crab.sex.eye import Eye, Study, belly_grey, own_rng
-from catchline.stations.crab.sex.probe import apply_probe, distance, fit_classifier
+from catchline.stations.crab.sex.probe import apply_probe, distance, fit_classifier, fit_usual
 from catchline.stations.crab.sex.reader import make_eye
 from catchline.stations.crab.sex.weights import backbone_state
 from catchline.stations.crab.traits import SEXES
 
 _FOLD_COUNT = 5
+_MOST_LOOKS = 4
 # The prior on the slope, which keeps a few lucky photos from claiming certainty.
 _SLOPE_PRIOR_SD = 8.0
 _DISTANCE_MARGIN, _SHARPNESS_MARGIN = 1.1, 0.75
@@ -30,63 +31,73 @@ def _eye(source: str | None) -> Eye:
     return make_eye(backbone_state(source) if source else None)
 
 
-def has_belly(piece: Piece) -> bool:
-    return "belly" in piece.arrays
+def has_belly(example: Example) -> bool:
+    """Only a row without the photo is given its sex."""
+    return "sex" not in example.given
 
 
 def _study(piece: Piece, source: str | None, seed: int) -> Study | None:
-    if not has_belly(piece):
+    if "belly" not in piece.arrays:
         return None
     grey, _ = belly_grey(piece.arrays["belly"])
     return _eye(source).study(grey, own_rng(grey, seed))
+
+
+def _sample(
+    by_sex: Sequence[Sequence[Example]], count: int, source: str | None, seed: int
+) -> dict[Example, Study]:
+    """Up to `count` sound photos of each sex. The next in line takes a refused one's place."""
+    kept: dict[Example, Study] = {}
+    for waiting in by_sex:
+        limit = len(kept) + count
+        while batch := waiting[: limit - len(kept)]:
+            waiting = waiting[len(batch) :]
+            studies = zip(batch, measure_all(batch, _study, source, seed), strict=True)
+            kept |= {example: study for example, study in studies if study}
+    return kept
 
 
 def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> State:
     """Empty unless there are at least two belly photos of each sex."""
     source = options.backbone if options.sex_features == "backbone" else None
     # In an order that other folds share, so that their samples overlap.
-    shuffled = sorted(examples, key=lambda example: zlib.crc32(example.id.encode()))
+    shuffled = sorted(filter(has_belly, examples), key=lambda e: zlib.crc32(e.id.encode()))
     by_sex = [[e for e in shuffled if e.labels.get("sex") == sex] for sex in SEXES]
-    if not all(any(e.measure(has_belly) for e in one_sex) for one_sex in by_sex):
+    if not all(by_sex):
         return {}
     eye = _eye(source)  # Here, so that a failed download is not blamed on each photo.
-    kept: list[tuple[Example, Study]] = []
-    for one_sex in by_sex:
-        limit = len(kept) + options.max_bellies // 2
-        for example in one_sex:
-            if len(kept) < limit and (study := example.measure(_study, source, seed)):
-                kept.append((example, study))
-    signs = np.array([1.0 if example.labels["sex"] == "male" else -1.0 for example, _ in kept])
+    kept = _sample(by_sex, options.max_bellies // 2, source, seed)
+    signs = np.array([1.0 if example.labels["sex"] == "male" else -1.0 for example in kept])
     if (fewest := int(min((signs > 0).sum(), (signs < 0).sum()))) < 2:
         return {}
-    studies = [study for _, study in kept]
-    finder = eye.fit_finder(studies)
-    tokens = np.array([study.tokens for study in studies], np.float32)
+    studies = list(kept.values())
 
-    scores, distances = np.zeros(tokens.shape[:2]), np.zeros(tokens.shape[:2])
-    groups = [example.group for example, _ in kept]
+    margins, distances = [], []
+    groups = [example.group for example in kept]
     for training, test in held_out_folds(signs.tolist(), groups, min(_FOLD_COUNT, fewest), seed):
-        pooling, classifier = _fit_head(eye, tokens[training], signs[training])
-        features = eye.pool(pooling, tokens[test])
-        scores[test] = apply_probe(classifier, features)
-        distances[test] = distance(classifier, features)
-    pooling, classifier = _fit_head(eye, tokens, signs)
+        pooling, classifier = _fit_head(eye, [studies[row] for row in training], signs[training])
+        features = np.array([eye.pool(pooling, studies[row]) for row in test])
+        margins.append(apply_probe(classifier, features) * signs[test, None])
+        distances.append(distance(classifier, features))
+    pooling, classifier = _fit_head(eye, studies, signs)
     return {
         "backbone": backbone_state(source) if source else None,
-        "finder": finder,
+        "finder": eye.fit_finder(studies),
         "pooling": pooling,
         "classifier": classifier,
-        "slope": calibrated_slope(scores * signs[:, None]),
-        "max_distance": _DISTANCE_MARGIN * float(np.quantile(distances, 0.96)),
+        "slope": calibrated_slope(np.vstack(margins)),
+        "max_distance": _DISTANCE_MARGIN * float(np.quantile(np.vstack(distances), 0.96)),
         "min_sharpness": _SHARPNESS_MARGIN
         * float(np.quantile([study.sharpness for study in studies], 0.05)),
+        "most_looks": _MOST_LOOKS,
         "fewest_photos": fewest,
     }
 
 
-def _fit_head(eye: Eye, tokens: NDArray[Any], signs: NDArray[Any]) -> tuple[State, State]:
-    pooling = eye.fit_pooling(tokens, signs)
-    return pooling, fit_classifier(eye.pool(pooling, tokens), signs)
+def _fit_head(eye: Eye, studies: Sequence[Study], signs: NDArray[Any]) -> tuple[State, State]:
+    pooling = eye.fit_pooling(studies, signs)
+    features = np.array([eye.pool(pooling, study) for study in studies])
+    return pooling, fit_classifier(features, signs) | fit_usual(features)
 
 
 def calibrated_slope(margins: NDArray[Any]) -> float:

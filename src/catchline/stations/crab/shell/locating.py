@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from catchline.core.errors import InputError
+from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell.geometry import Pose
 from catchline.stations.crab.shell.networks import Sighting, Trace, find, trace
 from catchline.stations.crab.shell.photo import Photo
@@ -25,7 +26,7 @@ def locate(photo: Photo) -> list[Sighting]:
     """The crabs, likeliest first. There is at least one."""
     best: list[Sighting] = []
     for side_px in SEARCH_SIDES_PX:
-        crabs = _confirmed(photo, find(photo, side_px)[:MOST_SIGHTINGS])
+        crabs = _confirmed(photo, side_px)
         if crabs and (not best or crabs[0].chance > best[0].chance):
             best = crabs
         if best and best[0].chance > SURE:
@@ -38,9 +39,15 @@ def locate(photo: Photo) -> list[Sighting]:
     return best
 
 
-def _confirmed(photo: Photo, sightings: list[Sighting]) -> list[Sighting]:
+def glance(image: Image) -> list[Sighting]:
+    """The crabs that are plain at first sight, which costs a third of measuring one."""
+    photo = Photo(image)
+    return [crab for crab in _confirmed(photo, SEARCH_SIDES_PX[0]) if crab.chance > SURE]
+
+
+def _confirmed(photo: Photo, side_px: int) -> list[Sighting]:
     crabs: list[Sighting] = []
-    for sighting in sightings:
+    for sighting in find(photo, side_px)[:MOST_SIGHTINGS]:
         if sighting.chance < LIKELY or any(_overlap(sighting.pose, crab.pose) for crab in crabs):
             continue
         traced = _head_up(photo, sighting)
@@ -51,7 +58,7 @@ def _confirmed(photo: Photo, sightings: list[Sighting]) -> list[Sighting]:
         if (chance > LIKELY or plain_to_finder) and not any(
             _overlap(pose, crab.pose) for crab in crabs
         ):
-            crabs.append(Sighting(pose, chance))
+            crabs.append(Sighting(pose, chance, traced.belly_chance))
     return sorted(crabs, key=lambda crab: -crab.chance)
 
 

@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from catchline.core.errors import InputError
+from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell.geometry import CROP_PX, CROP_SHELL_PX, Points, Pose, mapped
 from catchline.stations.crab.shell.locating import LIKELY, SURE, locate
 from catchline.stations.crab.shell.networks import Sighting, Trace, sharpen, trace
-from catchline.stations.crab.shell.photo import Image, Photo, finer
+from catchline.stations.crab.shell.photo import Photo, finer
 from catchline.stations.crab.shell.surface import LUMA, Mask, blur_px, shell_rgb
 
 # Each look at the shell: its zoom, its turn in radians, and whether it is mirrored.
@@ -20,14 +21,15 @@ CLOSE_UP_PX = (CLOSE_UP * CROP_PX[0], CLOSE_UP * CROP_PX[1])
 # A frame whose levels span less than this shows nothing.
 LEAST_CONTRAST = 8
 LEAST_SHELL_PX = 40
-# Low, because real bellies look less like bellies to the tracer than drawn ones do.
-MOST_BELLY_CHANCE = 0.2
+# In any one look. Low, because real bellies look less like bellies to the tracer than drawn ones.
+MOST_BELLY_CHANCE = 0.06
 # A sharp photo's edges are up to this wide, however few pixels the shell has.
 SHARP_EDGE_PX = 1.0
-# These three are shares of the shell's size.
+# These four are shares of the shell's size.
 LEAST_MARGIN = 0.02
 MOST_BLUR = 0.0135
 MOST_LENGTH_ERROR = 0.045
+MOST_EXPECTED_ERROR = 0.032
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +99,7 @@ def measure_shell(image: Image) -> Shell:
     crab_chance = np.mean([crab.chance, *(traced.crab_chance for traced in traces)])
     doubts = {
         "The back photo seems to show a belly. Turn the crab over, or swap the two photos.": (
-            belly_chance > MOST_BELLY_CHANCE
+            max(traced.belly_chance for traced in traces) > MOST_BELLY_CHANCE
         ),
         "The back photo is blurred. Check the focus, and shorten the exposure.": (
             blur > max(MOST_BLUR, SHARP_EDGE_PX / pose.size_px)
@@ -107,7 +109,9 @@ def measure_shell(image: Image) -> Shell:
         ),
         "The back photo may show a second crab. Pass them one at a time.": bool(others),
         "The shell's outline is unreliable. Uncover the shell, and use a plain ground.": (
-            crab_chance < SURE or rough_errors_px[0] > MOST_LENGTH_ERROR * sizes_px[0]
+            crab_chance < SURE
+            or np.mean([traced.errors[0] for traced in traces]) > MOST_EXPECTED_ERROR
+            or rough_errors_px[0] > MOST_LENGTH_ERROR * sizes_px[0]
         ),
     }
     has_colour = np.ptp(close_up[::4, ::4], axis=2).max() > 2

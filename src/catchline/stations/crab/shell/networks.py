@@ -6,9 +6,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
+from onnxruntime import InferenceSession
 
+from catchline.stations.crab.runtime import session
 from catchline.stations.crab.shell.geometry import (
     CROP_MIDDLE,
     CROP_PX,
@@ -35,6 +36,8 @@ FALSE_EDGE_CHANCE = 0.05
 class Sighting:
     pose: Pose
     chance: float
+    # Unknown until the tracer has looked.
+    belly_chance: float = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +57,8 @@ class Trace:
 
 
 @cache
-def _session(name: str) -> onnxruntime.InferenceSession:
-    settings = onnxruntime.SessionOptions()
-    settings.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(
-        WEIGHTS / f"{name}.onnx", settings, ["CPUExecutionProvider"]
-    )
+def _session(name: str) -> InferenceSession:
+    return session((WEIGHTS / f"{name}.onnx").read_bytes())
 
 
 def find(photo: Photo, side_px: int) -> list[Sighting]:

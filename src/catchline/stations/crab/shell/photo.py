@@ -2,11 +2,9 @@
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from catchline.stations.crab.photo import Image, halved
 from catchline.stations.crab.shell.geometry import OUTSIDE_GREY, Points
-
-Image = NDArray[np.uint8]
 
 
 def finer(affine: Points, times: float) -> Points:
@@ -25,7 +23,7 @@ class Photo:
         step_px = float(np.linalg.norm(affine[:, 0]))
         level = max(int(np.log2(step_px / 1.4)), 0)
         while len(self._levels) <= level and min(self._levels[-1].shape[:2]) > 1:
-            self._levels.append(_halved(self._levels[-1]))
+            self._levels.append(halved(self._levels[-1]))
         level = min(level, len(self._levels) - 1)
         affine = finer(affine, 2)
         affine[:, 2] += (1 - 2**level) / 2
@@ -36,16 +34,10 @@ class Photo:
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderValue=(OUTSIDE_GREY,) * 3,
         )
-        view = _halved(np.asarray(view, dtype=np.uint8))
+        view = halved(np.asarray(view, dtype=np.uint8))
         return view if view.ndim == 3 else np.asarray(cv2.cvtColor(view, cv2.COLOR_GRAY2RGB))
 
     def margin_px(self, points: Points) -> float:
         """How near the points come to the frame's edge. Outside it, this is negative."""
         far_corner = (self.columns - 0.5, self.rows - 0.5)
         return float(np.minimum(points + 0.5, far_corner - points).min())
-
-
-def _halved(image: Image) -> Image:
-    rows, columns = image.shape[0] // 2, image.shape[1] // 2
-    even = image[: 2 * rows, : 2 * columns]
-    return np.asarray(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA), np.uint8)
