@@ -1,6 +1,5 @@
 """The shrimp default beside aeon's MiniRocket and the paper's method. No real set is shrimp."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -11,7 +10,7 @@ import numpy as np
 from aeon.classification.convolution_based import MiniRocketClassifier
 from sklearn.metrics import balanced_accuracy_score
 
-from benchmarks.harness import SHARED_DATA, Figure, median_ms
+from benchmarks.harness import SHARED_DATA, Figure
 from catchline.core.method import Example
 from catchline.core.model import Model
 from catchline.core.piece import Piece
@@ -34,35 +33,30 @@ CROPS = {
 
 
 def run(quick: bool) -> Iterator[Figure]:
-    sheets = {task: _real(task, 10 if quick and "slides" in task else 1) for task in TASKS}
+    sheets = {task: real(task, 10 if quick and "slides" in task else 1) for task in TASKS}
     yield from _real_errors(sheets)
-    yield from _speeds(sheets[TASKS[0]])
     yield from _shifted(sheets[TASKS[0]])
-    yield from _sixty_strokes(sheets[TASKS[0]], 1 if quick else 6)
+    yield from _sixty_strokes(sheets[TASKS[0]], 1 if quick else 12)
     rng = np.random.default_rng(0)
     specimens = [simulate(rng) for _ in range(300 if quick else 2000)]
-    simulated = [_example(each.piece, each.labels, each.group) for each in specimens]
+    simulated = [example_of(each.piece, each.labels, each.group) for each in specimens]
     yield from _other_species(simulated)
     yield from _small_lots(simulated, 2 if quick else 8)
     model = fit(SHRIMP, simulated[:1000], "default", {}, 0)
     yield from _stream(model, 100 if quick else 2000)
 
 
-def _example(piece: Piece, labels: Any, group: str | None = None) -> Example:
+def example_of(piece: Piece, labels: Any, group: str | None = None) -> Example:
     return Example(piece.id, lambda: piece, labels, group)
 
 
-def _in_memory(example: Example) -> Example:
+def real(task: str, stride: int) -> list[Example]:
     """Read once and not yet measured, so that both sides start from the same arrays."""
-    return replace(_example(example.load(), example.labels, example.group), fold=example.fold)
+    rows = from_sheet(SHRIMP, SHARED_DATA / "touch" / f"{task}.csv")[::stride]
+    return [replace(example_of(row.load(), row.labels, row.group), fold=row.fold) for row in rows]
 
 
-def _real(task: str, stride: int) -> list[Example]:
-    examples = from_sheet(SHRIMP, SHARED_DATA / "touch" / f"{task}.csv")
-    return [_in_memory(example) for example in examples[::stride]]
-
-
-def _arrays(examples: Sequence[Example]) -> tuple[Any, Any]:
+def arrays(examples: Sequence[Example]) -> tuple[Any, Any]:
     strokes = np.array([example.load().arrays["stroke"].T for example in examples], np.float32)
     return strokes, np.array([example.labels["shell"] for example in examples])
 
@@ -95,7 +89,7 @@ def _real_errors(sheets: dict[str, list[Example]]) -> Iterator[Figure]:
     for task, examples in sheets.items():
         split = cross_validation(SHRIMP, examples, 5, 0)
         trial = cross_validate(SHRIMP, examples, split, "default", {}, 0)
-        strokes, shell = _arrays(examples)
+        strokes, shell = arrays(examples)
         answers = np.zeros_like(shell)
         for training, test in split.folds:
             peer = MiniRocketClassifier(random_state=0).fit(strokes[training], shell[training])
@@ -127,7 +121,7 @@ def _shifted(examples: Sequence[Example]) -> Iterator[Figure]:
     model = fit(SHRIMP, [each for each in examples if each.group in home], "default", {}, 0)
     tested = [each for each in examples if each.group not in home]
     plain, shifted = (
-        _guess_error_percent(model, [_changed(e, change) for e in tested], _arrays(tested)[1])
+        _guess_error_percent(model, [_changed(e, change) for e in tested], arrays(tested)[1])
         for change in (np.copy, lambda stroke: np.roll(stroke, 900, axis=0))
     )
     yield Figure("Slides shifted round: balanced error", shifted, "%", "real", "unshifted", plain)
@@ -143,8 +137,8 @@ def _sixty_strokes(examples: Sequence[Example], repeats: int) -> Iterator[Figure
             rows = rng.permutation(np.flatnonzero(np.isin(groups, materials)))[:160]
             shell, count = np.isin(groups[rows], materials[:4]), min(60, len(rows) // 2)
             pieces = [_changed(examples[row], itemgetter(crop), channel_names=[]) for row in rows]
-            lot = [_example(p, {"shell": bool(s)}) for p, s in zip(pieces, shell, strict=True)]
-            model, strokes = fit(SHRIMP, lot[:count], "default", {}, 0), _arrays(lot)[0]
+            lot = [example_of(p, {"shell": bool(s)}) for p, s in zip(pieces, shell, strict=True)]
+            model, strokes = fit(SHRIMP, lot[:count], "default", {}, 0), arrays(lot)[0]
             peer = MiniRocketClassifier(random_state=0).fit(strokes[:count], shell[:count])
             peers = 1 - balanced_accuracy_score(shell[count:], peer.predict(strokes[count:]))
             errors.append((_guess_error_percent(model, pieces[count:], shell[count:]), 100 * peers))
@@ -158,7 +152,7 @@ def _small_lots(examples: Sequence[Example], repeats: int) -> Iterator[Figure]:
     for seed in range(repeats):
         lot = [examples[row] for row in np.random.default_rng(seed).permutation(len(examples))]
         model, tested = fit(SHRIMP, lot[:count], "default", {}, 0), lot[count : count + 800]
-        verdicts, shell = [model.inspect(each.load()) for each in tested], _arrays(tested)[1]
+        verdicts, shell = [model.inspect(each.load()) for each in tested], arrays(tested)[1]
         back = np.array([v.status is not Status.OK or v.values["shell"] for v in verdicts])
         shares.append((100 * back[shell].mean(), 100 * back[~shell].mean()))
     for name, values in zip(
@@ -168,37 +162,12 @@ def _small_lots(examples: Sequence[Example], repeats: int) -> Iterator[Figure]:
             yield Figure(f"Trained on {count}: {name}, {which}", pick(values), "%", "simulated")
 
 
-def _timed(job: Callable[[], Any]) -> tuple[Any, float]:
-    start_s = time.process_time()
-    return job(), time.process_time() - start_s
-
-
-def _speeds(examples: Sequence[Example]) -> Iterator[Figure]:
-    strokes, shell = _arrays(examples)
-    fresh = [_in_memory(example) for example in examples]
-    model, ours_s = _timed(lambda: fit(SHRIMP, fresh, "default", {}, 0))
-    peer, peer_s = _timed(lambda: MiniRocketClassifier(random_state=0).fit(strokes, shell))
-    yield Figure(
-        f"Training on {len(fresh)} strokes, CPU", ours_s, "s", "real", "MiniRocket", peer_s
-    )
-    # In runs, as on a line, where nothing else empties the processor's cache between strokes.
-    pieces = [example.load() for example in examples[:: len(examples) // 10]][:10]
-    singles = [piece.arrays["stroke"].T[None].astype(np.float32) for piece in pieces]
-    ours_ms, peer_ms = median_ms(
-        lambda: [model.inspect(piece) for piece in pieces],
-        lambda: [peer.predict(single) for single in singles],
-    )
-    yield Figure("One decision on 2 x 2500", ours_ms / 10, "ms", "real", "MiniRocket", peer_ms / 10)
-
-
 def _other_species(examples: Sequence[Example]) -> Iterator[Figure]:
     home = [example for example in examples if example.group == SPECIES[0].name]
     trials = [Trial(SHRIMP, name) for name in ("default", "ensv-arbm")]
     for trial in trials:
         model = fit(SHRIMP, home, trial.name, {}, 0)
-        for example in examples:
-            if example.group != SPECIES[0].name:
-                trial.test(model, example)
+        trial.test(model, [example for example in examples if example.group != SPECIES[0].name])
     ours, papers = map(_error_percent, trials)
     name = "Trained on one species, tested on four"
     yield Figure(f"{name}: balanced error", ours, "%", "simulated", "ensv-arbm", papers)
@@ -220,7 +189,7 @@ def _stream(model: Model, count: int) -> Iterator[Figure]:
             if len(met) == 1 and overlaps[:, met[0]].sum() == 1 and not piece.fault:
                 found += 1
                 if name == "without":
-                    trial.test(model, _example(piece, passages[met[0]].labels))
+                    trial.test(model, [example_of(piece, passages[met[0]].labels)])
         title = f"Stream of {count}, {name} trigger: found exactly once"
         yield Figure(title, 100 * found / count, "%", "simulated")
     yield Figure("Stream pieces: balanced error", _error_percent(trial), "%", "simulated")
