@@ -30,6 +30,14 @@ def test_each_example_loads_and_listens_on_loopback(tmp_path, station):
         configured_model(config.lane[0], STATIONS[station], source)
 
 
+def test_a_config_typed_on_windows_names_the_same_files(tmp_path):
+    edits = [
+        ('"photos/back"', r"'photos\back'"),
+        ('"record/record.sqlite"', r"'record\record.sqlite'"),
+    ]
+    assert load(tmp_path, "crab", *edits, ("\n", "\r\n")) == load(tmp_path, "crab")
+
+
 def test_the_default_record_lies_beside_the_config(tmp_path):
     config = load(tmp_path, "fish", ('[record]\npath = "record/record.sqlite"\nbudget_gb = 50', ""))
     assert config.record.path == tmp_path / "record.sqlite"
@@ -52,6 +60,12 @@ def test_the_default_record_lies_beside_the_config(tmp_path):
         ("crab", "mm_per_px = 0.22", "scale = 1", "lane[1].settings.scale: the settings of"),
         ("crab", "[plc]", '[web]\naddress = "0.0.0.0"\n[plc]', "web: other computers"),
         ("crab", "[plc]", "[plc", "not valid TOML"),
+        ("crab", "photos/back", r"photos\back", "back.device.folder: should hold no control"),
+        ("crab", "photos/back", r"C:\Users\back", "'single quotes'"),
+        ("crab", "photos/back", r"D:\photos", "'single quotes'"),
+        ("crab", '"photos/back"', r"'D:\photos'", "back.device.folder: should be a path on this"),
+        pytest.param("crab", "5020", "[" * 9000, "not valid TOML", id="nested"),
+        pytest.param("crab", "5020", "1" * 9000, "not valid TOML", id="long"),
         ("shrimp", '"right"', '"left"', "lane[2].name: another lane"),
         ("shrimp", "baud = 500000", 'baud = "fast"', "lane[2].inputs.file.device.baud: "),
         ("fish", "[lane.knife]\nx = [1.0, 0.0, 0.0]\ny = [0.0, 1.0, 0.0]", "", "knife: is missing"),

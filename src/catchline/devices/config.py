@@ -1,5 +1,7 @@
 """Each driver's settings. Drivers and their libraries are imported only when one is made."""
 
+import os
+import re
 from ipaddress import IPv4Address
 from pathlib import Path
 from pkgutil import resolve_name
@@ -22,9 +24,18 @@ from pydantic import (
 
 from catchline.devices.base import Device, ExportedFile, Frame, Reading, Rows, Weighing
 
+BACKSLASH_ADVICE = "write a path with / for each backslash, or in 'single quotes'"
+
 
 def _from_config_folder(path: Path, info: ValidationInfo) -> Path:
-    return Path((info.context or {}).get("folder", ""), path.expanduser())
+    folder, typed = (info.context or {}).get("folder", ""), str(path)
+    if any(letter < " " for letter in typed):  # TOML reads "photos\back" as holding a backspace.
+        raise ValueError(f"should hold no control character ({BACKSLASH_ADVICE})")
+    if os.name != "nt" and "\\" in typed and not os.path.lexists(Path(folder, path)):
+        typed = typed.replace("\\", "/")
+    if os.name != "nt" and re.match(r"[A-Za-z]:/", typed):
+        raise ValueError("should be a path on this computer, with no Windows drive")
+    return Path(folder, os.path.expanduser(typed))  # noqa: PTH111  (Path's raises on "~nobody".)
 
 
 # Relative to the validation context's "folder", where the config file lies.
@@ -33,9 +44,13 @@ Port = Annotated[int, Field(ge=1, le=65535)]
 Text = Annotated[str, Field(min_length=1)]
 
 
-class DriverConfig(BaseModel):
+class Table(BaseModel):
+    """Any table of a line's config."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
+
+class DriverConfig(Table):
     driver: ClassVar[str]
     gives: ClassVar[type[Reading]]
 

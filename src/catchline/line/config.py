@@ -1,5 +1,6 @@
 """LINE.toml. Mistakes are reported together, each under its key."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -8,8 +9,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
-    BaseModel,
-    ConfigDict,
     Field,
     IPvAnyAddress,
     PositiveFloat,
@@ -22,7 +21,7 @@ from catchline.core.errors import InputError
 from catchline.core.station import Station
 from catchline.core.wiring import Wiring
 from catchline.devices.base import ExportedFile, Frame, Rows, Weighing
-from catchline.devices.config import ConfigPath, DeviceConfig, Port, Text
+from catchline.devices.config import BACKSLASH_ADVICE, ConfigPath, DeviceConfig, Port, Table, Text
 from catchline.line.knife import Knife
 from catchline.line.metrics import MetricsConfig
 from catchline.line.mqtt import MqttConfig
@@ -32,10 +31,6 @@ MAX_LANES = 64
 _READINGS = {"stream": (Rows, ExportedFile), "photo": (Frame,), "weight": (Weighing,)}
 
 Number = Annotated[int, Field(ge=1, le=32767)]
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class RecordConfig(Table):
@@ -140,8 +135,10 @@ def load_config(path: Path, stations: Mapping[str, Station], schema: type[Config
         document = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    except (ValueError, RecursionError) as error:
+        escaped = re.match("Unescaped|Invalid hex value|Escaped", str(error))
+        advice = f" To mend it, {BACKSLASH_ADVICE}." if escaped else ""
+        raise InputError(f"{path} is not valid TOML: {error}.{advice}") from None
     context = {"folder": path.resolve().parent, "stations": stations}
     mistakes = list(_conflicts(document, context))
     try:

@@ -4,9 +4,10 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import model_validator
 
 from catchline.core.errors import InputError
+from catchline.devices.config import Table
 
 MIN_PAIRS = 4  # Three always fit exactly, and so would hide a mistake.
 MIN_SPREAD_MM = 5.0
@@ -14,14 +15,12 @@ MIN_SPREAD_MM = 5.0
 SCALE_RANGE = (0.8, 1.25)
 
 
-class Knife(BaseModel):
+class Knife(Table):
     """knife x = x[0] * along + x[1] * across + x[2], and likewise y.
 
     `along` counts from the piece's first profile or, in a stream with no encoder, from its leading
     edge. `across` counts from a profile's first point.
     """
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     x: tuple[float, float, float]
     y: tuple[float, float, float]

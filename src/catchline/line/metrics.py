@@ -7,19 +7,17 @@ from http.server import ThreadingHTTPServer
 from ipaddress import IPv4Address
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, IPvAnyAddress
+from pydantic import IPvAnyAddress
 
 from catchline.core.extras import needs_extra
-from catchline.devices.config import Port
+from catchline.devices.config import Port, Table
 from catchline.line.processes import is_own_host, listen
 
 _PATIENCE_S = 30
 _LATENCY_BUCKETS_S = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5)
 
 
-class MetricsConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
+class MetricsConfig(Table):
     address: IPvAnyAddress = IPv4Address("127.0.0.1")
     port: Port = 9464
 

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from queue import Empty, Full, Queue
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from pydantic import Field, SecretStr
 
 from catchline.core.errors import InputError
 from catchline.core.extras import needs_extra
-from catchline.devices.config import ConfigPath, Port
+from catchline.devices.config import ConfigPath, Port, Table
 
 _log = logging.getLogger(__name__)
 
@@ -20,9 +20,7 @@ _IN_FLIGHT = 20
 _FLUSH_S = 2.0
 
 
-class MqttConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
+class MqttConfig(Table):
     host: str = Field(min_length=1)
     port: Port = 1883
     topic: str = Field("catchline", pattern=r"^[^+#\x00-\x1f]+$", max_length=200)

@@ -4,16 +4,14 @@ import ssl
 from ipaddress import IPv4Address
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, IPvAnyAddress, SecretStr, model_validator
+from pydantic import IPvAnyAddress, SecretStr, model_validator
 
-from catchline.devices.config import ConfigPath, Port, Text
+from catchline.devices.config import ConfigPath, Port, Table, Text
 
 MIN_PASSWORD_LENGTH = 8
 
 
-class WebConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
+class WebConfig(Table):
     address: IPvAnyAddress = IPv4Address("127.0.0.1")
     port: Port = 8080
     password: SecretStr | None = None
