@@ -4,7 +4,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from catchline.devices import mt_sics
@@ -67,6 +67,17 @@ def test_any_readings_give_a_weight_within_them_or_a_fault(readings):
     for weighing in weigh(readings):
         assert (weighing.weight_g is None) == bool(weighing.fault)
         assert weighing.fault or 20 <= weighing.weight_g <= max(readings) + 0.01
+
+
+@given(st.integers(0, 15), st.integers(0, 17), st.integers(1, 3), st.text("0159.- ", max_size=2))
+@example(4, 9, 1, "")  # The first 150.00 on the platform reads 10.00, and is stable.
+def test_one_damaged_reply_never_gives_a_wrong_weight(index, start, removed, noise):
+    lines = [b"S S %10.2f g" % grams for grams in [0] * 4 + [150] * 9 + [0] * 3]
+    lines[index] = lines[index][:start] + noise.encode() + lines[index][start + removed :]
+    platform = Platform(configured(kind="mt-sics", port="unused"))
+    for at, reply in enumerate(filter(None, map(parse_reply, lines))):
+        if (weighing := platform.add(*reply, at / 20)) and not weighing.fault:
+            assert weighing.weight_g == pytest.approx(150, abs=1)
 
 
 def test_moving_crabs_are_weighed_within_the_tolerance():

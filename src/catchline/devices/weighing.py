@@ -13,6 +13,7 @@ from catchline.devices.config import ScaleConfig
 _FEWEST_READINGS = 3
 _TRIMMED_SHARE = 0.2
 _PLATEAU_S = 0.25
+_AGREEING_SHARE = 0.05
 
 
 def robust_average(weights_g: Sequence[float]) -> tuple[float, float]:
@@ -51,7 +52,7 @@ class Platform:
 
     def __init__(self, config: ScaleConfig) -> None:
         self._config = config
-        self._zero_g = 0.0
+        self._zero_g = self._last_empty_g = 0.0
         self._empty_readings = 0
         self._armed = False
         self._start_s = self._end_s = 0.0
@@ -62,12 +63,15 @@ class Platform:
         """`weight_g` is infinite for a reading out of the scale's range."""
         if -math.inf < weight_g < self._config.empty_g:
             self._empty_readings += 1
+            before_g, self._last_empty_g = self._last_empty_g, weight_g
             # One low reading may be a lost digit, so it takes two to end a stay.
             if self._empty_readings < 2:
                 return None
             weighing = self._finish()
             self._armed = True
-            if stable and abs(weight_g) < self._config.empty_g:
+            # For the same reason, it takes two that agree to move the zero.
+            agree = abs(weight_g - before_g) <= _AGREEING_SHARE * self._config.empty_g
+            if stable and agree and abs(weight_g) < self._config.empty_g:
                 self._zero_g = weight_g  # Water and weed left on the platform.
             return weighing
         interrupted, self._empty_readings = self._empty_readings > 0, 0
