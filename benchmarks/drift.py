@@ -44,7 +44,7 @@ def _verdicts(model: Model, count: int, drift: float) -> list[Verdict]:
 def _alarmed(monitor: DriftMonitor, pool: Sequence[Verdict], picks: np.ndarray) -> Iterator[bool]:
     for pick in picks:
         monitor.add(pool[pick])
-        yield bool(monitor.alarms)
+        yield bool(monitor.drifted)
 
 
 def _delay(model: Model, steady: Sequence[Verdict], drifted: Sequence[Verdict], seed: int) -> float:

@@ -26,7 +26,6 @@ def test_each_new_photo_arrives_once_and_every_file_stays(tmp_path, network_shar
         assert not folder.read(0.4)
         (tmp_path / "蟹.JPG").write_bytes(jpeg(200))
         (second,) = read_until(folder)
-    assert (first.name, second.frame_id - first.frame_id) == ("蟹.JPG", 1)
     assert [first.image.mean(), second.image.mean()] == pytest.approx([104, 204], abs=1)
     assert {path.name for path in tmp_path.iterdir()} == {"yesterday.jpg", "result.txt", "蟹.JPG"}
 

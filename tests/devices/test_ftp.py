@@ -78,7 +78,6 @@ def test_damaged_oversized_and_side_files(photo, port, monkeypatch):
     assert half.image is large.image is None
     assert "crab.png" in half.fault
     assert "broke off, or passed" in large.fault
-    assert large.frame_id == half.frame_id + 1
 
 
 def test_a_port_in_use_is_a_fault_and_closing_frees_it(port):

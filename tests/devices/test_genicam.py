@@ -33,11 +33,10 @@ def test_two_cameras_share_a_producer_and_reconnect_alone():
     handler = signal.getsignal(signal.SIGINT)
     with opened(**CAMERA) as red, opened(**CAMERA | {"serial_number": "2"}) as blue:
         assert signal.getsignal(signal.SIGINT) is handler
-        before = fresh(blue)
+        fresh(blue)
         blue.close()
         blue.open()
         after = fresh(blue)
-        assert after.frame_id > before.frame_id + 1
         assert after.image.mean((0, 1)).argmax() == 2
         assert fresh(red).image.mean((0, 1)).argmax() == 0
 
@@ -56,15 +55,13 @@ def test_features_are_set():
         assert fresh(camera).image.shape == (400, 320)
 
 
-def test_frames_that_waited_are_refused_and_lost_ones_leave_a_jump():
+def test_frames_that_waited_are_refused():
     with opened(**CAMERA) as camera:
         first = fresh(camera)
         time.sleep(2)
         frames = read_until(camera, lambda got: got and not got[-1].fault)
-        frames += read_until(camera, lambda got: len(got) > 2)
     assert frames[0].image is None
     assert frames[0].time_s < first.time_s + 0.01
-    assert frames[-1].frame_id - first.frame_id > len(frames)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,6 @@ def test_frames_are_rgb_old_ones_are_dropped_and_the_end_is_a_fault(video, monke
             camera.read(1)
     assert first.image[0, 0] == pytest.approx((200, 0, 0), abs=5)
     assert later.image[0, 0] == pytest.approx((200, 200, 0), abs=5)
-    assert later.frame_id == first.frame_id + 5
 
 
 def test_another_size_than_asked_for_is_a_fault(video):

@@ -132,11 +132,11 @@ class Belt:
         self.animals.append(animal)
         self.rig.counts["animals"] += 1
         photo_s, weight_s = seen_s + DELAYS_S["photo"], seen_s + DELAYS_S["weight_g"]
-        frame = Frame(np.full((2, 2), self.serial, np.uint8), photo_s, 0)
+        frame = Frame(np.full((2, 2), self.serial, np.uint8), photo_s)
         if "stale frame" in faults:
-            frame = Frame(frame.image - 1, photo_s - 7 * PERIOD_S, 0)
+            frame = Frame(frame.image - 1, photo_s - 7 * PERIOD_S)
         if "half a file" in faults:
-            frame = Frame(None, photo_s, 0, fault="The photo is cut short.")
+            frame = Frame(None, photo_s, fault="The photo is cut short.")
         if "missing photo" not in faults:
             self.coming.append((photo_s, "photo", frame, animal))
         weighing = Weighing(self.serial, weight_s, weight_s + 0.2)

@@ -18,13 +18,13 @@ def watching(reference, unsure_share=0.05):
 
 
 def feed(monitor, values, unsure_share=0.05):
-    """The messages of every alarm that was raised meanwhile."""
-    rng, messages = np.random.default_rng(1), set()
+    """The name of every alarm that was raised meanwhile."""
+    rng, names = np.random.default_rng(1), set()
     for value in values:
         status = Status.UNSURE if rng.random() < unsure_share else Status.OK
         monitor.add(Verdict(status, values={"meat_g": value}))
-        messages |= {alarm.message for alarm in monitor.alarms}
-    return " ".join(messages)
+        names.update(monitor.drifted)
+    return names
 
 
 @pytest.mark.parametrize("kind", ["normal", "lognormal", "standard_cauchy", "poisson"])
@@ -33,16 +33,14 @@ def test_unchanged_pieces_raise_no_alarm_whatever_their_distribution(rng, kind):
     assert not feed(watching(draw(size=200)), draw(size=20_000))
 
 
-@pytest.mark.parametrize(
-    ("mean", "spread", "words"), [(1.5, 1, "is higher"), (-1.5, 1, "is lower"), (0, 3, "varies")]
-)
-def test_a_change_is_named_and_clears_after_a_repair(rng, mean, spread, words):
+@pytest.mark.parametrize(("mean", "spread"), [(1.5, 1), (-1.5, 1), (0, 3)])
+def test_a_change_is_named_and_clears_after_a_repair(rng, mean, spread):
     monitor = watching(rng.normal(size=200))
-    assert f"meat_g {words}" in feed(monitor, rng.normal(mean, spread, 90))
+    assert feed(monitor, rng.normal(mean, spread, 90)) == {"meat_g"}
     feed(monitor, rng.normal(mean, spread, 2000))
-    assert [alarm.name for alarm in monitor.alarms] == ["meat_g"]
+    assert monitor.drifted == ("meat_g",)
     feed(monitor, rng.normal(size=300))
-    assert not monitor.alarms
+    assert not monitor.drifted
 
 
 def test_a_few_wild_pieces_are_not_drift(rng):
@@ -52,13 +50,13 @@ def test_a_few_wild_pieces_are_not_drift(rng):
 def test_a_constant_value_is_quiet_until_it_moves():
     monitor = watching([5.0] * 50)
     assert not feed(monitor, [5.0] * 500)
-    assert "higher" in feed(monitor, [6.0] * 20)
+    assert "meat_g" in feed(monitor, [6.0] * 20)
 
 
 def test_a_rising_unsure_share():
     monitor = watching([])
     assert not feed(monitor, [0] * 5000)
-    assert "unsure than in training (5%)" in feed(monitor, [0] * 220, unsure_share=0.35)
+    assert "unsure" in feed(monitor, [0] * 220, unsure_share=0.35)
 
 
 def test_invalid_pieces_and_untrained_models_say_nothing(rng):
@@ -66,4 +64,4 @@ def test_invalid_pieces_and_untrained_models_say_nothing(rng):
     monitor = watching(rng.normal(size=200))
     for _ in range(100):
         monitor.add(Verdict(Status.INVALID, values={"meat_g": 1e9}))
-    assert not monitor.alarms
+    assert not monitor.drifted

@@ -9,6 +9,7 @@ from catchline.core import model_file
 from catchline.core.errors import InputError
 from catchline.line.control import Control
 from catchline.line.registers import At
+from catchline.line.replay import replay
 from tests.line.rig import Rig
 from tests.line.tags import STATIONS, tag_model
 
@@ -110,6 +111,8 @@ def test_doubt_and_a_grade_with_no_gate_go_to_recheck(tmp_path, options, reason)
     assert changes(rig, "outcome", "code") == [("unsure", 0)]
     assert reason in rig.gated[0].row["reason"]
     assert rig.gated[0].tracked.result[At.VALUES] == 0x8000
+    replayed = list(replay(rig.reader, STATIONS, [1, 2]))
+    assert [each.changes for each in replayed] == [{}, {}]
 
 
 def test_a_lane_without_a_plc_records_and_offers_nothing(tmp_path):

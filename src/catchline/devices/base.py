@@ -39,13 +39,11 @@ class Frame:
     """A photo, upright, grey (h, w) or RGB (h, w, 3); or no image, and the reason.
 
     `time_s` is the best estimate of when it was taken, so a frame that waited in a buffer is
-    old. `frame_id` rises by one for each photo taken: a jump means that photos were lost.
+    old. A lost photo shows as a piece with none.
     """
 
     image: NDArray[np.uint8] | None
     time_s: float
-    frame_id: int
-    name: str = ""
     fault: str | None = None
 
 

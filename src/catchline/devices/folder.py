@@ -179,12 +179,10 @@ class _WatchedFolder(ABC, Generic[R]):
 
 class PhotoFolder(_WatchedFolder[Frame]):
     ignored_suffixes = (*_DRAFT_SUFFIXES, *SIDE_FILE_SUFFIXES)
-    _count = 0
 
     def _reading(self, path: Path, arrival: _Arrival) -> Frame:
         image = None if arrival.fault else read_image(path)
-        self._count += 1
-        return Frame(image, arrival.first_s, self._count, path.name, arrival.fault)
+        return Frame(image, arrival.first_s, arrival.fault)
 
 
 class FileFolder(_WatchedFolder[ExportedFile]):

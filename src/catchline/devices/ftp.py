@@ -94,7 +94,6 @@ class FtpReceiver:
         self._config = config
         self._loop: Any = None
         self._uploads: list[tuple[_Upload, bool]] = []
-        self._count = 0
 
     def open(self) -> None:
         config = self._config
@@ -150,5 +149,4 @@ class FtpReceiver:
                 f"The upload of {name} broke off, or passed {LARGEST_UPLOAD_BYTES >> 20} MB. "
                 "Check the camera's network cable and image size."
             )
-        self._count += 1
-        return Frame(image, upload.started_s, self._count, name, fault)
+        return Frame(image, upload.started_s, fault)

@@ -23,23 +23,20 @@ _TO_RGB = {
 
 
 class GenicamCamera(GenicamDevice[Frame]):
-    _count = 0
-
     def _reading(self, components: list[Any], nodes: Any, delivery: Delivery) -> Frame:
-        self._count += 1 + delivery.lost
         if delivery.stale:
             waited_s = delivery.latest_s - delivery.earliest_s
             fault = (
                 f"A frame of {self.name} waited up to {waited_s:.1f} s, so it may show another "
                 "animal. Check the computer's load."
             )
-            return Frame(None, delivery.time_s, self._count, fault=fault)
+            return Frame(None, delivery.time_s, fault=fault)
         for component in components:
             if component.data_format in _TO_RGB:
                 image, conversion = pixels(component), _TO_RGB[component.data_format]
                 image = image[..., 0] if image.shape[2] == 1 else image
                 image = image.copy() if conversion is None else cv2.cvtColor(image, conversion)
-                return Frame(np.asarray(image, np.uint8), delivery.time_s, self._count)
+                return Frame(np.asarray(image, np.uint8), delivery.time_s)
         formats = ", ".join(component.data_format for component in components) or "no image"
         raise DeviceError(
             f"{self.name} sends {formats}. Set its PixelFormat to one of: {', '.join(_TO_RGB)}."

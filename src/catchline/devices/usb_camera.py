@@ -17,7 +17,6 @@ class UsbCamera:
     def __init__(self, config: UsbCameraConfig) -> None:
         self._config = config
         self._capture = cv2.VideoCapture()
-        self._count = 0
         self._read_s = 0.0
 
     def open(self) -> None:
@@ -35,7 +34,6 @@ class UsbCamera:
         for feature, size_px in sizes.items():
             if size_px:
                 self._capture.set(feature, size_px)
-        self._count += 1
         self._read_s = time.monotonic()
 
     def read(self, timeout_s: float) -> list[Frame]:
@@ -49,7 +47,7 @@ class UsbCamera:
         self._read_s = time.monotonic()
         if not decoded:
             fault = f"The camera {self._config.device} sent a damaged frame. Check its cable."
-            return [Frame(None, taken_s, self._count, fault=fault)]
+            return [Frame(None, taken_s, fault=fault)]
         # A camera silently picks its nearest size, which would change the millimetres a pixel.
         height_px, width_px = image.shape[:2]
         wanted = (self._config.width_px or width_px, self._config.height_px or height_px)
@@ -59,12 +57,11 @@ class UsbCamera:
                 f"{wanted[0]} x {wanted[1]}. Set width_px and height_px to a size that it offers."
             )
         rgb = np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), np.uint8)
-        return [Frame(rgb, taken_s, self._count)]
+        return [Frame(rgb, taken_s)]
 
     def close(self) -> None:
         self._capture.release()
 
     def _grab(self) -> None:
-        self._count += 1
         if not self._capture.grab():
             raise DeviceError(f"The camera {self._config.device} stopped. Check its cable.")

@@ -4,7 +4,6 @@ The loop takes them up between pieces, once its workers have warmed any new mode
 """
 
 import json
-import sqlite3
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
@@ -51,7 +50,7 @@ class Control:
             self._close_lots()
 
     def set_operator(self, lane: str, operator: str) -> None:
-        if self._lane(lane)["operator"] != operator:
+        if self._record.lane_row(lane)["operator"] != operator:
             self._change_lane(lane, "set_operator", {"operator": operator})
 
     def set_collect(self, lane: str, collect: bool) -> None:
@@ -67,13 +66,13 @@ class Control:
     def promote(self, lane: str, job: int, model_id: int) -> None:
         with self._record.transaction():
             self._put_in_charge(lane, job, model_id, "promote")
-            if self._job(lane, job)["shadow_id"] == model_id:
+            if self._record.job_row(lane, job)["shadow_id"] == model_id:
                 self.shadow(lane, job, None)
 
     def roll_back(self, lane: str, job: int) -> None:
         """Undoes the last promotion or change of options."""
         with self._record.transaction():
-            earlier_ids = json.loads(self._job(lane, job)["earlier_ids"])
+            earlier_ids = json.loads(self._record.job_row(lane, job)["earlier_ids"])
             if not earlier_ids:
                 raise InputError(f"Job {job} of {lane} has no earlier model to roll back to.")
             model_id = earlier_ids.pop()
@@ -86,7 +85,7 @@ class Control:
         self, lane: str, job: int, changes: Mapping[str, Any], stations: Mapping[str, Station]
     ) -> int:
         """Stores the job's model with other adjustable options, and returns the new id."""
-        if (current_id := self._job(lane, job)["model_id"]) is None:
+        if (current_id := self._record.job_row(lane, job)["model_id"]) is None:
             raise InputError(f"Job {job} of {lane} has no model yet. Train and promote one first.")
         row = self._record.model_row(current_id)
         model = self._record.model(current_id, stations).with_options(**changes)
@@ -110,7 +109,7 @@ class Control:
         """
         with self._record.transaction() as db:
             db.execute("INSERT OR IGNORE INTO lanes (name, station) VALUES (?, ?)", (lane, station))
-            if (recorded := self._lane(lane)["station"]) != station:
+            if (recorded := self._record.lane_row(lane)["station"]) != station:
                 raise InputError(
                     f"In {self._record.path}, {lane} is a lane for {recorded}, not {station}. "
                     "Give the lane another name."
@@ -129,7 +128,7 @@ class Control:
                     "ON CONFLICT DO UPDATE SET name = excluded.name",
                     (lane, job, name),
                 )
-                row = self._job(lane, job)
+                row = self._record.job_row(lane, job)
                 if row["configured_id"] != model_id or not self._may_drive(lane, row["model_id"]):
                     self._check_may_drive(lane, model_id)
                     self._change_job(
@@ -144,7 +143,7 @@ class Control:
     def _put_in_charge(self, lane: str, job: int, model_id: int, action: str, **note: Any) -> None:
         with self._record.transaction():
             self._check_may_drive(lane, model_id)
-            row = self._job(lane, job)
+            row = self._record.job_row(lane, job)
             if row["model_id"] != model_id:
                 earlier_ids = json.dumps([*json.loads(row["earlier_ids"]), row["model_id"]])
                 self._change_job(
@@ -152,7 +151,10 @@ class Control:
                 )
 
     def _check_station(self, lane: str, model_id: int) -> None:
-        expected, given = self._lane(lane)["station"], self._record.model_row(model_id)["station"]
+        expected, given = (
+            self._record.lane_row(lane)["station"],
+            self._record.model_row(model_id)["station"],
+        )
         if expected != given:
             raise InputError(f"Model {model_id} is for {given}, and {lane} inspects {expected}.")
 
@@ -165,24 +167,12 @@ class Control:
 
     def _may_drive(self, lane: str, model_id: int | None) -> bool:
         simulated = model_id and self._record.model_row(model_id)["simulated"]
-        return not simulated or bool(self._lane(lane)["allow_simulated_model"])
-
-    def _lane(self, lane: str) -> sqlite3.Row:
-        row = self._record.db.execute("SELECT * FROM lanes WHERE name = ?", (lane,)).fetchone()
-        if row is None:
-            raise InputError(f"The record has no lane {lane!r}.")
-        return cast(sqlite3.Row, row)
-
-    def _job(self, lane: str, job: int) -> sqlite3.Row:
-        query = "SELECT * FROM jobs WHERE lane = ? AND job = ?"
-        if (row := self._record.db.execute(query, (lane, job)).fetchone()) is None:
-            raise InputError(f"The lane {lane!r} has no job {job}.")
-        return cast(sqlite3.Row, row)
+        return not simulated or bool(self._record.lane_row(lane)["allow_simulated_model"])
 
     def _change_lane(self, lane: str, action: str, change: dict[str, Any], **note: Any) -> None:
         ((column, value),) = change.items()
         with self._record.transaction() as db:
-            self._lane(lane)
+            self._record.lane_row(lane)
             db.execute(f"UPDATE lanes SET {column} = ? WHERE name = ?", (value, lane))
             self._record.audit(self._who, lane, action, **(change | note))
 
@@ -192,7 +182,7 @@ class Control:
         assignments = ", ".join(f"{column} = ?" for column in columns)
         shown = "model_id" if "model_id" in columns else "shadow_id"
         with self._record.transaction() as db:
-            before = self._job(lane, job)[shown]
+            before = self._record.job_row(lane, job)[shown]
             db.execute(
                 f"UPDATE jobs SET {assignments} WHERE lane = ? AND job = ?",
                 (*columns.values(), lane, job),

@@ -7,7 +7,6 @@ the training values, so neither its distribution nor one wild piece matters.
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import NormalDist
 
 from catchline.core.model import Card
@@ -21,22 +20,12 @@ _SLACK = 0.5
 # The mean and standard deviation of |z|, for a standard normal z.
 _MEAN_DISTANCE = math.sqrt(2 / math.pi)
 _DISTANCE_SPREAD = math.sqrt(1 - 2 / math.pi)
-_ADVICE = "Check the sensor and the product. If both are in order, label new pieces and retrain."
-
-
-@dataclass(frozen=True)
-class Alarm:
-    """`name` is the watched value's, or "unsure"."""
-
-    name: str
-    message: str
 
 
 class _Cusum:
     """Raised at the threshold, and cleared once the evidence has drained away."""
 
-    def __init__(self, alarm: Alarm) -> None:
-        self.alarm = alarm
+    def __init__(self) -> None:
         self.raised = False
         self._sum = 0.0
 
@@ -47,7 +36,7 @@ class _Cusum:
 
 
 class _ValueWatch:
-    def __init__(self, name: str, reference: Sequence[float]) -> None:
+    def __init__(self, reference: Sequence[float]) -> None:
         self._reference = sorted(reference)
         count = len(reference)
         # By doubled mid-rank, which treats ties evenly.
@@ -55,11 +44,7 @@ class _ValueWatch:
         self._scores = [NormalDist().inv_cdf((rank + 1) / (2 * count + 2)) for rank in ranks]
         # A small reference is itself off by up to two standard errors.
         self._slack = _SLACK + 2 / math.sqrt(count)
-        usual = f"{self._reference[count // 10]:.3g} to {self._reference[-1 - count // 10]:.3g}"
-        self.tests = [
-            _Cusum(Alarm(name, f"{name} {change} than in training (mostly {usual}). {_ADVICE}"))
-            for change in ("is higher", "is lower", "varies more")
-        ]
+        self.tests = (_Cusum(), _Cusum(), _Cusum())
 
     def add(self, value: float) -> None:
         reference, (higher, lower, wider) = self._reference, self.tests
@@ -78,8 +63,7 @@ class _UnsureWatch:
         usual = min(max(share + math.sqrt(share * (1 - share) / count) + 1 / count, 0.02), 0.99)
         self._if_sure = -math.log(1 + 2 * usual)
         self._if_unsure = self._if_sure + math.log(3)
-        message = f"More pieces are unsure than in training ({share:.0%}). {_ADVICE}"
-        self.test = _Cusum(Alarm("unsure", message))
+        self.test = _Cusum()
 
     def add(self, unsure: bool) -> None:
         self.test.add(self._if_unsure if unsure else self._if_sure)
@@ -90,7 +74,7 @@ class DriftMonitor:
 
     def __init__(self, station: Station, card: Card) -> None:
         self._values = {
-            name: _ValueWatch(name, card.reference[name])
+            name: _ValueWatch(card.reference[name])
             for name in station.watched
             if len(card.reference.get(name, ())) >= _FEWEST_REFERENCE_VALUES
         }
@@ -107,9 +91,7 @@ class DriftMonitor:
             self._unsure.add(verdict.status is Status.UNSURE)
 
     @property
-    def alarms(self) -> tuple[Alarm, ...]:
-        """At most one for each name."""
-        groups = [watch.tests for watch in self._values.values()]
-        groups += [[self._unsure.test]] if self._unsure else []
-        firsts = (next((test.alarm for test in tests if test.raised), None) for tests in groups)
-        return tuple(alarm for alarm in firsts if alarm)
+    def drifted(self) -> tuple[str, ...]:
+        """The watched values' names, and "unsure" for that share."""
+        names = [name for name, watch in self._values.items() if any(t.raised for t in watch.tests)]
+        return (*names, "unsure") if self._unsure and self._unsure.test.raised else tuple(names)

@@ -169,6 +169,6 @@ class Lane:
             code = self._encoder.code(verdict.values)
             measures = self._encoder.measures(verdict.values, piece.facts.get("edge_mm", 0.0))
         except InputError as error:
-            unsure = replace(verdict, status=Status.UNSURE, reason=str(error))
-            return Decision(slot, piece, Outcome.UNSURE, unsure)
+            # The status stays the model's own, or a replay would report a change.
+            return Decision(slot, piece, Outcome.UNSURE, replace(verdict, reason=str(error)))
         return Decision(slot, piece, Outcome.OK, verdict, code, measures)

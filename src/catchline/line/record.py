@@ -83,9 +83,20 @@ class Record:
         return cast(int, piece_id)
 
     def row(self, piece_id: int) -> sqlite3.Row:
-        row = self.db.execute("SELECT * FROM pieces WHERE id = ?", (piece_id,)).fetchone()
-        if row is None:
-            raise InputError(f"The record has no piece {piece_id}.")
+        return self._one(f"piece {piece_id}", "pieces WHERE id = ?", piece_id)
+
+    def model_row(self, model_id: int) -> sqlite3.Row:
+        return self._one(f"model {model_id}", "models WHERE id = ?", model_id)
+
+    def lane_row(self, lane: str) -> sqlite3.Row:
+        return self._one(f"lane {lane!r}", "lanes WHERE name = ?", lane)
+
+    def job_row(self, lane: str, job: int) -> sqlite3.Row:
+        return self._one(f"job {job} for {lane!r}", "jobs WHERE lane = ? AND job = ?", lane, job)
+
+    def _one(self, wanted: str, source: str, *values: object) -> sqlite3.Row:
+        if (row := self.db.execute(f"SELECT * FROM {source}", values).fetchone()) is None:
+            raise InputError(f"The record has no {wanted}.")
         return cast(sqlite3.Row, row)
 
     def last_number(self, lane: str) -> int:
@@ -184,12 +195,6 @@ class Record:
             return int(
                 db.execute("SELECT id FROM models WHERE digest = ?", (digest,)).fetchone()[0]
             )
-
-    def model_row(self, model_id: int) -> sqlite3.Row:
-        row = self.db.execute("SELECT * FROM models WHERE id = ?", (model_id,)).fetchone()
-        if row is None:
-            raise InputError(f"The record has no model {model_id}.")
-        return cast(sqlite3.Row, row)
 
     def model_path(self, model_id: int) -> Path:
         return self.model_folder / f"{self.model_row(model_id)['digest']}.model"

@@ -87,7 +87,7 @@ class Tally:
 
     def _drifted(self, model_id: int | None) -> tuple[str, ...]:
         monitor = self._monitors.get(model_id or 0)
-        return tuple(alarm.name for alarm in monitor.alarms) if monitor else ()
+        return monitor.drifted if monitor else ()
 
     def _forget(self, now_s: float, model_ids: Iterable[int]) -> None:
         """Drops what is older than the window, and the drift of any other model."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from catchline.core.marks import Mark, Panel
 from catchline.core.piece import Piece
-from catchline.formats.relief import relief
+from catchline.formats.fitting import box_of, shown, thinned
 
 # An array with no more columns than this is a set of channels, and a wider one is an image.
 _MAX_CHANNELS = 16
@@ -53,44 +53,21 @@ def close_up(panel: Panel) -> Panel:
 
 
 def panel_json(panel: Panel, width_px: int) -> dict[str, Any]:
-    marks = [_thinned(mark, width_px) for mark in panel.marks]
-    if (image := panel.pixels()) is None:
-        box = (*_limits([x for x, _ in marks], 0.0), *_limits([y for _, y in marks], 0.05))
-    else:
-        height, width = image.shape[:2]
-        box = panel.extent or (-0.5, width - 0.5, height - 0.5, -0.5)
+    image = panel.pixels()
     return {
         "name": panel.name,
         "x_label": panel.x_label,
         "y_label": panel.y_label,
-        "box": [float(edge) for edge in box],
+        "box": [float(edge) for edge in box_of(panel, image)],
         "image": None if image is None else _image_uri(image, width_px),
         "axes": image is None or panel.extent is not None,
-        "marks": [
-            {"kind": mark.kind, "label": mark.label, "x": _numbers(x), "y": _numbers(y)}
-            for mark, (x, y) in zip(panel.marks, marks, strict=True)
-        ],
+        "marks": [_mark_json(mark, width_px) for mark in panel.marks],
     }
 
 
-def _thinned(mark: Mark, width_px: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    x, y = np.asarray(mark.x, float).ravel(), np.asarray(mark.y, float).ravel()
-    if len(y) <= width_px:
-        return x, y
-    stride = -(-2 * len(y) // width_px)
-    kept = np.arange(0, len(y), stride)
-    if mark.kind == "curve":  # Each stretch keeps its peak and its trough.
-        stretches = np.pad(y, (0, -len(y) % stride), "edge").reshape(-1, stride)
-        kept = np.union1d(kept + stretches.argmin(1), kept + stretches.argmax(1))
-    return x[kept], y[kept]
-
-
-def _limits(arrays: list[NDArray[Any]], margin: float) -> tuple[float, float]:
-    values = np.concatenate([[], *arrays])
-    values = values[np.isfinite(values)]
-    low, high = (values.min(), values.max()) if values.size else (0.0, 1.0)
-    pad = margin * (high - low) if high > low else 1.0
-    return low - pad, high + pad
+def _mark_json(mark: Mark, width_px: int) -> dict[str, Any]:
+    x, y = thinned(mark, width_px)
+    return {"kind": mark.kind, "label": mark.label, "x": _numbers(x), "y": _numbers(y)}
 
 
 def _numbers(values: NDArray[Any]) -> list[float | None]:
@@ -103,17 +80,7 @@ def _numbers(values: NDArray[Any]) -> list[float | None]:
 
 
 def _image_uri(image: NDArray[Any], width_px: int) -> str:
-    # Averaging is quick only by halves.
-    while image.dtype == np.uint8 and max(image.shape) >= 2 * width_px and min(image.shape[:2]) > 1:
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    if (scale := width_px / max(image.shape[:2])) < 1:
-        size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
-        # Averaging would spread a height map's gaps.
-        smoothing = cv2.INTER_LINEAR if image.dtype == np.uint8 else cv2.INTER_NEAREST
-        image = cv2.resize(image, size, interpolation=smoothing)
-    if image.dtype != np.uint8:
-        image = relief(image)
-    if image.ndim == 3:
-        image = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
-    jpeg = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, 88))[1]
+    scale = min(width_px / max(image.shape[:2]), 1)
+    fitted = shown(image, *(max(1, round(side * scale)) for side in image.shape[1::-1]))
+    jpeg = cv2.imencode(".jpg", fitted, (cv2.IMWRITE_JPEG_QUALITY, 88))[1]
     return "data:image/jpeg;base64," + base64.b64encode(jpeg.tobytes()).decode()

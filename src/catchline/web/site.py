@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from catchline.core.errors import InputError
 from catchline.core.station import Station
 from catchline.line.record import Record
 from catchline.line.status import StatusBoard
@@ -40,11 +39,7 @@ class Job(Query):
     job: Id = 0
 
     def row(self, record: Record) -> sqlite3.Row:
-        query = "SELECT * FROM jobs WHERE lane = ? AND job = ?"
-        row: sqlite3.Row | None = record.db.execute(query, (self.lane, self.job)).fetchone()
-        if row is None:
-            raise InputError(f"The lane {self.lane!r} has no job {self.job}.")
-        return row
+        return record.job_row(self.lane, self.job)
 
 
 @dataclass(frozen=True)
@@ -56,10 +51,7 @@ class Site:
     downloads: Downloads
 
     def station_of(self, record: Record, lane: str) -> Station:
-        row = record.db.execute("SELECT station FROM lanes WHERE name = ?", (lane,)).fetchone()
-        if row is None:
-            raise InputError(f"The record has no lane {lane!r}.")
-        return self.stations[row["station"]]
+        return self.stations[record.lane_row(lane)["station"]]
 
 
 def decoded(row: sqlite3.Row, *json_columns: str) -> Json:

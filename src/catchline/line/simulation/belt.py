@@ -127,6 +127,6 @@ def _photographed(
             if wiring.feeds[name] == "weight":
                 reading = Weighing(piece.facts[name], time_s, time_s + WEIGHING_S)
             else:
-                reading = Frame(piece.arrays[name], time_s, index)
+                reading = Frame(piece.arrays[name], time_s)
             happenings.append(Happening(reading.time_s, name, reading))
         yield happenings

@@ -77,6 +77,11 @@ export const nameInput = (name, value) =>
     autocomplete: "off",
   });
 
+export function tickedLanes(form) {
+  if (!form.has("lanes")) throw new Refusal(400, t("tick_a_lane"));
+  return form.getAll("lanes");
+}
+
 export function askName() {
   return ask({
     title: t("who.title"),

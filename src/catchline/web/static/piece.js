@@ -55,7 +55,7 @@ export async function showPiece(id) {
       h("span.muted", t(`outcome.${piece.outcome}.meaning`)),
       !!piece.simulated && tag(t("simulated")),
     ),
-    piece.reason && notice(piece.status === "ok" ? "info" : piece.status, reasonOf(piece)),
+    piece.reason && notice(piece.status === "ok" ? "unsure" : piece.status, reasonOf(piece)),
     stage,
     shownValues(piece),
     facts([

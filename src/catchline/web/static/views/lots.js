@@ -1,5 +1,5 @@
 import { get, latest, post } from "../api.js";
-import { ask, askName, change, confirmChange, nameInput, toast } from "../dialogs.js";
+import { ask, askName, change, confirmChange, nameInput, tickedLanes, toast } from "../dialogs.js";
 import { fill, h, update } from "../dom.js";
 import { dateTime, line, number, t } from "../language.js";
 import { link } from "../link.js";
@@ -113,7 +113,7 @@ async function startLot() {
     checkbox(lot ? t("lots.lane_busy", { name, lot }) : name, {
       name: "lanes",
       value: name,
-      checked: !lot || lanes.length === 1,
+      checked: !lot || lanes.every((other) => other.lot === lot),
     });
   const { id } = await ask({
     title: t("lots.start"),
@@ -122,7 +122,7 @@ async function startLot() {
       h("fieldset", h("legend", t("lanes")), lanes.map(lane)),
     ],
     action: t("lots.start"),
-    submit: (form) => change("lots/start", { name: form.get("name"), lanes: form.getAll("lanes") }),
+    submit: (form) => change("lots/start", { name: form.get("name"), lanes: tickedLanes(form) }),
   });
   go("lots", { id });
 }

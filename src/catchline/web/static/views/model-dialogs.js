@@ -1,7 +1,7 @@
 // The forms for adjusting the model in charge, and for training a new one.
 
 import { get, latest } from "../api.js";
-import { ask, nameInput } from "../dialogs.js";
+import { ask, nameInput, tickedLanes } from "../dialogs.js";
 import { fill, h } from "../dom.js";
 import { optionsForm } from "../forms.js";
 import { dateTime, isChinese, number, t } from "../language.js";
@@ -65,7 +65,7 @@ export async function askTraining(view, labelled) {
       view.change("train", {
         name: form.get("name"),
         method: form.get("method"),
-        lanes: form.getAll("lanes"),
+        lanes: tickedLanes(form),
         options: options.changes(),
       }),
   });

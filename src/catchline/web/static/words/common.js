@@ -56,6 +56,7 @@ export const COMMON = {
   log_out: ["Log out", "退出"],
   password: ["Password", "密码"],
   wrong_password: ["Wrong password.", "密码错误。"],
+  tick_a_lane: ["Tick at least one lane.", "请至少勾选一个通道。"],
   not_done: ["That was not done.", "操作未执行。"],
   no_answer: [
     "No answer came. Check whether it was done before trying again.",
