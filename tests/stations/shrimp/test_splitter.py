@@ -160,3 +160,9 @@ def test_a_stuck_trigger_never_passes_and_memory_stays_bounded():
 def test_needs_a_rate():
     with pytest.raises(InputError, match="rate_hz"):
         ContactSplitter({})
+
+
+@pytest.mark.parametrize("delay_s", [-0.1, 300, float("nan")])
+def test_an_impossible_trigger_delay_is_refused(delay_s):
+    with pytest.raises(InputError, match="trigger_delay_s"):
+        ContactSplitter(FACTS | {"trigger_delay_s": delay_s})

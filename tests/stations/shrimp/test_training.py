@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP, readings, survey
-from tests.stations.shrimp.strokes import example, examples, specimens
+from tests.stations.shrimp.strokes import changed, example, examples, specimens
 
 
 def test_folds_measure_each_stroke_once(monkeypatch):
@@ -33,3 +35,18 @@ def test_a_stroke_with_no_rate_is_refused_though_the_survey_missed_it(monkeypatc
     ]
     refused = fit(SHRIMP, lot, method, {}, 0).card.refused
     assert ["rate is unknown" in reason for _, reason in refused] == [True] * 10
+
+
+def test_few_real_strokes_are_learned_by_timbre_and_an_offset_or_drift_changes_nothing(shared):
+    slides = from_sheet(SHRIMP, shared / "touch" / "slides" / "hard.csv")
+    materials = sorted({slide.group for slide in slides})[:8]
+    met = [slide for slide in slides if slide.group in materials]
+    lot = [example(slide.load(), slide.group in materials[:4]) for slide in met]
+    model, tested = fit(SHRIMP, lot[::7], "default", {}, 0), lot[3::7]
+    assert model.state["judges"][0]["timbre"]
+    level, drifting = (
+        [model.inspect(changed(each.load(), change)).values["shell"] for each in tested]
+        for change in (np.copy, lambda x: x + np.linspace(30, 90, len(x))[:, None])
+    )
+    assert level == drifting
+    assert np.mean(np.equal(level, [each.labels["shell"] for each in tested])) >= 0.9

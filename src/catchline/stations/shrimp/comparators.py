@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pywt
+from numpy.typing import NDArray
 from pydantic import Field, field_validator
 from sklearn.decomposition import PCA
 from sklearn.neighbors import KNeighborsClassifier
@@ -29,7 +30,7 @@ _MAX_PCA_STROKES = 2000
 class _Pca(Options):
     variance_share: float = Field(0.95, gt=0, lt=1, description="The variance that PCA keeps.")
 
-    def features(self, signal: Floats) -> Floats:
+    def features(self, signal: Floats) -> NDArray[Any]:
         return without_mean(signal).astype(np.float32).ravel()
 
     def transformer(self, features: Floats, seed: int) -> Any:

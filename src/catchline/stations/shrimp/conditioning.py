@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import product
 
 import numpy as np
+from numpy.fft import irfft, rfft  # By name, or the first stroke would load them.
 
 from catchline.core.errors import InputError
 from catchline.stations.shrimp.stroke import MAX_VALUES, Signal
@@ -36,8 +37,8 @@ def resample(signal: Signal, ratio: float) -> Signal:
     before, after = _fft_lengths(count, ratio)
     # The padding leads smoothly back to the first sample, or the seam would ring.
     padding = signal[:, -1:] + (signal[:, :1] - signal[:, -1:]) * _blend(before - count)
-    spectrum = np.fft.rfft(np.concatenate([signal, padding], axis=1), norm="forward")
-    return np.fft.irfft(spectrum, after, norm="forward")[:, :kept].astype(np.float32, copy=False)
+    spectrum = rfft(np.concatenate([signal, padding], axis=1), norm="forward")
+    return irfft(spectrum, after, norm="forward")[:, :kept].astype(np.float32, copy=False)
 
 
 @lru_cache(maxsize=64)

@@ -84,7 +84,7 @@ class DefaultInspector:
         if shell:
             frame_s = features.frame * touch.cleaned.shape[1] / signal.shape[1] / rate_hz
             felt_s = touch.first / rate_hz + frame_s * judge.shell_frames(features)
-            spans_s = np.clip(felt_s, start_s, end_s).tolist()
+            spans_s = np.minimum(np.maximum(felt_s, start_s), end_s).tolist()
         values = {
             "shell": shell,
             "confidence": probability if shell else 1 - probability,

@@ -10,7 +10,7 @@ from catchline.core.piece import Piece
 from catchline.formats.waveforms import read_waveform, write_waveform
 
 # LabVIEW and time columns round the sampling interval, so 1300 Hz can read back as 1298.7.
-RATE_TOLERANCE = 0.01
+_RATE_TOLERANCE = 0.01
 
 
 def decode(cells: Mapping[str, Any]) -> Piece:
@@ -19,7 +19,7 @@ def decode(cells: Mapping[str, Any]) -> Piece:
     path = Path(cells["file"])
     waveform = read_waveform(path)
     stated_hz, own_hz = cells.get("rate_hz"), waveform.rate_hz
-    if stated_hz and own_hz and not math.isclose(stated_hz, own_hz, rel_tol=RATE_TOLERANCE):
+    if stated_hz and own_hz and not math.isclose(stated_hz, own_hz, rel_tol=_RATE_TOLERANCE):
         raise InputError(
             f"rate_hz is {stated_hz:g}, but {path.name} says that it was recorded at "
             f"{own_hz:g} Hz. Correct rate_hz, or leave it out to use the file's own rate."

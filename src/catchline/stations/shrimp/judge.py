@@ -43,7 +43,7 @@ class Judge:
     peeled_peak: float
 
     def evidence(self, values: Vector) -> float:
-        # The judges of release 0.1.0 have no use for timbre's last family.
+        # Not every judge uses timbre's last family.
         scores = (values[: len(self.mean)] - self.mean) / self.deviation
         evidence = self.bias + float(scores @ self.weights)
         if len(self.landmarks):

@@ -37,6 +37,8 @@ class Lesson:
     units: NDArray[np.intp]
     # The standard errors by which timbre must win on those folds.
     margin: float
+    # Whether the folds hold out whole groups, and not strokes.
+    by_group: bool
     seed: int
 
     @classmethod
@@ -44,9 +46,10 @@ class Lesson:
         folds, units = held_out_folds(shell.tolist(), groups, 5, seed), codes(groups)
         parted = any(np.isin(units[test], units[training]).any() for training, test in folds)
         if not parted and len(set(units)) < len(units):
-            return cls(shell, folds, units, 1.5, seed)
+            return cls(shell, folds, units, 1.5, True, seed)
         # Timbre does best on kinds that training has met, and only groups tell of other kinds.
-        return cls(shell, folds, np.arange(len(shell)), 0.5 if any(groups) else -1.0, seed)
+        margin = 0.5 if any(groups) else -1.0
+        return cls(shell, folds, np.arange(len(shell)), margin, False, seed)
 
     @property
     def row_weights(self) -> Floats:
@@ -68,7 +71,9 @@ class Candidate:
 
     @classmethod
     def learn(cls, lesson: Lesson, readings: Sequence[Reading], timbre: bool) -> "Candidate":
-        sizes = np.array(readings[0].sizes[: None if timbre else 1])
+        # The last family, the spreads, helps only with kinds that training has met.
+        end = (-1 if lesson.by_group else None) if timbre else 1
+        sizes = np.array(readings[0].sizes[:end])
         count = int(sizes.sum())
         landmark_count = min(len(readings), _MAX_LANDMARKS, _MAX_LANDMARK_VALUES // count + 1)
         # One matrix is filled in place, as it is most of what training holds in memory.

@@ -47,7 +47,7 @@ class Touch:
     def noise_floor(self) -> float:
         """The first channel's white noise, from the samples that even a stream's piece has idle."""
         idle = self.stroke[0, :_IDLE_SAMPLES]
-        curvature = np.convolve(idle, (1, -2, 1), "valid")
+        curvature = idle[2:] + idle[:-2] - 2 * idle[1:-1]
         return math.sqrt(curvature @ curvature / (6 * len(curvature)))
 
     def at_scale(self, scale: float) -> Signal:

@@ -25,7 +25,7 @@ class SharedRidge:
         inputs, count = self._inputs, int(used.sum())
         classes = used & self._shell, used & ~self._shell
         shell, peeled = (rows / np.float32(rows.sum()) for rows in classes)
-        targets = count / 2 * (shell - peeled)
+        targets = np.asarray(count / 2 * (shell - peeled), np.float32)
         if self._by_stroke:
             gram = self._gram[used][:, used]
             gram -= gram.mean(axis=0)

@@ -7,6 +7,7 @@ paper's; every other figure is a plausible guess, not a measurement.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -89,15 +90,8 @@ class Rig:
         """The ADC's counts for a force sampled at its rate."""
         count = len(force)
         padded = 1 << (count + 512).bit_length()
-        laplace = 2j * np.pi * np.fft.rfftfreq(padded, 1 / RATE_HZ)[:, None]
-        response = np.zeros((len(laplace), 2), complex)
-        for frequency_hz, damping, shares in _MODES:
-            # A worn whisker is slacker, and the slime on it damps its ringing.
-            natural = 2 * np.pi * frequency_hz * (1 - 0.15 * self.wear)
-            friction = 2 * damping * (1 + self.wear) * natural * laplace
-            response += np.array(shares) * natural**2 / (laplace**2 + friction + natural**2)
-        response *= laplace / (laplace + 1 / _FILM_LEAK_S)
-        films = np.fft.irfft(np.fft.rfft(force, padded)[:, None] * response, axis=0)[:count]
+        spectrum = np.fft.rfft(force, padded)[:, None] * _response(padded, self.wear)
+        films = np.fft.irfft(spectrum, axis=0)[:count]
         time_s = (first_index + np.arange(count))[:, None] / RATE_HZ
         mains = 2 * np.pi * self.hum_hz * time_s + self.phase
         counts = (
@@ -108,6 +102,20 @@ class Rig:
             + rng.normal(0, self.noise_counts * (1 + self.wear), (count, 2))
         )
         return np.asarray(np.clip(np.rint(counts), 0, _FULL_SCALE_COUNTS), np.int16)
+
+
+@lru_cache(maxsize=4)
+def _response(count: int, wear: float) -> NDArray[np.complex128]:
+    """Each film's response to force, at the frequencies of a transform of `count` samples."""
+    laplace = 2j * np.pi * np.fft.rfftfreq(count, 1 / RATE_HZ)[:, None]
+    response = np.zeros((len(laplace), 2), complex)
+    for frequency_hz, damping, shares in _MODES:
+        # A worn whisker is slacker, and the slime on it damps its ringing.
+        natural = 2 * np.pi * frequency_hz * (1 - 0.15 * wear)
+        friction = 2 * damping * (1 + wear) * natural * laplace
+        response += np.array(shares) * natural**2 / (laplace**2 + friction + natural**2)
+    response *= laplace / (laplace + 1 / _FILM_LEAK_S)
+    return response
 
 
 def draw_body(rng: Generator, species: Species | None = None) -> Body:
@@ -147,7 +155,9 @@ def draw_body(rng: Generator, species: Species | None = None) -> Body:
 
 
 def _dents(along_mm: NDArray[Any], centres_mm: NDArray[Any], width_mm: float) -> NDArray[Any]:
-    return np.asarray(np.exp(-(((along_mm[:, None] - centres_mm) / width_mm) ** 2)).sum(axis=1))
+    # Beyond a few widths a dent is nothing, and the exponential is slow where it underflows.
+    widths = np.minimum(np.abs(along_mm - centres_mm[:, None]) / width_mm, 10)
+    return np.asarray(np.exp(-(widths**2)).sum(axis=0))
 
 
 def _grain(rng: Generator, count: int, size_mm: float) -> NDArray[np.float64]:

@@ -23,6 +23,7 @@ _RUSTLE_MM, _RUSTLE_POWER = 40, 0.02
 _PAPER_BELT_MM_S = 100.0
 # How long a trigger waits for its contact.
 _TRIGGER_WAIT_S = 0.4
+_MAX_DELAY_S = 60
 _APART = "Feed the shrimp at least 0.25 s apart."
 
 
@@ -42,10 +43,15 @@ class ContactSplitter:
         self._rows_per_mm = rate_hz / (facts.get("belt_mm_s") or _PAPER_BELT_MM_S)
         # With no speed to go by, whatever fits the paper's window may be one shrimp.
         usual_limit_mm = 180 if facts.get("belt_mm_s") else 200
-        self._max_length_mm = float(facts.get("max_length_mm", usual_limit_mm))
+        self._max_length_mm = float(facts.get("max_length_mm") or usual_limit_mm)
         self._wait_rows = _TRIGGER_WAIT_S * rate_hz
-        delay_rows = round(facts.get("trigger_delay_s", 0.0) * rate_hz)
-        self._delayed_trigger = np.zeros(delay_rows, np.int64)
+        delay_s = facts.get("trigger_delay_s") or 0.0
+        if not 0 <= delay_s <= _MAX_DELAY_S:
+            raise InputError(
+                f"trigger_delay_s is {delay_s:g}, and should be from 0 to {_MAX_DELAY_S} seconds. "
+                "Mount the beam at the whisker or before it."
+            )
+        self._delayed_trigger = np.zeros(round(delay_s * rate_hz), np.int64)
         self._has_encoder = False
         self._margin: deque[Frame] = deque(maxlen=_QUIET_FRAMES // 2)
         self._open: list[Frame] = []

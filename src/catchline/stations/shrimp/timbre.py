@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import accumulate, combinations, pairwise
 
 import numpy as np
+from numpy.fft import rfft
 from numpy.typing import NDArray
 
 from catchline.stations.shrimp.features import Features, signed_root
@@ -43,7 +44,7 @@ def _spectrum(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
     size = max(1024, 1 << count.bit_length())
     edges, waves = _bands(size, min(40, 1 << octaves))
     # Without a `norm`, NumPy works in double precision.
-    spectrum = np.fft.rfft(signal * _taper(count), size, norm="forward")[:, : waves.shape[1]]
+    spectrum = rfft(signal * _taper(count), size, norm="forward")[:, : waves.shape[1]]
     power, least = np.abs(spectrum) ** 2, 1e-12 / size**2
     bands = np.log(np.add.reduceat(power, edges, axis=1) + least)
     echo = np.matvec(waves, power)
@@ -54,7 +55,7 @@ def _spectrum(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
 @lru_cache(maxsize=4)
 def _taper(count: int) -> Signal:
     phases = np.pi / (count + 1) * np.arange(1, count + 1)
-    return np.sqrt(np.sin(np.minimum(phases, phases[::-1]), dtype=np.float32))
+    return np.asarray(np.sqrt(np.sin(phases)), np.float32)
 
 
 @lru_cache(maxsize=8)
@@ -90,7 +91,7 @@ def _shapes(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
     return signed_root(quantiles), positive.T.astype(np.float32, order="C")
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _layout(
     counts: tuple[int, ...], from_finest: bool
 ) -> tuple[NDArray[np.intp], list[slice], NDArray[np.intp]]:
