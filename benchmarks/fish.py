@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks._fish_scans import BELT_HEAD_MM, CHANGES, belt_scan, real_scans
+from benchmarks._fish_scans import BELT_HEAD_MM, CHANGES, belt_scan, noisy, real_scans
 from benchmarks.harness import SHARED_DATA, Figure, median_ms
 from catchline.core.method import Example
 from catchline.core.model import Model
@@ -15,10 +15,10 @@ from catchline.core.piece import Piece
 from catchline.core.station import Specimen
 from catchline.core.verdict import Status
 from catchline.stations.fish import FISH, ridge
-from catchline.stations.fish.anatomy import SPECIES
+from catchline.stations.fish.anatomy import SPECIES, Fish
 from catchline.stations.fish.cut import yield_scores
 from catchline.stations.fish.shape import ShapeModel
-from catchline.stations.fish.simulator import simulate, stream
+from catchline.stations.fish.simulator import Pose, lay, scan, simulate, stream
 from catchline.stations.fish.splitter import FishSplitter
 
 TRAINING, TESTING = 154, 50
@@ -38,6 +38,7 @@ def run(quick: bool) -> Iterator[Figure]:
     yield from _carp(quick)
     yield from _new_shapes(quick)
     yield from _untrained(quick)
+    yield from _stacked(quick)
 
 
 def _rms(errors: Sequence[float] | np.ndarray) -> float:
@@ -66,18 +67,38 @@ def _speed(quick: bool) -> Iterator[Figure]:
         {"profiles": profiles.repeat(5, axis=0).repeat(2, axis=1)},
         {"step_mm": 0.1, "pitch_mm": 0.08},
     )
-    for name, scan in (("belt_scan.npy", piece), ("the same with ten times the points", finer)):
-        ours, peer, tuned = median_ms(
-            partial(model.inspect, scan),
-            partial(_paper_filters, scan.arrays["profiles"]),
-            partial(_paper_filters, scan.arrays["profiles"], _quick_median),
-            repeats=repeats if scan is piece else repeats // 5,
+    coarser = Piece({"profiles": profiles[::2, ::6].copy()}, {"step_mm": 1.0, "pitch_mm": 0.96})
+    sizes = {
+        "belt_scan.npy": piece,
+        "the same with ten times the points": finer,
+        "the same with a twelfth of the points": coarser,
+    }
+    for name, sized in sizes.items():
+        jobs = (
+            partial(model.inspect, sized),
+            partial(_paper_filters, sized.arrays["profiles"]),
+            partial(_paper_filters, sized.arrays["profiles"], _quick_median),
         )
-        yield Figure(f"One decision: {name}", ours, "ms", "real", "the paper's filters", peer)
-        yield Figure(f"One decision: {name}", ours, "ms", "real", "the same, tuned", tuned)
-    cloud, _ = real_scans(SHARED_DATA)[1]
-    (taken,) = median_ms(partial(model.inspect, cloud), repeats=3)
-    yield Figure("One decision: a cloud of 64,000 points", taken, "ms", "real")
+        count = repeats // 5 if sized is finer else repeats
+        # A decision is many small steps, so it loses more than its peer to a cold processor cache.
+        for way, (ours, peer, tuned) in (
+            ("in turns", median_ms(*jobs, repeats=count)),
+            ("each repeated", [median_ms(job, repeats=count)[0] for job in jobs]),
+        ):
+            title = f"One decision, {way}: {name}"
+            yield Figure(title, ours, "ms", "real", "the paper's filters", peer)
+            yield Figure(title, ours, "ms", "real", "the same, tuned", tuned)
+
+    scans = real_scans(SHARED_DATA)
+    cloud, mesh = scans[1][0], scans[5][0]
+    denser = Piece({"points": cloud.arrays["points"].repeat(10, axis=0)})
+    for name, sized in (
+        ("a cloud of 64,000 points", cloud),
+        ("the same with ten times the points", noisy(denser, np.random.default_rng(0))),
+        ("a mesh of 47,000 vertices", mesh),
+    ):
+        (taken,) = median_ms(partial(model.inspect, sized), repeats=repeats // 5)
+        yield Figure(f"One decision: {name}", taken, "ms", "real")
 
     rng = np.random.default_rng(0)
     passage = next(stream(rng, per_minute=160))
@@ -201,8 +222,8 @@ def _new_shapes(quick: bool) -> Iterator[Figure]:
 
 
 def _untrained(quick: bool) -> Iterator[Figure]:
-    rng, model, errors_mm = np.random.default_rng(200), Model(FISH), []
-    count = 50 if quick else 600
+    rng, model, errors_mm = np.random.default_rng(777), Model(FISH), []
+    count = 50 if quick else 2400
     for specimen in (simulate(rng, drift=1 / 6) for _ in range(count)):
         if (verdict := model.inspect(specimen.piece)).status is Status.OK:
             errors_mm.append(abs(verdict.values["head_mm"] - specimen.labels["head_mm"]))
@@ -210,3 +231,17 @@ def _untrained(quick: bool) -> Iterator[Figure]:
     yield Figure(f"{title}: ok", 100 * len(errors_mm) / count, "%", "simulated")
     yield Figure(f"{title}: mean error of ok", float(np.mean(errors_mm)), "mm", "simulated")
     yield Figure(f"{title}: ok but 5 mm off", sum(e > 5 for e in errors_mm), "fish", "simulated")
+
+
+def _stacked(quick: bool) -> Iterator[Figure]:
+    """Two fish of one species, head on head and within 8 mm and 3 degrees of each other."""
+    rng, model, statuses = np.random.default_rng(778), Model(FISH), []
+    along_mm, across_mm = (np.arange(0, mm, 0.6, dtype=np.float32) for mm in (400, 220))
+    for species in list(SPECIES.values()) * (2 if quick else 60):
+        shift_mm, side_mm, yaw_rad = rng.uniform(-1, 1, 3).tolist()
+        poses = Pose(200, 110), Pose(200 + 8 * shift_mm, 110 + 4 * side_mm, 0.05 * yaw_rad)
+        height_mm = sum(lay(Fish(species, rng), pose, along_mm, across_mm) for pose in poses)
+        arrays = {"profiles": scan(height_mm, 0.6, 0.01, rng)}
+        statuses.append(model.inspect(Piece(arrays, {"step_mm": 0.6, "pitch_mm": 0.6})).status)
+    title = f"{len(statuses)} pairs stacked in line, no model: ok"
+    yield Figure(title, statuses.count(Status.OK), "pairs", "simulated")

@@ -78,6 +78,16 @@ def test_a_profilers_cloud_gives_a_path_on_the_skin(rows):
     assert z == pytest.approx(profiles[round(x / CELL_MM), round(y / CELL_MM)], abs=1)
 
 
+@pytest.mark.parametrize("way_up", [1, -1])
+def test_a_long_empty_belt_and_far_strays_change_nothing(way_up):
+    rng = np.random.default_rng(0)
+    fish = cloud_of(heights()).reshape(-1, 3)
+    belt = rng.uniform((372, 90, 0), (6000, 210, 0), (250_000, 3))
+    points = np.vstack([fish, belt, rng.normal(0, 1e7, (50, 3))])
+    points[:, 2] = 250 + way_up * points[:, 2] + rng.normal(0, 0.05, len(points))
+    assert_measured(Model(FISH).inspect(Piece({"points": points})))
+
+
 @pytest.mark.parametrize("radius_mm", [1e6, 300])
 def test_a_curled_fish_scanned_all_round_with_its_fins_out(radius_mm):
     rng = np.random.default_rng(0)

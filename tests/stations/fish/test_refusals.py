@@ -71,6 +71,31 @@ def test_unsure_keeps_its_best_guess(case):
     assert verdict.panels[0].name == "fish"
 
 
+def test_a_ledge_tells_two_thin_fish_from_one_plump_one():
+    upper, lower = (Fish(SPECIES["bream"], np.random.default_rng(seed)) for seed in (1, 2))
+    verdict = inspect(scanned(heights(fish=lower) + heights(203, 153, fish=upper)))
+    assert verdict.status == "unsure"
+    assert "may lie on another" in verdict.reason
+    assert inspect(scanned(2 * heights(fish=lower))).status == "ok"
+
+
+def test_a_preopercle_does_not_pass_for_an_edge_that_is_invisible():
+    perch = Fish(SPECIES["perch"], np.random.default_rng(0))
+    perch._preopercle = (0.74, 0.3)
+    assert inspect(scanned(heights(fish=perch))).status == "ok"
+    perch._groove_mm = perch._shoulder_mm = 0.0
+    verdict = inspect(scanned(heights(fish=perch)))
+    assert verdict.status == "unsure"
+    assert "may lie behind the groove" in verdict.reason
+
+
+@pytest.mark.parametrize("units_per_mm", [0.001, 0.1, 100, 1000])
+def test_heights_in_another_unit_are_named(units_per_mm):
+    verdict = inspect(units_per_mm * scanned(heights()))
+    assert verdict.status == "invalid"
+    assert "heights" in verdict.reason
+
+
 def test_a_coarse_scan_is_unsure():
     verdict = Model(FISH).inspect(piece_of(scanned(heights())[::5, ::5], 3.0))
     assert verdict.status == "unsure"

@@ -49,9 +49,12 @@ class Body(NamedTuple):
     axes: Floats
     sections: Sections
     flank: Flank
-    length_mm: float
     missing_share: float
     doubts: tuple[str, ...]
+
+    @property
+    def length_mm(self) -> float:
+        return self.sections.length_mm
 
     def to_scan(self, along_mm: list[float], across_mm: list[float]) -> Floats:
         """Points on the fish's surface, one a row, in the scan's own coordinates."""
@@ -103,17 +106,8 @@ def _measure(scene: Scene, unit_advice: str | None) -> Body:
     doubts = refusals.doubts(heights, sections, missing, blind_share > 0.6)
     if unit_advice and length_mm < _UNIT_DOUBT_MM:
         doubts.append(f"The fish is only {length_mm:.0f} mm long. {unit_advice} If it is, set 1.")
-    return Body(
-        scene,
-        heights,
-        snout_mm,
-        axes,
-        sections,
-        flank,
-        sections.length_mm,
-        float(missing.sum()) / len(missing),
-        tuple(doubts),
-    )
+    missing_share = float(missing.sum()) / len(missing)
+    return Body(scene, heights, snout_mm, axes, sections, flank, missing_share, tuple(doubts))
 
 
 def _snout(fine: Raster, tip_mm: Floats, axes: Floats, sections: Sections) -> tuple[float, float]:

@@ -139,4 +139,5 @@ def _has_ledge(heights: Raster, sections: Sections) -> bool:
     hollow_mm = cv2.blur(heights.height_mm, (3, 3)) - heights.height_mm
     above_fins = cv2.erode(heights.height_mm, NEIGHBOURS) > 0.12 * sections.top_mm
     count = np.count_nonzero(above_fins & (hollow_mm > 0.015 * sections.top_mm))
-    return bool(count * heights.side_mm > 0.25 * sections.length_mm)
+    # The fins and holes of real fish make up to 0.4 lengths of it.
+    return bool(count * heights.side_mm > 0.45 * sections.length_mm)

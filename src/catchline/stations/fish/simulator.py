@@ -44,8 +44,14 @@ class Pose:
 
 def lay(fish: Fish, pose: Pose, along_mm: Grid, across_mm: Grid) -> Grid:
     """The fish's height above the belt, at each profile's position and each point's."""
-    x, y = (along_mm - pose.along_mm)[:, None], (across_mm - pose.across_mm)[None, :]
+    x, y = along_mm - pose.along_mm, across_mm - pose.across_mm
     cosine, sine = float(np.cos(pose.yaw_rad)), float(np.sin(pose.yaw_rad))
+    # Most of the belt lies outside the box round the fish, its fins and its bend.
+    long_mm = (0.51 + 1.5 * abs(pose.bend)) * fish.length_mm
+    wide_mm = fish.depth_mm / 2 + (0.055 + abs(pose.bend)) * fish.length_mm
+    rows = np.abs(x) < long_mm * abs(cosine) + wide_mm * abs(sine)
+    columns = np.abs(y) < long_mm * abs(sine) + wide_mm * abs(cosine)
+    x, y = x[rows, None], y[columns]
     along, across = x * cosine + y * sine, y * cosine - x * sine
     if pose.bend:
         # The body follows a circle, and the skull stays straight.
@@ -60,7 +66,10 @@ def lay(fish: Fish, pose: Pose, along_mm: Grid, across_mm: Grid) -> Grid:
             abs(radius) * angle + along * cosines - inward * sines,
             radius - sign * (along * sines + inward * cosines),
         )
-    return fish.height_mm(along + fish.length_mm / 2, across if pose.left_side_up else -across)
+    height_mm = np.zeros((len(rows), len(columns)), np.float32)
+    dorsal = across if pose.left_side_up else -across
+    height_mm[np.ix_(rows, columns)] = fish.height_mm(along + fish.length_mm / 2, dorsal)
+    return height_mm
 
 
 def scan(height_mm: Grid, pitch_mm: float, tilt: float, rng: Generator) -> Grid:
@@ -127,9 +136,7 @@ def stream(rng: Generator, *, per_minute: float) -> Iterator[Passage]:
         along_mm = (travel_mm - travel_mm[0]).astype(np.float32)
         fish = Fish(SPECIES[rng.choice(list(SPECIES))], rng)
         pose = Pose.random(rng, float(along_mm[-1]) / 2 + rng.uniform(-8, 8))
-        near = np.abs(along_mm - pose.along_mm) < fish.length_mm / 2 + _MARGIN_MM
-        height_mm = np.zeros((profile_count, len(across_mm)), np.float32)
-        height_mm[near] = lay(fish, pose, along_mm[near], across_mm)
+        height_mm = lay(fish, pose, along_mm, across_mm)
         occupied = indices[height_mm.any(axis=1)]
         counts = np.round(travel_mm / MM_PER_COUNT).astype(np.int64)
         block = Block(scan(height_mm, pitch_mm, tilt, rng), first_index, encoder_counts=counts)

@@ -165,9 +165,8 @@ class FishSplitter:
         own = (kept for kept in self._kept if kept.travel_mm >= start_mm)
         rows, indices, counts, travel_mm = zip(*own, strict=True)
         # The belt behind this fish is also the belt ahead of the next.
-        self._kept = [kept for kept in self._kept[:-1] if kept.travel_mm > fish_mm[1]] + self._kept[
-            -1:
-        ]
+        *earlier, latest = self._kept
+        self._kept = [*(kept for kept in earlier if kept.travel_mm > fish_mm[1]), latest]
         even_mm = np.linspace(travel_mm[0], travel_mm[-1], len(rows))
         nearest = np.rint(np.interp(even_mm, travel_mm, np.arange(len(rows)))).astype(int)
         facts = {**self._facts, "first_index": indices[0], "end_index": indices[-1] + 1}
