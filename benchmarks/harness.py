@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from catchline.core.threads import BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMIT
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 # Decisions are timed on one core, for the peers as for us.
-ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
-)
+ONE_THREAD = dict.fromkeys((*BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMIT, "NUMBA_NUM_THREADS"), "1")
 
 
 @dataclass(frozen=True)
