@@ -84,6 +84,21 @@ def stray_cell(path, cell):
     book.save(path)
 
 
+def merged_workbook(path):
+    stray_cell(path, "A100000")
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    merges = b"</sheetData><mergeCells>%b</mergeCells>" % (b'<mergeCell ref="A2:A99999"/>' * 9999)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part.replace(b"</sheetData>", merges))
+
+
+def mat_of_cells(path):
+    variable = struct.pack("<12I", 14, 40, 6, 8, 1, 0, 5, 8, 30_000, 30_000, 1, 0)
+    path.write_bytes(b"MATLAB".ljust(124) + b"\0\1IM" + variable)
+
+
 def packed_workbook(path):
     with (
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -126,6 +141,13 @@ TOO_LARGE = {
     "sheet-file.csv": (limits.SHEET_BYTES, lambda path: sparse(path, b"file\n", 450_000_000)),
     "sheet-lines.csv": (limits.SHEET_LINES, text(lambda: "file\n" + "ab\n" * 9_000_000)),
     "sheet-rows.csv": (limits.SHEET_ROWS, text(lambda: "file\n" + "ab\n" * 200_001)),
+    "sheet-columns.csv": (limits.SHEET_COLUMNS, text(lambda: "file," * 300_000)),
+    "sheet-line.csv": (limits.LINE_CHARACTERS, text(lambda: "file," * 9_000_000)),
+    "sheet-merged.xlsx": (limits.SHEET_CELLS, merged_workbook),
+    "stroke-cells.mat": (limits.UNPACKED_BYTES, mat_of_cells),
+    "stroke-words.csv": (limits.OTHER_LINES, text(lambda: "a1,b1\n" * 5_000_000)),
+    "stroke-stamps.txt": (limits.LABELLED_SAMPLES, text(lambda: "1:00:00.1> 1\n" * 2_100_000)),
+    "scan-mesh.obj": (limits.POINTS, text(lambda: "v \n" * 20_000_001)),
     "sheet-low.xlsx": (limits.SHEET_ROWS, lambda path: stray_cell(path, "XFD1048576")),
     "sheet-wide.xlsx": (limits.SHEET_CELLS, lambda path: stray_cell(path, "XFD100000")),
     "sheet-packed.xlsx": (limits.UNPACKED_BYTES, packed_workbook),

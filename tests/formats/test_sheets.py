@@ -65,6 +65,7 @@ def test_a_clean_sheet(read, tmp_path):
             CLEAN.replace("grade", "grade,weight (kg),belt,edible_g,Weight (px)"),
             "utf-8",
         ),
+        (CLEAN.replace("back", "Back photo"), "utf-8"),
         (CLEAN + "Total,452.5,,\n", "utf-8"),
         ("back,weight,sex,grade\n,(kg),-,\na.jpg,0.1845,f,1\nb.jpg,0.268,m,2\n", "utf-8"),
         (CHINESE, "gbk"),
@@ -129,6 +130,16 @@ def test_common_columns(read):
     assert second == Row("2", {"sex": "female"})
 
 
+def test_one_group_typed_in_several_ways_stays_one(read):
+    typed = ["LOT É", "lot\xa0e\u0301.", "Lot é", "Lot é", "Lot 1-2", "Lot 12"]
+    rows = read("sex,group\n" + "".join(f"m,{group}\n" for group in typed))
+    assert [row.group for row in rows] == ["Lot é"] * 4 + typed[4:]
+
+
+def test_a_unit_that_repeats_the_end_of_the_name(read):
+    assert read("belt_mm_s,weight_g\ns,g\n140,5\n")[0].cells == {"belt_mm_s": 140, "weight_g": 5}
+
+
 def test_a_bad_cell_spoils_only_its_row(read):
     rows = read('weight_g,sex,notes\nheavy,m,\n184,5,m,x\nN/A,f,"open\n200,m,\n')
     assert (rows[0].cells, list(rows[0].faults)) == ({"sex": "male"}, ["weight_g"])
@@ -148,6 +159,7 @@ def test_a_lone_column_keeps_its_decimal_commas(read):
         ("a.jpg,184.5,female\n", "No header names any of the columns back, weight_g"),
         ("id,group,file\n1,a,b\n", "No header"),
         ("back,weight (stone)\na,1\n", r"unit of the column 'weight \(stone\)'"),
+        ("back,weight_g (mm)\na,1\n", "unit of the column"),
         ("back,weight_g (kg)\na,1\n", "unit of the column"),
         ("back,Weight (kg),Weight (lb)\na,1,2\n", "both stand for weight_g"),
         ("back,sex\n\n", "no rows"),

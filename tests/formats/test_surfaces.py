@@ -121,8 +121,11 @@ def test_point_lists(read, name):
         (text_of(DISTANCE_MM) + "1,2,3\n" + text_of(DISTANCE_MM), "Line 31"),
         (np.zeros((50, 3)), "no measured point"),
         (np.ones(50), "shape"),
+        (text_of(DISTANCE_MM)[:-100], "cut short in line 30"),
+        ("about " + text_of(coded(0)), "Line 1 is"),
+        (gocator().replace("Y\\X,-5.0", "Y\\X,"), "X positions"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_refusals_name_the_cause(read, content, cause):
     with pytest.raises(InputError, match=cause):

@@ -75,12 +75,13 @@ def test_variants_read_as_the_clean_file(read, name):
     [
         lines("{a},{b}"),
         "Starting\n" + lines("{a},{b}"),
+        "Date,2027-01-02\n" + lines("{a},{b}"),
         "0,1\n" + lines("{a},{b}"),
         ",0,1\n" + lines("{n},{a},{b}"),
         lines("{n},{a},{b}"),
         "\n".join(",".join(map(str, channel)) for channel in VOLTS.T),
     ],
-    ids=["bare", "banner", "numbered", "numbered with index", "index", "a channel a line"],
+    ids=["bare", "banner", "dated", "numbered", "numbered with index", "index", "a channel a line"],
 )
 def test_no_header(read, text):
     waveform = read(text)
@@ -137,12 +138,23 @@ def test_time_in_an_unknown_unit_gives_no_rate(read):
     [
         "12\n" + lines("{a},{b}", COUNTS) + "51",
         "2,511\n" + lines("{a},{b}", COUNTS) + "512,5",
+        "e-05,511\n" + lines("{a},{b}", COUNTS) + "512,5e",
         ",511\n" + lines("{a},{b}", COUNTS) + "512,",
+        "a,b\n" + lines("{a},{b}", COUNTS) + "512,\n",
         "\xff\x81\x00boot\n" + lines("{a},{b}", COUNTS),
         "2 B:511\n" + lines("A:{a} B:{b}", COUNTS) + "A:512 B:5",
         "B:511\n" + lines("A:{a}\nB:{b}", COUNTS) + "A:51",
     ],
-    ids=["cells", "digits", "empty cells", "boot noise", "labels", "one label a line"],
+    ids=[
+        "cells",
+        "digits",
+        "exponents",
+        "empty cells",
+        "header",
+        "boot noise",
+        "labels",
+        "one label a line",
+    ],
 )
 def test_half_first_and_last_lines_are_left_out(read, text):
     assert_array_equal(read(text, "latin-1").samples, COUNTS)
@@ -154,7 +166,15 @@ def test_a_counter_that_wraps_is_no_channel(read):
 
 
 def test_one_column_of_decimal_commas(read):
-    assert_array_equal(read(european(lines("{a}"))).samples, VOLTS[:, :1])
+    for title in ("", "Run 3, line 2\n"):
+        assert_array_equal(read(title + european(lines("{a}"))).samples, VOLTS[:, :1])
+
+
+@pytest.mark.parametrize("line", ["0.5,0.4x1", "x0.5,0.4", "1,2,3", "nan,1", "1,inf", "1,#DIV/0!"])
+@pytest.mark.parametrize("place", ["a,b\n{line}\n{rows}", "{line}\n{rows}", "{rows}{line}\n"])
+def test_a_damaged_first_or_last_line_is_not_taken_for_half_a_line(read, place, line):
+    with pytest.raises(InputError, match=r"Line \d+ is|has no number at sample"):
+        read(place.format(line=line, rows=lines("{a},{b}")))
 
 
 @pytest.mark.parametrize(
@@ -177,8 +197,10 @@ def test_one_column_of_decimal_commas(read):
         (lines("({a})", COUNTS), "Save plain numbers"),
         ("a,b\n" + lines("{a},nan"), "Channel b has no number"),
         ("a,b\n" + lines("{a} mV,{b}"), "Column 1 holds '.* mV'"),
+        ("a,b\nabout 5,1\n" + lines("{a},{b}"), "Line 2 is"),
+        ("a,b\n" + lines('"1,{a}","2,{b}"', COUNTS), "thousands or decimals"),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_damage_and_doubt_name_the_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):

@@ -65,9 +65,9 @@ class Column:
         if self.kind == "text":
             return text
         words = _FLAG_WORDS if self.kind == "flag" else {}
-        typed = _spelling(text)
+        typed = one_spelling(text)
         for value, spellings in (*words.items(), *self.spellings.items()):
-            if typed in map(_spelling, (str(value), *spellings)):
+            if typed in map(one_spelling, (str(value), *spellings)):
                 return value
         expected = "1 or 0" if self.kind == "flag" else " or ".join(self.spellings)
         remedy = "" if text.isascii() else ' If you typed otherwise, save the sheet as "CSV UTF-8".'
@@ -131,9 +131,9 @@ def decimal_mark_of(number: str) -> str | None:
 
 
 @lru_cache(maxsize=1024)
-def _spelling(word: str) -> str:
+def one_spelling(word: str) -> str:
     """One form for "Shell on", "shell-on" and "shell_on."."""
-    return re.sub(r"[\s_-]+(?=\D)|\.$", "", normalize("NFKC", word).casefold())
+    return re.sub(r"[\s_-]+(?=\D)|\.$", "", " ".join(normalize("NFKC", word).casefold().split()))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from string import whitespace
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +58,8 @@ def _as_json(utf8: bytes, dialect: Dialect, width: int) -> NDArray[np.float64]:
     json[cell_ends[width - 1 :: width]] = ord(",")
 
     def parse() -> NDArray[np.float64]:
-        return np.frombuffer(simdjson.Parser().parse(json.data).as_buffer(of_type="d"))[:-1]
+        array = cast(simdjson.Array, simdjson.Parser().parse(json.data))
+        return np.frombuffer(array.as_buffer(of_type="d"))[:-1]
 
     with suppress(ValueError):
         return parse().reshape(line_ends.shape)

@@ -9,13 +9,15 @@ from dataclasses import dataclass
 from unicodedata import normalize
 
 from catchline.core.errors import InputError
+from catchline.formats import limits
 
 # A time of day, after a date or not.
 CLOCK = re.compile(r"(?<![\d:])(\d{1,2}):(\d\d):(\d\d(?:[.,]\d+)?)")
+DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d|\d([-/.])\d\d?\2\d{4}")
 # Arduino prints ovf for a float that is too large, and Excel has its own words.
 _NO_VALUE = {"", "-", "--", "?", "na", "n/a", "#n/a", "null", "none", "ovf", "#div/0!", "#num!"}
 _SAMPLED_LINES = 12
-_DIGIT = re.compile(r"\d")
+DIGIT = re.compile(r"\d")
 _COMMA_NUMBER = re.compile(r"\s*[-+]?(0|[1-9]\d*)(?:,(\d+)([eE][-+]?\d+)?)?\s*")
 _GROUPED = re.compile(r"([-+]?\d{1,3}([,.' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 
@@ -48,8 +50,10 @@ class Dialect:
 def sample_of(lines: Sequence[str]) -> list[str]:
     """Lines with digits from all through the file, so that a title or a footer is outvoted."""
     spread = lines[len(lines) // 10 :: len(lines) // _SAMPLED_LINES + 1 | 1]
-    sample = [line for line in spread if _DIGIT.search(line)]
-    return sample if len(sample) > 3 else [line for line in lines if _DIGIT.search(line)][-50:]
+    sample = [line for line in spread if DIGIT.search(line)]
+    if len(sample) > 3:
+        return sample
+    return [line for line in lines[: 2 * limits.OTHER_LINES.most] if DIGIT.search(line)][-50:]
 
 
 def find_dialect(lines: Sequence[str], sample: Sequence[str]) -> Dialect:
@@ -69,7 +73,15 @@ def find_dialect(lines: Sequence[str], sample: Sequence[str]) -> Dialect:
             return spaced
     if all(map(_COMMA_NUMBER.fullmatch, sample)) and _one_column_of_decimals(lines):
         return Dialect(None, decimal_comma=True)
-    return Dialect(",", decimal_comma=any(re.search(r'"-?\d+,\d+"', line) for line in sample))
+    quoted = [number for line in sample for number in re.findall(r'"(-?\d+,\d+)"', line)]
+    if quoted and all(
+        _GROUPED.fullmatch(number) and number.strip("-")[0] != "0" for number in quoted
+    ):
+        raise InputError(
+            f"The comma in {quoted[0]} may set off thousands or decimals. "
+            "Save the numbers with a decimal point, and without thousands separators."
+        )
+    return Dialect(",", decimal_comma=bool(quoted))
 
 
 def usual_width(rows: Sequence[Sequence[str]]) -> int:
@@ -94,11 +106,13 @@ def _one_column_of_decimals(lines: Sequence[str]) -> bool:
     matches = [_COMMA_NUMBER.fullmatch(line) for line in lines[:2000]]
     first = next((index for index, match in enumerate(matches) if match), 0)
     header = next((line for line in reversed(lines[:first]) if line.strip()), "")
-    if "," in header.strip(", ") and re.search(r"[^\W\d]", header):
-        return False
     numbers = [match for match in matches if match and match[2]]
-    # No whole number is written -0 or 052.
-    if any(n[0].lstrip().startswith("-0,") or re.match(r"0\d", n[2]) or n[3] for n in numbers):
+    # No whole number is written -0, and few are written 052.
+    if any(number[0].lstrip().startswith("-0,") for number in numbers):
+        return True
+    if "," in header.strip(", ") and re.search(r"[^\W\d]", header) and not DATE.search(header):
+        return False
+    if any(re.match(r"0\d", number[2]) or number[3] for number in numbers):
         return True
     if any(len(number[2]) > 1 for number in numbers):
         return False

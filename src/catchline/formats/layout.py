@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 from catchline.core.errors import InputError
 from catchline.formats import limits
 from catchline.formats.bare_numbers import bare_numbers
-from catchline.formats.dialect import CLOCK, Dialect, usual_width
+from catchline.formats.dialect import CLOCK, DATE, DIGIT, Dialect, usual_width
 from catchline.formats.lines import Lines
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[mµμuk]?(s|V|A|N|Pa)|[mcµμu]?m|g|(?i:sec(ond)?s?|volts?|counts?)|-?"
 )
 _STARTS_AS_NUMBER = re.compile(r'[\s"]*[-+.]?\d')
-_DIGIT = re.compile(r"\d")
-_NO_NUMBER = re.compile(r"^[A-Za-z#]+\d*$|[ :=/\\_]|\d-\d+-\d|\d\.\d\d?\.\d{4}$")
+_WORD_AND_NUMBER = re.compile(r"[!-~]+ [-+]?[\d.,]+|[-+]?[\d.,]+ [!-~]+")
+_NO_NUMBER = re.compile(rf"{DATE.pattern}|^[A-Za-z#]+\d*$|[ :=/\\_]")
 
 
 class Layout:
@@ -92,7 +92,8 @@ class Layout:
         # A digit completes a number that was cut, such as "e-05" or "1.5e".
         for at, completed in ((span.start - 1, "0{}"), (span.stop, "{}0")):
             line = lines[at] if 0 <= at < len(lines) else ""
-            if self._is_garbled(line) and not self.row(completed.format(line)):
+            under_header = 0 < at < span.start and self._names(self.dialect.split(lines[at - 1]))
+            if self._is_garbled(line, under_header) and not self.row(completed.format(line)):
                 raise self._damage(lines, at)
         for outside in (range(span.start), range(span.stop, len(lines))):
             damaged = (
@@ -103,15 +104,20 @@ class Layout:
             if (third := next(islice(damaged, 2, None), None)) is not None:
                 raise self._damage(lines, third)
 
-    def _is_garbled(self, line: str) -> bool:
+    def _is_garbled(self, line: str, under_header: bool) -> bool:
         """Whether a line that is no row is as wide as one, and all numbers or nearly."""
         cells = [cell.strip() for cell in self.dialect.split(line)]
         odd = [cell for cell in cells if self.dialect.number(cell) is None]
-        if len(cells) < self.needed or not _DIGIT.search(line):
+        if len(cells) < self.needed or not DIGIT.search(line):
             return False
         if len(odd) == len(cells) and (self.width > 1 or _is_quantity(line)):
             return False
-        return all(map(_is_garbled_number, odd))
+        # Among many numbers, or below the names, "about 5" is no title.
+        in_a_row = len(cells) - len(odd) > (0 if under_header else 2)
+        return all(
+            _is_garbled_number(cell) or (in_a_row and _WORD_AND_NUMBER.fullmatch(cell))
+            for cell in odd
+        )
 
     def _damage(self, lines: Sequence[str], at: int) -> InputError:
         return InputError(
@@ -159,13 +165,14 @@ class Layout:
         return rows[0] if rows and self._names(rows[0]) else [""] * self.width
 
     def _names(self, cells: list[str]) -> bool:
-        # pandas leaves its index unnamed. "Rate: 1300" is a setting, and "Starting..." a banner.
+        # pandas leaves its index unnamed. "Rate: 1300" is a setting, "Starting..." a banner,
+        # and "Date,2027-01-02" a title.
         named = cells[self.needed > 1 : self.needed]
         return (
             all(named)
             and not any(cells[self.width + 1 :])
             and not any(re.search(r"[:=]\s*[-\d]|\.\.\.|!", cell) for cell in cells)
-            and all(self.dialect.number(cell) is None for cell in named)
+            and all(self.dialect.number(cell) is None and not DATE.match(cell) for cell in named)
         )
 
 
@@ -176,7 +183,7 @@ def _is_quantity(cell: str) -> bool:
 
 def _is_garbled_number(cell: str) -> bool:
     """Whether a cell is like "0.4x1", unlike a name, a date or a port's start-up noise."""
-    mostly_digits = 2 * len(_DIGIT.findall(cell)) >= len(cell)
+    mostly_digits = 2 * len(DIGIT.findall(cell)) >= len(cell)
     return mostly_digits and cell.isascii() and cell.isprintable() and not _NO_NUMBER.search(cell)
 
 

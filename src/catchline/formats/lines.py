@@ -11,6 +11,7 @@ from catchline.formats.reading import read_text
 
 # A block of this size, and what is made of it, stays in the processor's cache.
 _BLOCK_BYTES = 2**16
+_PADDING = b'" '
 
 
 class Lines(Sequence[str]):
@@ -62,14 +63,14 @@ class Lines(Sequence[str]):
             start = stop
 
     def beginning_with(self, word: bytes) -> list[int]:
-        """The lines that begin with the word, in quotes or not."""
+        """The lines that begin with the word, after any quotes and spaces."""
         # One letter is ruled out in numbers many times as fast as a word.
         if word[:1] not in self._utf8:
             return []
         text, starts = np.frombuffer(self._utf8, np.uint8), self._edges[:-1] + 1
-        for_word = np.isin(text.take(starts, mode="clip"), (word[0], ord('"')))
+        for_word = np.isin(text.take(starts, mode="clip"), (word[0], *_PADDING))
         lines = ((at, self.utf8(range(at, at + 1))) for at in np.flatnonzero(for_word).tolist())
-        return [at for at, line in lines if line.lstrip(b'"').startswith(word)]
+        return [at for at, line in lines if line.lstrip(_PADDING).startswith(word)]
 
     def longest(self) -> int:
         return int(np.diff(self._edges).max()) - 1

@@ -36,10 +36,10 @@ def parse_table(lines: Lines, limit: Limit = limits.TEXT_CELLS) -> NumberTable:
         raise InputError("It holds no numbers. Check that it is the right file.")
     dialect = find_dialect(lines, sample)
     layout = Layout(dialect, [dialect.split(line) for line in sample])
-    first = next((at for at in range(len(lines)) if layout.row(lines[at])), None)
+    first = _first_row(lines, layout, range(len(lines)))
     if first is None:
         raise InputError(f"It holds no table of numbers: a line reads {sample[0][:60]!r}.")
-    last = next(at for at in range(len(lines) - 1, -1, -1) if layout.row(lines[at]))
+    last = _first_row(lines, layout, range(len(lines) - 1, first, -1)) or first
     span = range(first, last + 1)
     layout.check_ends(lines, span)
     limit.check(len(span) * len(layout.columns))
@@ -49,6 +49,14 @@ def parse_table(lines: Lines, limit: Limit = limits.TEXT_CELLS) -> NumberTable:
     header = layout.header(lines[max(0, first - _HEADER_LINES) : first])
     names = [CLOCK_NAME if at in layout.clocks else header[at] for at in layout.columns]
     return NumberTable(values, tuple(names), span, dialect)
+
+
+def _first_row(lines: Lines, layout: Layout, order: range) -> int | None:
+    for passed, at in enumerate(order, 1):
+        if layout.row(lines[at]):
+            return at
+        limits.OTHER_LINES.check(passed)
+    return None
 
 
 def _refuse_thousands(values: NDArray[np.float64]) -> None:

@@ -81,7 +81,7 @@ def read_npy(path: Path, limit: Limit, numbers_each: int = 1) -> "NDArray[Any]":
     import numpy as np
     from numpy.lib import format as npy
 
-    check_file(path)
+    size = check_file(path)
     with path.open("rb") as file:
         version = npy.read_magic(file)  # type: ignore[no-untyped-call]
         read_header = npy.read_array_header_1_0 if version[0] == 1 else npy.read_array_header_2_0
@@ -91,7 +91,8 @@ def read_npy(path: Path, limit: Limit, numbers_each: int = 1) -> "NDArray[Any]":
             raise InputError(f"It holds {dtype}, not real numbers. Save a numeric array.")
         count = math.prod(shape)
         limit.check(count // numbers_each if numbers_each in shape else count)
+        held = (size - file.tell()) // dtype.itemsize
+        if count > held:
+            raise InputError(f"It is cut short: {held:,} of {count:,} values. Save it again.")
         array = np.fromfile(file, dtype, count)
-    if array.size < count:
-        raise InputError(f"It is cut short: {array.size:,} of {count:,} values. Save it again.")
     return array.reshape(shape, order="F" if by_column else "C")

@@ -9,7 +9,9 @@ from catchline.formats import limits
 from catchline.formats.reading import check_file
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls")
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+_FILLED_CELL = re.compile(
+    rb"""r=["']([A-Za-z]{1,3})(\d{1,9})["'][^<>]{0,200}(?<!/)>\s*<(?!/)""", re.ASCII
+)
 
 
 def worksheets(path: Path) -> Iterator[tuple[str, list[list[Any]]]]:
@@ -28,14 +30,16 @@ def worksheets(path: Path) -> Iterator[tuple[str, list[list[Any]]]]:
         limits.SHEET_ROWS.check(last_row)
         limits.SHEET_CELLS.check(last_row * last_column)
         rows = worksheet.to_python(skip_empty_area=False)
-        for (top, left), (bottom, _) in worksheet.merged_cell_ranges or ():
+        merged = worksheet.merged_cell_ranges or ()
+        limits.SHEET_CELLS.check(sum(len(range(len(rows))[a[0] : b[0]]) for a, b in merged))
+        for (top, left), (bottom, _) in merged:
             for row in rows[top + 1 : bottom + 1] if left <= last_column else ():
                 row[left] = rows[top][left]
         yield sheet.name, rows
 
 
 def _check_extent(path: Path) -> None:
-    """calamine allocates the whole rectangle up to the farthest cell, and aborts if it cannot."""
+    """calamine allocates the whole rectangle up to the farthest cell, up to 3 GB."""
     import zipfile
 
     if not zipfile.is_zipfile(path):
@@ -46,7 +50,7 @@ def _check_extent(path: Path) -> None:
         for part in parts:
             letters, last_row = {b"A"}, 0
             for cell in _FILLED_CELL.finditer(archive.read(part)):
-                letters.add(cell[1])
+                letters.add(cell[1].upper())
                 last_row = max(last_row, int(cell[2]))
             last = max(letters, key=lambda name: (len(name), name))
             columns = sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))

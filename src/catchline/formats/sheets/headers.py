@@ -9,7 +9,8 @@ from catchline.core.units import UNITS, plain, split_brackets
 
 ANY_UNIT = {"px", "pixels", *(unit for units in UNITS.values() for unit in units)}
 # The lower a header's rank, the surer it is the column.
-_EXACT, _WITH_UNIT, _LOOSE, _UNKNOWN_UNIT = range(4)
+_EXACT, _WITH_UNIT, _LOOSE, _WITH_FILE_WORD, _UNKNOWN_UNIT = range(5)
+_FILE_WORDS = ("photo", "image", "picture", "file", "path", "照片", "图片", "图像", "文件", "路径")
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class HeaderMatcher:
         for stem in stems:
             self._stems[stem] = column
             self._spellings[stem] = (column, 1.0, _LOOSE)
+            for word in _FILE_WORDS if column.kind == "file" else ():
+                self._spellings.setdefault(stem + word, (column, 1.0, _WITH_FILE_WORD))
             for unit, factor in units.items():
                 # "weight_g (kg)" contradicts itself.
                 clash = factor != 1 and stem == name and column.unit in units
@@ -66,6 +69,8 @@ class HeaderMatcher:
             return match
         column = self._stems[stem]
         if column.kind == "number" and remark in ANY_UNIT:
+            if stem == plain(column.name):
+                return column, 1.0, _LOOSE if column.name.endswith(f"_{remark}") else _UNKNOWN_UNIT
             return None  # "Head (g)" is another quantity than head_mm.
         # "Sex (M/F)" is a remark, but "Weight (stone)" is a unit unless the name has its own.
         in_doubt = column.kind == "number" and stem != plain(column.name)

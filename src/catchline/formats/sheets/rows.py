@@ -1,11 +1,12 @@
 """A sheet's cells become rows. A bad cell spoils only its own row."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from catchline.core.columns import Column, Row, cell_text, decimal_mark_of
+from catchline.core.columns import Column, Row, cell_text, decimal_mark_of, one_spelling
 from catchline.core.errors import InputError
 from catchline.formats import limits
 from catchline.formats.reading import reading
@@ -84,9 +85,15 @@ def _cells(body: Sequence[Sequence[Any]], header: Header, delimiter: str) -> lis
         cells = [cell.strip() if isinstance(cell, str) else cell_text(cell) for cell in cells]
     else:
         cells = [cell if isinstance(cell, float) else str(cell).strip() for cell in cells]
-    if column.name in ("id", "group"):
+    if column.name not in ("id", "group"):
+        cells = ["" if str(cell).lower() in _NO_VALUE else cell for cell in cells]
+    if column.kind != "text" or column.name == "id":
         return cells
-    return ["" if str(cell).lower() in _NO_VALUE else cell for cell in cells]
+    # "Lot A" and "lot a" as two groups would put one lot on both sides of a split.
+    usual: dict[str, str] = {}
+    counts = Counter(cells).most_common()
+    spelled = {cell: usual.setdefault(one_spelling(cell), cell) for cell, _ in counts if cell}
+    return [spelled.get(cell, "") for cell in cells]
 
 
 def _value(cell: str | float, header: Header, mark: str | None, finder: FileFinder) -> object:

@@ -1,7 +1,7 @@
 """Finds a sheet's header among titles, delimiters and worksheets."""
 
 import csv
-import io
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from catchline.formats.reading import read_text
 from catchline.formats.sheets.headers import ANY_UNIT, Header, HeaderMatcher
 
 _ROWS_ABOVE_HEADER = 50
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
 
 @dataclass(frozen=True)
@@ -77,11 +78,13 @@ def _workbook_table(path: Path, matcher: HeaderMatcher, columns: Sequence[Column
 
 def _text_table(path: Path, matcher: HeaderMatcher, columns: Sequence[Column]) -> Table:
     text = read_text(path, limits.SHEET_BYTES, limits.SHEET_LINES)
-    lines = list(io.StringIO(text, newline=""))
+    lines = _LINE.findall(text)
+    limits.LINE_CHARACTERS.check(max(map(len, lines), default=0))
     found = {}
-    head = "".join(lines[:_ROWS_ABOVE_HEADER])
-    for delimiter in (",", *(mark for mark in ";\t| " if mark in head)):
-        top = _split(lines[:_ROWS_ABOVE_HEADER], delimiter)
+    head = lines[:_ROWS_ABOVE_HEADER]
+    for delimiter in (",", *(mark for mark in ";\t| " if mark in "".join(head))):
+        limits.SHEET_COLUMNS.check(max((line.count(delimiter) for line in head), default=0))
+        top = _split(head, delimiter)
         index, matches = _find_header(top, matcher, columns)
         # Spaces split a title as readily as a header, so they must name several columns.
         if len({match.column.name for match in matches}) > (delimiter == " "):

@@ -81,6 +81,9 @@ def _declared_sizes(path: Path, suffix: str) -> dict[str, int]:
         if suffix == ".ply":
             header = file.read(_HEADER_BYTES).partition(b"end_header")[0].decode("latin-1")
             return {name: int(n) for name, n in re.findall(r"element\s+(\w+)\s+(\d+)", header)}
+        if suffix == ".obj":
+            text = b"\n" + file.read()
+            return {"vertex": text.count(b"\nv "), "face": text.count(b"\nf ")}
         if suffix not in (".glb", ".gltf"):
             return {}
         # In .glb, the JSON's length is the fourth of five words before it.

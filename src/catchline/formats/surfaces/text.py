@@ -11,14 +11,13 @@ from catchline.core.errors import InputError
 from catchline.core.units import UNITS, plain
 from catchline.formats import limits
 from catchline.formats.bare_numbers import bare_numbers
-from catchline.formats.dialect import find_dialect, sample_of
+from catchline.formats.dialect import DIGIT, find_dialect, sample_of
 from catchline.formats.lines import Lines
 from catchline.formats.number_tables import NumberTable, parse_table
 from catchline.formats.surfaces.cleaning import cloud, from_array, holds_points
 from catchline.formats.surfaces.surface import PointCloud, ProfileGrid
 
 _AXIS = re.compile(r"(?:points?)?([xyz])(?:position|range|coordinate|坐标)?(.*)")
-_DIGIT = re.compile(r"\d")
 
 
 def parse_text(lines: Lines, z_scale_mm: float | None) -> ProfileGrid | PointCloud:
@@ -49,7 +48,7 @@ def _whole_table(lines: Lines) -> NumberTable:
     table = parse_table(lines)
     if table.span.stop == len(lines) - 1 and table.values.shape[1] > 1:
         cells = table.dialect.split(lines[-1])
-        if _DIGIT.search(lines[-1]) and None not in map(table.dialect.number, cells):
+        if DIGIT.search(lines[-1]) and None not in map(table.dialect.number, cells):
             raise InputError(f"It is cut short in line {len(lines):,}. Export it again.")
     return table
 
@@ -90,7 +89,7 @@ def _gocator(lines: Lines, corner: int) -> ProfileGrid:
     # Blank lines above keep the line numbers that errors give.
     surface = b"\n" * corner + lines.utf8(range(corner, end)).replace(b"Y\\X", b"0", 1)
     values = _whole_table(Lines(surface)).values
-    values = values[:, np.isfinite(values[0])]
+    values = values[:, ~np.isnan(values).all(axis=0)]
     along_mm, across_mm, z_mm = values[1:, 0], values[0, 1:], values[1:, 1:]
     limits.POINTS.check(z_mm.size)
     step_mm, pitch_mm = _spacing(along_mm, "Y"), _spacing(across_mm, "X")
@@ -112,7 +111,7 @@ def _three_blocks(lines: Lines) -> PointCloud | None:
     sample = sample_of(lines)
     if not sample or min(map(len, sample)) < 100:
         return None
-    runs = groupby(range(len(lines)), key=lambda at: bool(_DIGIT.search(lines[at])))
+    runs = groupby(range(len(lines)), key=lambda at: bool(DIGIT.search(lines[at])))
     blocks = [list(run) for has_numbers, run in runs if has_numbers]
     blocks = [block for block in blocks if len(block) > 2 or len(lines[block[0]]) >= 100]
     if len(blocks) != 3:

@@ -72,7 +72,8 @@ def _read_plain_csv(path: Path) -> Waveform | None:
         return None
     names = header[1].decode().split(",")
     values = bare_numbers(data[header.end() :].rstrip(), Dialect(","), len(names))
-    return None if values is None else from_columns(values, names)
+    # A last cell that is empty may be half a line.
+    return None if values is None or np.isnan(values[-1, -1]) else from_columns(values, names)
 
 
 def _read_npy(path: Path) -> Waveform:

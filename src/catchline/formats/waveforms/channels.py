@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -74,8 +73,10 @@ def from_columns(
         raise InputError("It holds no channel: its columns are time, counters or remarks.")
     samples = np.ascontiguousarray(values if len(kept) == len(names) else values[:, kept])
     channel_names = tuple(names[at] for at in kept)
-    waveform = Waveform(_complete(samples, channel_names), (), rate_hz, full_scale, doubt)
-    return replace(waveform, channel_names=channel_names) if all(channel_names) else waveform
+    _check_complete(samples, channel_names)
+    return Waveform(
+        samples, channel_names if all(channel_names) else (), rate_hz, full_scale, doubt
+    )
 
 
 def from_named(signals: Sequence[tuple[str, NDArray[Any]]], rate_hz: float | None) -> Waveform:
@@ -201,17 +202,12 @@ def _rate(times: NDArray[np.float64], name: str, label: str) -> tuple[float | No
     return roundest_rate(step_s, min(error, _RATE_ACCURACY / 4) * step_s), ""
 
 
-def _complete(samples: NDArray[np.float64], names: Sequence[str]) -> NDArray[np.float64]:
-    """The samples, without a first or last row that was cut short."""
-    if np.isfinite(samples).all():
-        return samples
-    whole = np.asarray(np.isfinite(samples).all(axis=1))
-    start, stop = int(not whole[0]), len(samples) - int(not whole[-1])
-    if start < stop and whole[start:stop].all():
-        return samples[start:stop]
-    row = start + int(whole[start:stop].argmin()) if start < stop else 0
-    at = int(np.isfinite(samples[row]).argmin())
-    raise InputError(
-        f"Channel {names[at] or at + 1} has no number at sample {row + 1}, and "
-        f"{(~whole).sum()} of {len(whole)} samples are incomplete. Record it again."
-    )
+def _check_complete(samples: NDArray[np.float64], names: Sequence[str]) -> None:
+    finite = np.isfinite(samples)
+    if not finite.all():
+        row, at = divmod(int(finite.argmin()), len(names))
+        raise InputError(
+            f"Channel {names[at] or at + 1} has no number at sample {row + 1}, and "
+            f"{(~finite).any(axis=1).sum()} of {len(samples)} samples are incomplete. "
+            "Correct it, or record again."
+        )

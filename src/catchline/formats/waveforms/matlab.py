@@ -1,5 +1,7 @@
 """MATLAB's .mat files of every version: vectors, matrices, structs, tables and timetables."""
 
+import math
+import os
 import struct
 import warnings
 import zlib
@@ -21,6 +23,7 @@ from catchline.formats.waveforms.waveform import Waveform
 
 _HEADER_BYTES = 128
 _COMPRESSED = 15
+_CELL_OR_STRUCT = (1, 2)
 
 
 def read_mat(path: Path) -> Waveform:
@@ -65,12 +68,13 @@ def _unpacked_bytes(path: Path) -> int:
             tree.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
         return sum(sizes)
     with path.open("rb") as file:
-        order = {b"IM": "<II", b"MI": ">II"}.get(file.read(_HEADER_BYTES)[-2:])
-        while order and len(tag := file.read(8)) == 8:
-            kind, size = struct.unpack(order, tag)
-            end = file.tell() + size
+        order = {b"IM": "<", b"MI": ">"}.get(file.read(_HEADER_BYTES)[-2:])
+        while order and len(head := file.read(1024)) > 8:
+            kind, size = struct.unpack_from(f"{order}II", head)
+            file.seek(8 + size - len(head), os.SEEK_CUR)
             if kind == _COMPRESSED:
-                _, size = struct.unpack(order, zlib.decompressobj().decompress(file.read(1024), 8))
-            sizes.append(size)
-            file.seek(end)
+                head = zlib.decompressobj().decompress(head[8:], 40)
+            size, flags, *shape = struct.unpack_from(f"{order}4xI8xI12xII", head.ljust(40, b"\0"))
+            # Cells and structs are allocated by their shape, before any is read.
+            sizes.append(max(size, 8 * math.prod(shape) if flags & 0xFF in _CELL_OR_STRUCT else 0))
     return sum(sizes)

@@ -1,5 +1,6 @@
 """Strokes in delimited text and serial logs."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -38,6 +39,7 @@ def parse_text(lines: Lines, bare_time_name: str = "") -> Waveform:
     sample = sample_of(lines)
     stamps_s = None
     if 2 * sum(bool(_STAMP.match(line)) for line in sample) > len(sample):
+        limits.LABELLED_SAMPLES.check(len(lines))
         stamps_s = [clock_s(line) for line in lines]
         lines = Lines.of(
             line[stamp.end() :] if (stamp := _STAMP.match(line)) else line for line in lines
@@ -107,19 +109,18 @@ def _labelled(lines: Sequence[str]) -> tuple[NDArray[np.float64], list[str], ran
 
 
 def _plain(table: NumberTable, lines: Sequence[str]) -> NDArray[np.float64]:
-    """The table's values, without a first or last line that lost some of its digits."""
-    values, span, split = table.values, table.span, table.dialect.split
-    if len(values) <= _NEIGHBOURS:
+    """The table's values, without a first or last line that lost a cell or some digits."""
+    values, span = table.values, table.span
+    if len(values) <= 2:
         return values
-    if _is_cut(
-        values[::-1, -1],
-        split(lines[span[-1]])[-1],
-        lines[span[-2]].rpartition(table.dialect.delimiter or " ")[2],
-    ):
+    first, second, before_last, last = (
+        [cell.strip() for cell in table.dialect.split(lines[at])] or [""]
+        for at in (*span[:2], *span[-2:])
+    )
+    if _is_cut(values[::-1, -1], last[-1], before_last[-1]):
         values = values[:-1]
     if any(table.names):
-        return values
-    first, second = (split(lines[at]) or [""] for at in span[:2])
+        return values[1:] if second[0] and not first[0] else values
     # pandas heads unnamed columns 0, 1, 2.
     numbered = [cell for cell in first if cell] == [str(n) for n in range(sum(map(bool, first)))]
     if (numbered and len(first) > 1 + (second[0] == "1")) or _is_cut(
@@ -130,11 +131,13 @@ def _plain(table: NumberTable, lines: Sequence[str]) -> NDArray[np.float64]:
 
 
 def _is_cut(from_the_end: NDArray[np.float64], cell: str, neighbour: str) -> bool:
-    """Whether a number at one end has fewer digits than its neighbour and lies far from all."""
+    """Whether a number at one end has no digits, or fewer than its neighbour and lies far off."""
     near = from_the_end[1 : _NEIGHBOURS + 1]
-    if len(cell.strip()) >= len(neighbour.strip()) or len(near) < _NEIGHBOURS:
+    if cell in ("", "-"):
+        return bool(neighbour) and math.isnan(from_the_end[0]) and not math.isnan(near[0])
+    if len(cell) >= len(neighbour) or len(near) < _NEIGHBOURS:
         return False
-    return bool(abs(from_the_end[0] - near[0]) > 3 * np.ptp(near) + 1)
+    return bool(3 * np.ptp(near) + 1 < abs(from_the_end[0] - near[0]) < math.inf)
 
 
 def _with_stamps(

@@ -1,0 +1,58 @@
+"""The fast ways through a table agree with the plain ones."""
+
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from catchline.core.errors import InputError
+from catchline.formats.bare_numbers import bare_numbers
+from catchline.formats.dialect import Dialect
+from catchline.formats.lines import Lines
+from catchline.formats.number_tables import parse_table
+
+DIALECTS = [Dialect(mark, comma) for mark in (",", ";", "\t", None) for comma in (False, True)]
+ODD_CELLS = ["", " ", "nan", "+1", ".5", "007", "1,5", "1 2", "[1]", "true", '"2"', "1e999", "-"]
+CELLS = st.one_of(
+    st.floats(allow_nan=False, allow_infinity=False).map(repr),
+    st.integers().map(str),
+    st.just(""),
+    st.sampled_from(ODD_CELLS),
+)
+ROWS = st.lists(st.lists(CELLS, min_size=2, max_size=2) | st.lists(CELLS), min_size=1, max_size=3)
+
+
+@given(ROWS, st.sampled_from(DIALECTS))
+def test_what_is_parsed_at_once_is_what_each_cell_holds(rows, dialect):
+    lines = [(dialect.delimiter or " ").join(row) for row in rows]
+    table = bare_numbers("\n".join(lines).encode(), dialect, 2)
+    if table is not None:
+        filled = [cells for cells in map(dialect.split, lines) if any(cells)]
+        expected = [[dialect.number(cell) for cell in cells] for cells in filled]
+        assert all(len(row) == 2 and None not in row for row in expected)
+        assert_array_equal(table, np.reshape(expected, (-1, 2)))
+
+
+@pytest.mark.parametrize("with_simdjson", [True, False])
+def test_a_table_of_many_blocks(monkeypatch, with_simdjson):
+    if not with_simdjson:
+        monkeypatch.setitem(sys.modules, "simdjson", None)
+    rng = np.random.default_rng(0)
+    values = rng.normal(0, 1, (9000, 3)) * 10.0 ** rng.integers(-9, 9, (9000, 3))
+    values[4000:5000:7, 0] = values[4001:5000:7, 1:] = np.nan
+    lines = [",".join(map(repr, row)).replace("nan", "") for row in values.tolist()]
+    assert_array_equal(parse_table(Lines.of(lines)).values, values)
+    # A line end in the wrong place leaves the count of numbers as it was.
+    lines[7000:7002] = ["1,2", "3,4,5,6"]
+    with pytest.raises(InputError, match="Line 7001"):
+        parse_table(Lines.of(lines))
+
+
+@given(st.lists(st.text("a公 ", max_size=3)), st.slices(6))
+def test_lines_behave_as_a_list(texts, part):
+    texts = [*texts, "end"]
+    lines = Lines.of(texts)
+    assert (list(lines), lines[part], lines[-1]) == (texts, texts[part], "end")
