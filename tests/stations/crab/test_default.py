@@ -11,7 +11,8 @@ from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
-from catchline.stations.crab.sex.screening import subject_doubt
+from catchline.stations.crab.sex.screening import framing_doubt, subject_doubt
+from catchline.stations.crab.sex.window import Window
 from catchline.stations.crab.simulator import simulate
 from tests.stations.crab.crabs import examples, only, specimens, training_examples, unseen
 
@@ -103,11 +104,20 @@ def test_bad_bellies_are_not_ok(model, crab):
     assert "overexposed" in inspect(cv2.convertScaleAbs(belly, alpha=2)).reason
 
 
+def test_a_white_belt_is_overexposed_only_if_training_had_none():
+    grey, body = np.full((400, 400), 255, np.uint8), Window(np.array([200, 200]), 100)
+    assert "overexposed" in framing_doubt(grey, body, 1)
+    grey[150:250, 150:250] = 200
+    assert "overexposed" in framing_doubt(grey, body, 0.75)
+    assert framing_doubt(grey, body, 1) is None
+
+
 def test_no_back_passes_for_a_belly(model):
     for crab in unseen():
         back = crab.piece.arrays["back"]
-        twice = replace(crab.piece, arrays={"back": back, "belly": back})
-        assert model.inspect(twice).status != "ok"
+        assert model.inspect(Piece({"belly": back})).status != "ok"
+    twice = replace(crab.piece, arrays={"back": back, "belly": back.copy()})
+    assert "same photo" in model.inspect(twice).reason
 
 
 def test_the_shells_networks_tell_what_a_belly_photo_shows():

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from catchline.core.errors import InputError
 from catchline.core.method import Example, Inspector, Method, State, measure_all
 from catchline.core.piece import Piece
@@ -69,6 +71,11 @@ def _grader(state: State, options: DefaultOptions) -> Grader:
     return OrdinalGrader(learned, options.min_grade_confidence)
 
 
+def _same_photo_twice(piece: Piece) -> bool:
+    samples = [piece.arrays[name][::16, ::16] for name in ("back", "belly") if name in piece.arrays]
+    return len(samples) == 2 and np.array_equal(*samples)
+
+
 def build(state: State, options: DefaultOptions) -> Inspector:
     reader = SexReader(state["sex"]) if state.get("sex") else None
     grader = _grader(state, options)
@@ -89,6 +96,8 @@ def build(state: State, options: DefaultOptions) -> Inspector:
         elif "sex" in piece.facts:
             values["sex"] = piece.facts["sex"]
         require_values(values, piece)
+        if _same_photo_twice(piece):
+            doubts.append("The back and the belly are the same photo. Check the two file names.")
         grading = decide(grader, Traits(values.get("sex"), body.measures))
         return Verdict.judged(
             values | grading.values, [*doubts, *grading.doubts], photo_panels(piece, marks)

@@ -9,7 +9,7 @@ from catchline.core.errors import InputError
 Image = NDArray[np.uint8]
 
 _MIN_SIDE_PX = 32
-_MIN_DETAIL_GREY = 5
+_MIN_DETAIL_GREY, _MIN_DETAIL_SHARE = 5, 0.005
 
 
 def to_grey(image: Image) -> Image:
@@ -44,7 +44,7 @@ def require_subject(grey: Image, name: str) -> None:
         raise InputError(f"The {name} photo is too small or too narrow to show a crab. Retake it.")
     small = resized(grey, 96, 96).astype(np.float32)
     detail = cv2.blur(small, (3, 3)) - cv2.blur(small, (11, 11))
-    if np.quantile(np.abs(detail[5:-5, 5:-5]), 0.995) < _MIN_DETAIL_GREY:
+    if np.mean(np.abs(detail[5:-5, 5:-5]) >= _MIN_DETAIL_GREY) < _MIN_DETAIL_SHARE:
         raise InputError(
             f"No crab in the {name} photo: the frame is empty. Check the trigger and the lamp."
         )

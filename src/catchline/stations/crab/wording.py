@@ -89,6 +89,7 @@ WORDING = Wording(
         "a second crab": "画面中可能还有一只蟹，请逐只上料。",
         "seems to show a belly": "背面照片拍到的似乎是腹面，请将蟹翻过来。",
         "seems to show a back": "腹面照片拍到的似乎是背面，请将蟹翻过来。",
+        "the same photo": "背面和腹面是同一张照片，请检查文件名或相机。",
         "overexposed": "腹面照片过曝，请缩短曝光时间或调暗光源。",
         "cut off by the frame": "腹部超出画面，请检查触发延时。",
         "pixels long": "蟹壳在画面中太小，请将相机移近。",

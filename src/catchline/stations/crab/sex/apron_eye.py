@@ -4,6 +4,8 @@ The outlines run from a narrow spike to a broad dome, and each is tried at every
 size on the belly's pale plate. The crab must lie on a plain belt.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
 from functools import cache

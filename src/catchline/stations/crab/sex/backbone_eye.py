@@ -1,5 +1,7 @@
 """Describes a belly by DINOv2's patch tokens, pooled over where the apron is."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

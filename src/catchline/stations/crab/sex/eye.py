@@ -1,5 +1,7 @@
 """What the two ways of describing a belly have in common."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -30,6 +32,7 @@ class Study(NamedTuple):
     tokens: NDArray[Any]
     sharpness: float
     lesson: Any = None
+    white_share: float = 0.0
 
 
 class Eye(Protocol):
@@ -50,9 +53,11 @@ class Eye(Protocol):
 
 def belly_grey(image: Image) -> tuple[Image, float]:
     """The photo in grey, and how many of its own pixels each of those spans."""
-    grey = to_grey(image)
+    grey, step = to_grey(image), 1.0
+    if max(grey.shape) > _MAX_SIDE_PX:
+        grey, step = shrunk(grey, _MAX_SIDE_PX // 2)
     require_subject(grey, "belly")
-    return shrunk(grey, _MAX_SIDE_PX // 2) if max(grey.shape) > _MAX_SIDE_PX else (grey, 1.0)
+    return grey, step
 
 
 def own_rng(grey: Image, seed: int) -> np.random.Generator:

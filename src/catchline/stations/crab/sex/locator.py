@@ -4,6 +4,8 @@ The whole backbone's attention finds it with no labels, but only on a large pict
 So that teaches two probes, which need a small picture and two of the three stages.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -16,7 +18,7 @@ from catchline.core.method import State
 from catchline.stations.crab.photo import Image
 from catchline.stations.crab.sex.backbone import PATCH_PX, Backbone, grid_for, packed, unpacked
 from catchline.stations.crab.sex.probe import apply_probe, fit_probe
-from catchline.stations.crab.sex.window import Window, bell, cell_centres
+from catchline.stations.crab.sex.window import Window, bell, cell_centres, moments
 
 _SLOW_PATCHES, _QUICK_PATCHES, _QUICK_STAGES = 260, 72, 2
 # A window's side, in standard deviations of the attention.
@@ -46,9 +48,9 @@ def find_slowly(backbone: Backbone, grey: Image) -> Window:
     salient = np.clip(attention - 0.7 * attention.mean(), 1e-9, np.quantile(attention, 0.97))
     kept = salient
     for _ in range(4):  # Drops stray patches from the ellipse.
-        centre_px = kept @ points_px / kept.sum()
+        centre_px, spread = moments(points_px, kept)
+        spread += np.eye(2) * grey.size / kept.size / 12
         offsets = points_px - centre_px
-        spread = (offsets.T * kept) @ offsets / kept.sum() + np.eye(2) * grey.size / kept.size / 12
         kept = salient * ((offsets @ np.linalg.inv(spread) * offsets).sum(axis=1) < 6)
     return Window(centre_px, _SIDE_SPREADS * float(np.linalg.det(spread)) ** 0.25)
 
@@ -67,17 +69,13 @@ def make_lesson(backbone: Backbone, grey: Image, body: Window, rng: np.random.Ge
         views.append((view.cut(grey, side * PATCH_PX), side, side, points_px, view.side_px**2))
     parts = [
         (
-            packed(_describe(backbone, picture, rows, columns)),
+            packed(backbone.run(picture, rows, columns, _QUICK_STAGES)[0]),
             bell(body.from_photo(points_px), _BELL_SHARE),
             np.full(rows * columns, math.log(body.side_px * math.sqrt(rows * columns / area_px))),
         )
         for picture, rows, columns, points_px, area_px in views
     ]
     return Lesson(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _describe(backbone: Backbone, grey: Image, rows: int, columns: int) -> NDArray[Any]:
-    return backbone.run(grey, rows, columns, _QUICK_STAGES)[0]
 
 
 def fit_locator(lessons: Sequence[Lesson]) -> State:
@@ -101,7 +99,7 @@ class Found(NamedTuple):
 
 def find_quickly(backbone: Backbone, locator: State, grey: Image) -> Found:
     rows, columns = grid_for(grey, _QUICK_PATCHES)
-    tokens = _describe(backbone, grey, rows, columns).reshape(rows, columns, -1)
+    tokens = backbone.run(grey, rows, columns, _QUICK_STAGES)[0].reshape(rows, columns, -1)
     points_px = _patch_centres_px(grey, rows, columns)
     return find_in(locator, tokens, points_px, math.sqrt(grey.size / (rows * columns)))
 

@@ -19,8 +19,9 @@ from catchline.stations.crab.sex.screening import framing_doubt, subject_doubt
 MIN_PHOTOS_OF_EACH_SEX = 5
 # The confidence at which one look is enough.
 _DECISIVE = 0.98
-# A photo nearer than this share of the limit for unfamiliar ones is surely a belly.
-_FAMILIAR_SHARE = 0.85
+# Surely a belly: within this share of the limit for unfamiliar photos, and scoring at least this
+# where the sexes score +1 and -1.
+_FAMILIAR_SHARE, _PLAIN_SCORE = 0.8, 0.5
 
 
 @dataclass(frozen=True)
@@ -51,17 +52,18 @@ class SexReader:
         for look in islice(offered, state.get("most_looks", 2)):
             looks.append(look)
             features = np.mean([look.features for look in looks], axis=0)
-            log_odds = state["slope"] * float(apply_probe(classifier, features))
-            confidence = 1 / (1 + math.exp(-abs(log_odds)))
+            score = float(apply_probe(classifier, features))
+            confidence = 1 / (1 + math.exp(-state["slope"] * abs(score)))
             if confidence >= (_DECISIVE if len(looks) == 1 else min_confidence):
                 break
-        sex = "male" if log_odds > 0 else "female"
+        sex = "male" if score > 0 else "female"
 
         oddness = min(float(distance(classifier, look.features)) for look in looks[:2])
-        doubt = framing_doubt(grey, look.window) or self._novelty_doubt(look.sharpness, oddness)
+        doubt = framing_doubt(grey, look.window, state.get("max_white_share", 1))
+        doubt = doubt or self._novelty_doubt(look.sharpness, oddness)
         # An outline can fit a back as well as a belly, so only the backbone can vouch for one.
         familiar = state["backbone"] and oddness < _FAMILIAR_SHARE * state["max_distance"]
-        if not (doubt or (counted and familiar)):
+        if not (doubt or (counted and familiar and abs(score) > _PLAIN_SCORE)):
             doubt = subject_doubt(image)
         doubts = [doubt] if doubt else []
         if state["fewest_photos"] < MIN_PHOTOS_OF_EACH_SEX:

@@ -4,19 +4,28 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.stations.crab.photo import Image
-from catchline.stations.crab.sex.window import Window
+from catchline.stations.crab.sex.window import Window, cell_centres
 
 # A body whose centre is nearer the frame than this share of its window is not all in view.
 _EDGE_SHARE = 0.3
-_APRON_SHARE = 0.4
-_WHITE, _MOST_WHITE_SHARE = 250, 0.5
+# Near enough to the centre to lie inside the frame, however the window is turned.
+_APRON_POINTS = 0.4 * cell_centres(12, 12)
+_WHITE, _MOST_WHITE_APRON = 250, 0.5
 
 
-def framing_doubt(grey: Image, body: Window) -> str | None:
+def white_share(grey: Image) -> float:
+    return float(np.mean(grey[::16, ::16] >= _WHITE))
+
+
+def framing_doubt(grey: Image, body: Window, max_white_share: float) -> str | None:
+    """A belt may be white, so the whole frame's limit comes from training."""
     if min(*body.centre_px, *(grey.shape[::-1] - body.centre_px)) < _EDGE_SHARE * body.side_px:
         return "The belly is cut off by the frame. Check the trigger's delay."
-    apron = Window(body.centre_px, _APRON_SHARE * body.side_px).cut(grey, 16)
-    if np.mean(apron >= _WHITE) > _MOST_WHITE_SHARE:
+    x_px, y_px = body.to_photo(_APRON_POINTS).astype(int).T
+    if (
+        np.mean(grey[y_px, x_px] >= _WHITE) > _MOST_WHITE_APRON
+        or white_share(grey) > max_white_share
+    ):
         return "The belly photo is overexposed. Shorten the exposure, or dim the lamp."
     return None
 

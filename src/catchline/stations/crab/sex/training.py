@@ -16,6 +16,7 @@ from catchline.stations.crab.options import DefaultOptions
 from catchline.stations.crab.sex.eye import Eye, Study, belly_grey, own_rng
 from catchline.stations.crab.sex.probe import apply_probe, distance, fit_classifier, fit_usual
 from catchline.stations.crab.sex.reader import make_eye
+from catchline.stations.crab.sex.screening import white_share
 from catchline.stations.crab.sex.weights import backbone_state
 from catchline.stations.crab.traits import SEXES
 
@@ -23,7 +24,7 @@ _FOLD_COUNT = 5
 _MOST_LOOKS = 4
 # The prior on the slope, which keeps a few lucky photos from claiming certainty.
 _SLOPE_PRIOR_SD = 8.0
-_DISTANCE_MARGIN, _SHARPNESS_MARGIN = 1.1, 0.75
+_DISTANCE_MARGIN, _SHARPNESS_MARGIN, _WHITE_MARGIN = 1.1, 0.75, 0.75
 
 
 @lru_cache(maxsize=1)
@@ -40,7 +41,7 @@ def _study(piece: Piece, source: str | None, seed: int) -> Study | None:
     if "belly" not in piece.arrays:
         return None
     grey, _ = belly_grey(piece.arrays["belly"])
-    return _eye(source).study(grey, own_rng(grey, seed))
+    return _eye(source).study(grey, own_rng(grey, seed))._replace(white_share=white_share(grey))
 
 
 def _sample(
@@ -89,6 +90,7 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
         "max_distance": _DISTANCE_MARGIN * float(np.quantile(np.vstack(distances), 0.96)),
         "min_sharpness": _SHARPNESS_MARGIN
         * float(np.quantile([study.sharpness for study in studies], 0.05)),
+        "max_white_share": max(study.white_share for study in studies) + _WHITE_MARGIN,
         "most_looks": _MOST_LOOKS,
         "fewest_photos": fewest,
     }

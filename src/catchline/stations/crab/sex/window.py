@@ -1,5 +1,7 @@
 """A square, turned window on a photo."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,6 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.stations.crab.photo import Image, resized
+
+_TURNS_RAD = np.linspace(0, math.tau, 36, endpoint=False)
+_CIRCLE = np.column_stack([np.cos(_TURNS_RAD), np.sin(_TURNS_RAD)])
 
 
 @dataclass(frozen=True)
@@ -30,9 +35,9 @@ class Window:
         return np.asarray(self.centre_px + points @ self._axes_px)
 
     def from_photo(self, points_px: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray((points_px - self.centre_px) @ np.linalg.inv(self._axes_px))
+        return np.asarray((points_px - self.centre_px) @ self._axes_px.T / self.side_px**2)
 
-    def shaken(self, rng: np.random.Generator, shift: float, log_zoom: float) -> "Window":
+    def shaken(self, rng: np.random.Generator, shift: float, log_zoom: float) -> Window:
         """Moved and zoomed at random, with these standard deviations."""
         centre_px = self.to_photo(rng.normal(0, shift, 2))
         side_px = self.side_px * math.exp(rng.normal(0, log_zoom))
@@ -79,9 +84,15 @@ def sharpness(picture: Image) -> float:
     return float(np.abs(sharp - soft).mean() / (np.abs(coarse).mean() + 1e-6))
 
 
+def moments(points: NDArray[Any], weights: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The weighted mean and covariance."""
+    shares = weights / weights.sum()
+    centre = shares @ points
+    offsets = points - centre
+    return centre, (offsets.T * shares) @ offsets
+
+
 def ellipse_around(points: NDArray[Any], weights: NDArray[Any]) -> NDArray[Any]:
     """The outline of an even ellipse with the weighted points' centre and spread."""
-    spread = np.cov(points.T, aweights=weights, bias=True) + 1e-3 * np.eye(2)
-    angles_rad = np.linspace(0, math.tau, 36, endpoint=False)
-    circle = np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])
-    return np.asarray(np.average(points, 0, weights) + 2 * circle @ np.linalg.cholesky(spread).T)
+    centre, spread = moments(points, weights)
+    return np.asarray(centre + 2 * _CIRCLE @ np.linalg.cholesky(spread + 1e-3 * np.eye(2)).T)
