@@ -1,5 +1,7 @@
 """A relief painting: parts are laid down with a colour and a height, and then lit."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -64,22 +66,22 @@ class Canvas:
     ) -> None:
         """Later segments lie on earlier ones, at levels that rise through `levels`."""
         table = as_field(segments)
-        start, span = table[:, :2], table[:, 2:4] - table[:, :2]
         owners = self._owners(table)
-        pixels = np.flatnonzero(owners)
-        index = owners.ravel()[pixels] - 1
+        pixels = np.flatnonzero(owners > 0)
+        index = owners.ravel()[pixels].astype(np.intp) - 1
+        x0, y0, x1, y1, *girth = table.T[:7].take(index, axis=1)
         rows, columns = np.divmod(pixels, self.shape[1])
-        x = as_field((columns - self.origin_px[0]) / self.length_px) - start[index, 0]
-        y = as_field((rows - self.origin_px[1]) / self.length_px) - start[index, 1]
-        dx, dy = span[index, 0], span[index, 1]
+        x = as_field((columns - self.origin_px[0]) / self.length_px) - x0
+        y = as_field((rows - self.origin_px[1]) / self.length_px) - y0
+        dx, dy = x1 - x0, y1 - y0
         along = np.clip((x * dx + y * dy) / (dx * dx + dy * dy), 0, 1)
-        radius = _radius(table[index, 4:7].T, along) + 0.5 / self.length_px
+        radius = _radius(girth, along) + 0.5 / self.length_px
         edge = np.minimum(((x - along * dx) ** 2 + (y - along * dy) ** 2) / radius**2, 1)
 
         tints = as_field(rng.lognormal(0, 0.07, (len(table), 1)))
         first, last = (tints * look.palette[table[:, end].astype(int)] for end in (8, 9))
-        colour = first[index] + along[:, None] * (last - first)[index]
-        joint = (2 * along - 1) ** 4 * rng.uniform(-0.4, 0.5)
+        colour = first.take(index, 0) + along[:, None] * (last - first).take(index, 0)
+        joint = np.abs(2 * along - 1) ** 4 * rng.uniform(-0.4, 0.5)
         bands = np.sin(along * rng.uniform(5, 14)) * look.mottles * rng.uniform(0, 0.35)
         stripe = np.cos(edge * rng.uniform(4, 9)) * rng.uniform(-0.15, 0.15)
         colour *= ((1 + joint + bands + stripe) * (1 - 0.6 * look.seams * edge**3))[:, None]
@@ -147,6 +149,6 @@ class Canvas:
         return as_field(cv2.merge([*planes, self.cover]))
 
 
-def _radius(shape: Field, along: NDArray[np.floating]) -> Field:
+def _radius(shape: Iterable[Field], along: NDArray[np.floating]) -> Field:
     start, end, swell = shape
     return as_field(start + along * (end - start) + 4 * swell * along * (1 - along))

@@ -118,6 +118,7 @@ def _photograph(
         for plane, tint in zip(crab, (0.97, 1.0, 1.02), strict=True)
     ]
     photo = cv2.resize(cv2.merge(planes), size_px)
-    speckle = rng.integers(0, 8, photo.shape[:2], dtype=np.uint8)
-    noisy = cv2.addWeighted(photo, 1, cv2.cvtColor(speckle, cv2.COLOR_GRAY2RGB), 1, -3.5)
-    return np.asarray(noisy, dtype=np.uint8)
+    # Levels 0 to 7, several times faster than `rng.integers`.
+    speckle = np.frombuffer(rng.bytes(photo.size // 3), np.uint8).reshape(photo.shape[:2]) >> 5
+    cv2.addWeighted(photo, 1, cv2.cvtColor(speckle, cv2.COLOR_GRAY2RGB), 1, -3.5, photo)
+    return np.asarray(photo, dtype=np.uint8)
