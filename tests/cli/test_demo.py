@@ -72,6 +72,11 @@ def test_the_demo_inspects_every_station_stops_cleanly_and_continues(tmp_path):
     )
     assert [json.loads(card)["simulated"] for _, card in models] == [True] * 3
     assert query(tmp_path, "SELECT DISTINCT simulated FROM pieces") == [(1,)]
+    ((crab_id,),) = query(
+        tmp_path, "SELECT min(id) FROM pieces WHERE station = 'crab' AND outcome = 'ok'"
+    )
+    with Record(tmp_path) as record:
+        assert record.panels(crab_id, record.piece(crab_id))[0].marks
 
     with demo(tmp_path, "--seconds", "0.5") as (process, *_):
         ends_cleanly(process, lambda: None)

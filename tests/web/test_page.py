@@ -252,3 +252,21 @@ def test_a_piece_is_found_and_its_lot_exported(site, visit):
         page.get_by_role("dialog").get_by_role("button", name="Export").click()
     assert download.value.suggested_filename.endswith("早班.xlsx")
     assert download.value.path().read_bytes().startswith(b"PK")
+
+
+def test_the_next_lot_takes_over_the_lanes_of_the_last_and_needs_one(floor, visit):
+    floor.lane("left")
+    floor.lane("right")
+    floor.control.start_lot("first", ["left", "right"])
+    with floor.served() as (url, _):
+        page = visit(url)
+        expect(page.locator(".lane .title").first).to_contain_text("first")
+        page.get_by_role("navigation").get_by_role("link", name="Lots").click()
+        page.get_by_role("button", name="Start a lot").click()
+        dialog = page.get_by_role("dialog")
+        dialog.get_by_label("Name").fill("second")
+        for lane in ("left", "right"):
+            expect(dialog.get_by_label(lane)).to_be_checked()
+            dialog.get_by_label(lane).uncheck()
+        dialog.get_by_role("button", name="Start a lot").click()
+        expect(dialog.get_by_role("alert")).to_contain_text("Tick at least one lane.")
