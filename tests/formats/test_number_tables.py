@@ -1,7 +1,5 @@
 """The fast ways through a table agree with the plain ones."""
 
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -28,7 +26,7 @@ ROWS = st.lists(st.lists(CELLS, min_size=2, max_size=2) | st.lists(CELLS), min_s
 @given(ROWS, st.sampled_from(DIALECTS))
 def test_what_is_parsed_at_once_is_what_each_cell_holds(rows, dialect):
     lines = [(dialect.delimiter or " ").join(row) for row in rows]
-    table = bare_numbers("\n".join(lines).encode(), dialect, 2)
+    table = bare_numbers("\n".join(lines), dialect, 2)
     if table is not None:
         filled = [cells for cells in map(dialect.split, lines) if any(cells)]
         expected = [[dialect.number(cell) for cell in cells] for cells in filled]
@@ -36,10 +34,7 @@ def test_what_is_parsed_at_once_is_what_each_cell_holds(rows, dialect):
         assert_array_equal(table, np.reshape(expected, (-1, 2)))
 
 
-@pytest.mark.parametrize("with_simdjson", [True, False])
-def test_a_table_of_many_blocks(monkeypatch, with_simdjson):
-    if not with_simdjson:
-        monkeypatch.setitem(sys.modules, "simdjson", None)
+def test_a_table_of_many_blocks():
     rng = np.random.default_rng(0)
     values = rng.normal(0, 1, (9000, 3)) * 10.0 ** rng.integers(-9, 9, (9000, 3))
     values[4000:5000:7, 0] = values[4001:5000:7, 1:] = np.nan

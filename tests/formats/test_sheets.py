@@ -91,6 +91,8 @@ def test_text_that_is_valid_in_another_encoding_is_refused_with_the_remedy(read)
     assert "CSV UTF-8" in read("sex\n母\n", "gbk")[0].faults["sex"]
     with pytest.raises(InputError, match="CSV UTF-8"):
         read(CHINESE.replace("伟", "喆"), "gbk")
+    with pytest.raises(InputError, match="CSV UTF-8"):
+        read("back,批次,note\na.jpg,7,喆\n", "gbk")
     with pytest.raises(InputError, match="UTF-16 without a byte-order mark"):
         read(CLEAN, "utf-16-le")
 

@@ -130,7 +130,7 @@ class Layout:
         table, count = np.empty((len(span), len(self.columns))), 0
         bare = len(self.columns) == self.width and not self.clocks
         for block in lines.blocks(span):
-            rows = bare_numbers(lines.utf8(block), self.dialect, self.width) if bare else None
+            rows = bare_numbers(lines.text(block), self.dialect, self.width) if bare else None
             if rows is None:
                 rows = self._cell_by_cell(lines, block)
             table[count : count + len(rows)] = rows

@@ -41,18 +41,18 @@ class Lines(Sequence[str]):
     def __getitem__(self, at: int | slice) -> str | list[str]:
         chosen = range(len(self))[at]
         if isinstance(chosen, int):
-            return self.utf8(range(chosen, chosen + 1)).decode()
+            return self.text(range(chosen, chosen + 1))
         if chosen and chosen.step == 1:
-            return self.utf8(chosen).decode().split("\n")
+            return self.text(chosen).split("\n")
         return [self[index] for index in chosen]
 
     def __iter__(self) -> Iterator[str]:
         for block in self.blocks(range(len(self))):
-            yield from self.utf8(block).decode().split("\n")
+            yield from self.text(block).split("\n")
 
-    def utf8(self, span: range) -> bytes:
+    def text(self, span: range) -> str:
         """The lines with LFs between them."""
-        return self._utf8[self._edges.item(span.start) + 1 : self._edges.item(span.stop)]
+        return self._utf8[self._edges.item(span.start) + 1 : self._edges.item(span.stop)].decode()
 
     def blocks(self, span: range) -> Iterator[range]:
         """The span in parts of whole lines."""
@@ -69,7 +69,7 @@ class Lines(Sequence[str]):
             return []
         text, starts = np.frombuffer(self._utf8, np.uint8), self._edges[:-1] + 1
         for_word = np.isin(text.take(starts, mode="clip"), (word[0], *_PADDING))
-        lines = ((at, self.utf8(range(at, at + 1))) for at in np.flatnonzero(for_word).tolist())
+        lines = ((at, self[at].encode()) for at in np.flatnonzero(for_word).tolist())
         return [at for at, line in lines if line.lstrip(_PADDING).startswith(word)]
 
     def longest(self) -> int:

@@ -87,7 +87,7 @@ def _gocator(lines: Lines, corner: int) -> ProfileGrid:
         raise InputError("It is cut short: its surface has no End line. Export it again.")
     end = next((at for at in ends if at > corner), len(lines))
     # Blank lines above keep the line numbers that errors give.
-    surface = b"\n" * corner + lines.utf8(range(corner, end)).replace(b"Y\\X", b"0", 1)
+    surface = ("\n" * corner + lines.text(range(corner, end)).replace("Y\\X", "0", 1)).encode()
     values = _whole_table(Lines(surface)).values
     values = values[:, ~np.isnan(values).all(axis=0)]
     along_mm, across_mm, z_mm = values[1:, 0], values[0, 1:], values[1:, 1:]
@@ -121,7 +121,7 @@ def _three_blocks(lines: Lines) -> PointCloud | None:
     def numbers(at: int) -> NDArray[np.float64]:
         line = lines[at].rstrip(dialect.delimiter)
         cells = dialect.split(line)
-        if (bare := bare_numbers(line.encode(), dialect, len(cells))) is not None:
+        if (bare := bare_numbers(line, dialect, len(cells))) is not None:
             return bare.ravel()
         found = [dialect.number(cell) for cell in cells]
         if None in found:

@@ -71,7 +71,7 @@ def _read_plain_csv(path: Path) -> Waveform | None:
     if not header or not data.endswith(b"\n") or not data.isascii():
         return None
     names = header[1].decode().split(",")
-    values = bare_numbers(data[header.end() :].rstrip(), Dialect(","), len(names))
+    values = bare_numbers(data[header.end() :].rstrip().decode(), Dialect(","), len(names))
     # A last cell that is empty may be half a line.
     return None if values is None or np.isnan(values[-1, -1]) else from_columns(values, names)
 

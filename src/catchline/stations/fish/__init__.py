@@ -9,7 +9,7 @@ FISH = Station(
     summary="A line-laser scan says where to cut the head.",
     inputs=(Column("file", "file", "the scan", ("文件", "文件名", "filename", "path")),),
     settings=(
-        Column("step_mm", "number", "distance between profiles, along the belt", ("步距",)),
+        Column("step_mm", "number", "distance between profiles, along the belt", ("步距", "步长")),
         Column("pitch_mm", "number", "distance between a profile's points", ("点距",)),
         Column("z_scale_mm", "number", "height of one level, in a 16-bit scan", ("高度比例",)),
         Column("mm_per_unit", "number", "a cloud's unit, if not mm or metres", ("单位长度",)),
