@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -13,10 +14,11 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.harness import SHARED_DATA, Figure, median_ms
 from catchline.core.method import Example
+from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.evaluation.examples import from_piece, from_sheet
 from catchline.evaluation.splits import cross_validation
-from catchline.evaluation.training import fit, judge
+from catchline.evaluation.training import fit, judge_all
 from catchline.stations.crab import CRAB
 from catchline.stations.crab.photo import Image, to_grey
 from catchline.stations.crab.simulator import simulate
@@ -47,6 +49,15 @@ def percent(flags: Sequence[bool]) -> float:
     return 100 * float(np.mean(flags))
 
 
+def decision_time(
+    title: str, cases: Sequence[tuple[Model, Piece]], data: Literal["real", "simulated"]
+) -> Figure:
+    forward = dinov2()(cases[0][1].arrays["belly"])
+    times_ms = [median_ms(partial(m.inspect, piece), forward, repeats=3) for m, piece in cases]
+    ours_ms, peer_ms = np.median(times_ms, axis=0)
+    return Figure(title, ours_ms, "ms", data, f"{PEER}, one image", peer_ms)
+
+
 def sex_on_real_bellies() -> Iterator[Figure]:
     colour = from_sheet(CRAB, SHARED_DATA / "crab" / "bellies" / "sheet.csv")
     sexes = np.array([example.labels["sex"] for example in colour])
@@ -69,6 +80,23 @@ def sex_on_real_bellies() -> Iterator[Figure]:
         yield Figure(f"{name}: right", percent(right), "%", "real", peer_name, percent(peer_right))
         yield Figure(f"{name}: ok", percent(ok), "%", "real")
         yield Figure(f"{name}: wrong among ok", percent(~np.array(right)[ok]), "%", "real")
+    backs = [each.load() for each in from_sheet(CRAB, SHARED_DATA / "crab" / "backs" / "sheet.csv")]
+    passed = [
+        model.inspect(Piece({"belly": back.arrays["back"]})).status == "ok"
+        for model in models
+        for back in backs
+    ]
+    yield Figure(f"Backs passed as bellies, of {len(passed)} tries", sum(passed), "photos", "real")
+    pairs = [
+        (model, colour[row].load())
+        for model, (_, test) in zip(models, folds, strict=True)
+        for row in test[::5]
+    ]
+    cases = [
+        (model, Piece({**back.arrays, **belly.arrays}, back.facts))
+        for (model, belly), back in zip(pairs, backs, strict=False)
+    ]
+    yield decision_time("One decision on a back and another crab's belly", cases, "real")
 
 
 def simulated(count: int, seed: int, size_px: tuple[int, int] = (1600, 1088)) -> list[Example]:
@@ -93,7 +121,7 @@ def simulated_crabs(quick: bool) -> Iterator[Figure]:
         start_s = time.perf_counter()
         model = fit(CRAB, training, method, options, 0)
         taken_s = time.perf_counter() - start_s
-        verdicts = [judge(model, example) for example in test]
+        verdicts = list(judge_all(model, test))
         grade, sex = (
             np.array(
                 [v.values.get(key) != e.labels[key] for v, e in zip(verdicts, test, strict=True)]
@@ -112,15 +140,11 @@ def simulated_crabs(quick: bool) -> Iterator[Figure]:
         yield Figure(f"Crabs ok, {name}", percent(ok), "%", "simulated")
         yield Figure(f"Wrong grades among ok, {name}", percent(grade[ok]), "%", "simulated")
         for size, crabs in (
-            ("1600 x 1088", test[:10]),
-            ("5000 x 3400", simulated(1, 13, (5000, 3400))),
+            ("1600 x 1088", test[:20]),
+            ("5000 x 3400", simulated(3, 13, (5000, 3400))),
         ):
-            pieces = [example.load() for example in crabs]
-            forward = dinov2()(pieces[0].arrays["belly"])
-            times_ms = [median_ms(partial(model.inspect, p), forward, repeats=3) for p in pieces]
-            ours_ms, peer_ms = np.median(times_ms, axis=0)
-            title = f"One decision on two {size} photos, {name}"
-            yield Figure(title, ours_ms, "ms", "simulated", f"{PEER}, one image", peer_ms)
+            cases = [(model, example.load()) for example in crabs]
+            yield decision_time(f"One decision on two {size} photos, {name}", cases, "simulated")
 
 
 def run(quick: bool) -> Iterator[Figure]:

@@ -11,6 +11,7 @@ from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
+from catchline.stations.crab.photo import to_grey
 from catchline.stations.crab.sex.screening import framing_doubt, subject_doubt
 from catchline.stations.crab.sex.window import Window
 from catchline.stations.crab.simulator import simulate
@@ -121,10 +122,13 @@ def test_no_back_passes_for_a_belly(model):
 
 
 def test_the_shells_networks_tell_what_a_belly_photo_shows():
+    def doubt(photo):
+        return subject_doubt(photo, to_grey(photo))
+
     first, second = (crab.piece.arrays for crab in unseen()[:2])
-    assert subject_doubt(first["belly"]) is None
-    assert "a back" in subject_doubt(first["back"])
-    assert "second crab" in subject_doubt(np.hstack([first["belly"], second["belly"]]))
+    assert doubt(first["belly"]) is None
+    assert "a back" in doubt(first["back"])
+    assert "second crab" in doubt(np.hstack([first["belly"], second["belly"]]))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from catchline.core.errors import InputError
-from catchline.core.method import Example, Inspector, Method, Options, State
+from catchline.core.method import Example, Inspector, Method, Options, State, measure_all
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.stations.crab.grade.labels import LabelOptions, derive_labels, grades_of
@@ -35,11 +35,9 @@ def _fit_weight(examples: Sequence[Example], options: LabelOptions, seed: int) -
     from sklearn.tree import DecisionTreeClassifier
 
     named = grades_of([example.labels for example in examples], options)
-    crabs = [
-        ([weight_g], grade)
-        for example, grade in zip(examples, named, strict=True)
-        if grade and (weight_g := example.measure(_weight_g))
-    ]
+    graded = {example: grade for example, grade in zip(examples, named, strict=True) if grade}
+    weighed = zip(measure_all(list(graded), _weight_g), graded.values(), strict=True)
+    crabs = [([weight_g], grade) for weight_g, grade in weighed if weight_g]
     if not crabs:
         raise InputError("Grading by weight needs weight_g, and grade or edible_share.")
     weights_g, grades = zip(*crabs, strict=True)

@@ -38,7 +38,7 @@ def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> Stat
         require_some_row(examples, measure_body, options)
         if crabs:
             raise InputError("Every weighed crab has the same grade. Add crabs of other grades.")
-        if any("sex" in example.labels and has_belly(example) for example in examples):
+        if any("sex" in example.labels and example.measure(has_belly) for example in examples):
             raise InputError("Learning sex takes at least two belly photos of each sex. Add more.")
     return {"version": 1, "sex": sex, "grade": grade}
 
@@ -73,7 +73,7 @@ def _grader(state: State, options: DefaultOptions) -> Grader:
 
 def _same_photo_twice(piece: Piece) -> bool:
     samples = [piece.arrays[name][::16, ::16] for name in ("back", "belly") if name in piece.arrays]
-    return len(samples) == 2 and np.array_equal(*samples)
+    return len(samples) == 2 and np.array_equal(samples[0], samples[1])
 
 
 def build(state: State, options: DefaultOptions) -> Inspector:

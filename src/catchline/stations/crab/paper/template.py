@@ -79,7 +79,7 @@ def _square_norms(picture: Image, size_px: int) -> NDArray[Any]:
         for table in cv2.integral2(picture, sdepth=cv2.CV_64F)
     )
     energy = squares - sums**2 / size_px**2
-    return np.sqrt(np.where(energy > 0.5, energy, np.inf))
+    return np.asarray(np.sqrt(np.where(energy > 0.5, energy, np.inf)))
 
 
 def choose_template(

@@ -64,7 +64,7 @@ class SexReader:
         # An outline can fit a back as well as a belly, so only the backbone can vouch for one.
         familiar = state["backbone"] and oddness < _FAMILIAR_SHARE * state["max_distance"]
         if not (doubt or (counted and familiar and abs(score) > _PLAIN_SCORE)):
-            doubt = subject_doubt(image)
+            doubt = subject_doubt(image, grey)
         doubts = [doubt] if doubt else []
         if state["fewest_photos"] < MIN_PHOTOS_OF_EACH_SEX:
             doubts.append(

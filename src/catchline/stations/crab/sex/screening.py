@@ -30,11 +30,11 @@ def framing_doubt(grey: Image, body: Window, max_white_share: float) -> str | No
     return None
 
 
-def subject_doubt(image: Image) -> str | None:
+def subject_doubt(image: Image, grey: Image) -> str | None:
     """Asks the shell's networks, which know a back from a belly."""
     from catchline.stations.crab.shell import glance, measure_shell
 
-    crabs = glance(image)
+    crabs = glance(grey)
     if len(crabs) > 1:
         return "The belly photo may show a second crab. Pass them one at a time."
     try:

@@ -32,13 +32,12 @@ def _eye(source: str | None) -> Eye:
     return make_eye(backbone_state(source) if source else None)
 
 
-def has_belly(example: Example) -> bool:
-    """Only a row without the photo is given its sex."""
-    return "sex" not in example.given
+def has_belly(piece: Piece) -> bool:
+    return "belly" in piece.arrays
 
 
 def _study(piece: Piece, source: str | None, seed: int) -> Study | None:
-    if "belly" not in piece.arrays:
+    if not has_belly(piece):
         return None
     grey, _ = belly_grey(piece.arrays["belly"])
     return _eye(source).study(grey, own_rng(grey, seed))._replace(white_share=white_share(grey))
@@ -62,9 +61,9 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
     """Empty unless there are at least two belly photos of each sex."""
     source = options.backbone if options.sex_features == "backbone" else None
     # In an order that other folds share, so that their samples overlap.
-    shuffled = sorted(filter(has_belly, examples), key=lambda e: zlib.crc32(e.id.encode()))
+    shuffled = sorted(examples, key=lambda example: zlib.crc32(example.id.encode()))
     by_sex = [[e for e in shuffled if e.labels.get("sex") == sex] for sex in SEXES]
-    if not all(by_sex):
+    if not all(any(e.measure(has_belly) for e in one_sex) for one_sex in by_sex):
         return {}
     eye = _eye(source)  # Here, so that a failed download is not blamed on each photo.
     kept = _sample(by_sex, options.max_bellies // 2, source, seed)
