@@ -1,6 +1,8 @@
 """Tables that read back as they were written, and in which text never becomes a formula."""
 
 import codecs
+import csv
+import io
 import math
 import re
 import shutil
@@ -25,7 +27,6 @@ _FORMULA = r"""(?=['" ]{0,100}[-=+@])"""
 _NEEDS_ESCAPE = re.compile(_CELL_START + _FORMULA)
 _ESCAPE = re.compile(_CELL_START + "'" + _FORMULA)
 _MAY_NEED_ESCAPE = re.compile(r"""^['" ]*[-=+@]|[;\t\r\n]""")
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -57,14 +58,15 @@ def _plain(cell: Any) -> str | int | float | None:
 
 
 def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """A column at a time, which is several times as fast as the csv module's cell at a time."""
+    """Cells become text a column at a time, which is several times as fast."""
     only_ascii, rest = True, iter(rows)
     with path.open("w", encoding="utf-8", newline="") as file:
         for batch in chain([[header]], iter(lambda: list(islice(rest, _BATCH_ROWS)), [])):
             columns = map(_csv_column, zip(*batch, strict=True))
-            text = "\r\n".join(map(",".join, zip(*columns, strict=True)))
-            only_ascii &= text.isascii()
-            file.write(f"{text}\r\n")
+            lines = io.StringIO()
+            csv.writer(lines).writerows(zip(*columns, strict=True))
+            only_ascii &= (text := lines.getvalue()).isascii()
+            file.write(text)
     # Excel needs a byte-order mark to see UTF-8, but the mark trips scripts: add it only if needed.
     if not only_ascii:
         with replacing(path) as marked, marked.open("wb") as target, path.open("rb") as source:
@@ -86,9 +88,7 @@ def _csv_cell(cell: Any) -> str:
     text = _plain(cell)
     if not isinstance(text, str):
         return "" if text is None else str(int(text) if isinstance(text, bool) else text)
-    if _MAY_NEED_ESCAPE.search(text):
-        text = _NEEDS_ESCAPE.sub("'", text)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    return _NEEDS_ESCAPE.sub("'", text) if _MAY_NEED_ESCAPE.search(text) else text
 
 
 def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
