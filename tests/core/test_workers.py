@@ -1,6 +1,10 @@
 import multiprocessing
 import os
+import subprocess
+import sys
 import time
+from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
@@ -42,3 +46,38 @@ def test_kept_workers_serve_several_maps_and_outlive_a_failure(eager_workers):
 def test_a_daemon_does_the_work_alone():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert len(pool.apply(processes_used, (700,))) == 1
+
+
+def die_in_a_helper(caller, number):
+    if number > 3 and os.getpid() != caller:
+        os._exit(1)
+    return slow_square(number)[0]
+
+
+def test_the_caller_finishes_what_a_dead_helper_left(eager_workers):
+    job = partial(die_in_a_helper, os.getpid())
+    with workers.kept_workers():
+        for _ in range(2):
+            assert list(workers.ordered_map(job, range(50))) == [n**2 for n in range(50)]
+
+
+def test_helpers_end_when_their_caller_is_killed(tmp_path):
+    script = """
+import os
+from catchline.core import workers
+from tests.core.test_workers import slow_square
+workers._spare_cores = lambda: 1
+for _, process in workers.ordered_map(slow_square, range(100_000)):
+    if process != os.getpid():
+        print("shared", flush=True)
+        os._exit(0)
+"""
+    # The output stays open for as long as any helper lives.
+    ended = subprocess.run(
+        [sys.executable, "-c", script],
+        capture_output=True,
+        timeout=120,
+        cwd=Path(__file__).parents[2],
+        env={**os.environ, "TMPDIR": str(tmp_path)},
+    )
+    assert ended.stdout == b"shared\n"

@@ -3,11 +3,13 @@
 The calling process keeps working beside its helpers, so their start-up costs no waiting.
 """
 
+import os
 import pickle
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
@@ -46,12 +48,27 @@ class _Crew:
                 from loky import ProcessPoolExecutor
 
                 self.dismiss()
-                self.size, self.pool = size, ProcessPoolExecutor(size, env=_ONE_CORE)
+                self.size = size
+                self.pool = ProcessPoolExecutor(
+                    size, initializer=_end_with, initargs=(os.getpid(),), env=_ONE_CORE
+                )
         return self.size > 0 and left_s > _WORTH_SHARING_S
 
     def dismiss(self) -> None:
         if self.pool:
             self.pool.shutdown(kill_workers=True)  # They are idle, and a polite exit is slow.
+        self.size, self.pool = 0, None
+
+
+def _end_with(caller_pid: int) -> None:
+    """A helper whose caller was killed would wait for ever, and hold its output open."""
+
+    def watch() -> None:
+        while os.getppid() == caller_pid:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 _kept_crew: ContextVar[_Crew | None] = ContextVar("crew", default=None)
@@ -87,7 +104,8 @@ def ordered_map(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
             if busy_s > _TIMING_S:
                 item_s = busy_s / (done - 1)
                 if crew.muster(item_s * (len(items) - done)):
-                    yield from _shared(crew, job, items[done:], max(1, round(_CHUNK_S / item_s)))
+                    chunk_size = max(1, round(_CHUNK_S / item_s))
+                    yield from _shared_or_alone(crew, job, items[done:], chunk_size)
                     return
             start_s = time.perf_counter()
             result = job(item)
@@ -104,6 +122,20 @@ def _spare_cores() -> int:
 
     # A daemon, such as a worker of the user's own pool, may have no children.
     return 0 if current_process().daemon else int(cpu_count()) - 1
+
+
+def _shared_or_alone(
+    crew: _Crew, job: Callable[[Item], Result], items: Sequence[Item], chunk_size: int
+) -> Iterator[Result]:
+    """If a helper dies, as when memory runs out, the caller does the rest."""
+    done = 0
+    try:
+        for result in _shared(crew, job, items, chunk_size):
+            yield result
+            done += 1
+    except BrokenExecutor:
+        crew.dismiss()
+    yield from map(job, items[done:])
 
 
 def _shared(
