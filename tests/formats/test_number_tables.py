@@ -51,3 +51,12 @@ def test_lines_behave_as_a_list(texts, part):
     texts = [*texts, "end"]
     lines = Lines.of(texts)
     assert (list(lines), lines[part], lines[-1]) == (texts, texts[part], "end")
+
+
+@pytest.mark.parametrize("width", [1, 2, 4, 30])
+@pytest.mark.parametrize("words", ["Lot 7", "Run 1", "Count 20", "Date,20270102"])
+def test_a_title_and_footer_that_excel_padded_are_no_damaged_rows(width, words):
+    values = np.random.default_rng(0).uniform(1, 9, (20, width))
+    padded = words + "," * (width - 1 - words.count(","))
+    lines = [padded, *(",".join(map(repr, row)) for row in values.tolist()), padded]
+    assert_array_equal(parse_table(Lines.of(lines)).values, values)

@@ -19,7 +19,7 @@ _UNIT = re.compile(
 )
 _STARTS_AS_NUMBER = re.compile(r'[\s"]*[-+.]?\d')
 _WORD_AND_NUMBER = re.compile(r"[!-~]+ [-+]?[\d.,]+|[-+]?[\d.,]+ [!-~]+")
-_NO_NUMBER = re.compile(rf"{DATE.pattern}|^[A-Za-z#]+\d*$|[ :=/\\_]")
+_NO_NUMBER = re.compile(rf"{DATE.pattern}|^[A-Za-z#]+\d*$|^[A-Za-z]{{3}}|[ :=/\\_]")
 
 
 class Layout:
@@ -110,10 +110,12 @@ class Layout:
         odd = [cell for cell in cells if self.dialect.number(cell) is None]
         if len(cells) < self.needed or not DIGIT.search(line):
             return False
-        if len(odd) == len(cells) and (self.width > 1 or _is_quantity(line)):
+        # Excel pads a title with empty cells.
+        numbers = sum(map(bool, cells)) - len(odd)
+        if not numbers and (self.width > 1 or _is_quantity(line)):
             return False
         # Among many numbers, or below the names, "about 5" is no title.
-        in_a_row = len(cells) - len(odd) > (0 if under_header else 2)
+        in_a_row = numbers > (0 if under_header else 2)
         return all(
             _is_garbled_number(cell) or (in_a_row and _WORD_AND_NUMBER.fullmatch(cell))
             for cell in odd
