@@ -1,12 +1,13 @@
 """Run the benchmarks: python -m benchmarks [AREA...] [--quick]."""
 
 import argparse
-import importlib
 import os
 import pkgutil
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import benchmarks
-from benchmarks.harness import ONE_THREAD
+from benchmarks.harness import ONE_THREAD, report
 
 
 def main() -> None:
@@ -21,15 +22,9 @@ def main() -> None:
     arguments = parser.parse_args()
     os.environ.update(ONE_THREAD)
     for area in arguments.areas or areas:
-        print(f"\n## {area}\n\n| Measure | Data | Catchline | Peer | Peer / Catchline |")
-        print("|---|---|---|---|---|")
-        for figure in importlib.import_module(f"benchmarks.{area}").run(arguments.quick):
-            peer = ratio = ""
-            if figure.peer_value is not None:
-                peer = f"{figure.peer}: {figure.peer_value:.4g} {figure.unit}"
-                ratio = f"{figure.peer_value / figure.value:.2f}" if figure.value else ""
-            ours = f"{figure.value:.6g} {figure.unit}"
-            print(f"| {figure.name} | {figure.data} | {ours} | {peer} | {ratio} |", flush=True)
+        # A process for each area, so that none inherits another's threads, caches or memory.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            pool.submit(report, area, arguments.quick).result()
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ The Python functions behind them are timed too, in this process, whose imports a
 """
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import catchline
-from benchmarks.harness import ONE_THREAD, Figure, median_ms
+from benchmarks.harness import ONE_THREAD, SHARED_DATA, Figure, median_ms
 from catchline.evaluation.rows import sheet_rows
 from catchline.stations import STATIONS
 
@@ -31,19 +32,15 @@ class Cost(NamedTuple):
 def cost(*words: object) -> Cost:
     """The peak is that of the largest single process."""
     users_own = {name: value for name, value in os.environ.items() if name not in ONE_THREAD}
-    start_s = time.perf_counter()
-    process = subprocess.Popen(
-        [COMMAND, *map(str, words)],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env=users_own,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
-        raise RuntimeError(f"catchline {words} exited with {process.returncode}")
-    wall_s = time.perf_counter() - start_s
-    return Cost(wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    launched = [sys.executable, Path(__file__).with_name("_launcher.py"), COMMAND, *map(str, words)]
+    status, *figures = map(float, subprocess.check_output(launched, env=users_own).split())
+    if status not in (0, 1):
+        raise RuntimeError(f"catchline {words} exited with {status:.0f}")
+    return Cost(*figures)
+
+
+def median_s(*words: object) -> float:
+    return statistics.median(cost(*words).wall_s for _ in range(7))
 
 
 def resized(sheet: Path, count: int) -> Path:
@@ -55,7 +52,10 @@ def resized(sheet: Path, count: int) -> Path:
 
 
 def run(quick: bool) -> Iterator[Figure]:
-    yield Figure("--help", median_ms(lambda: cost("--help"), repeats=9)[0] / 1000, "s", "none")
+    yield Figure("--help", median_s("--help"), "s", "none")
+    for name in ("fish1.pcd", "fish6.glb"):
+        scan = SHARED_DATA / "fish" / "scans" / name
+        yield Figure(f"fish: inspect {name}", median_s("inspect", "fish", scan), "s", "real")
     for station, count in USUAL_COUNTS.items():
         with tempfile.TemporaryDirectory() as folder:
             for name, value, unit in _station(station, Path(folder), count, quick):
@@ -86,7 +86,7 @@ def _station(
 
     inspect = ("inspect", station, "--model", model, "--json", "--sheet")
     one_row = resized(sheet, 1)
-    yield "inspect one", median_ms(lambda: cost(*inspect, one_row), repeats=5)[0] / 1000, "s"
+    yield "inspect one", median_s(*inspect, one_row), "s"
     drawn = cost(*inspect, resized(sheet, 100), "--pictures", folder / "pictures")
     yield "inspect 100, with pictures", drawn.wall_s, "s"
     for size in (count,) if quick else (count, 10_000):

@@ -1,5 +1,6 @@
 """What every benchmark shares."""
 
+import importlib
 import statistics
 import time
 from collections.abc import Callable
@@ -35,3 +36,16 @@ def median_ms(*jobs: Callable[[], object], repeats: int = 30) -> list[float]:
             job()
             taken_ms.append(1000 * (time.perf_counter() - start_s))
     return [statistics.median(taken_ms[1:]) for taken_ms in times_ms]
+
+
+def report(area: str, quick: bool) -> None:
+    """Runs the area's benchmarks, and prints them as a Markdown table."""
+    print(f"\n## {area}\n\n| Measure | Data | Catchline | Peer | Peer / Catchline |")
+    print("|---|---|---|---|---|")
+    for figure in importlib.import_module(f"benchmarks.{area}").run(quick):
+        peer = ratio = ""
+        if figure.peer_value is not None:
+            peer = f"{figure.peer}: {figure.peer_value:.4g} {figure.unit}"
+            ratio = f"{figure.peer_value / figure.value:.2f}" if figure.value else ""
+        ours = f"{figure.value:.6g} {figure.unit}"
+        print(f"| {figure.name} | {figure.data} | {ours} | {peer} | {ratio} |", flush=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.commands import cost
 from benchmarks.harness import Figure, median_ms
 from catchline.core.model import Model
 from catchline.devices.serial_frames import FrameDecoder
@@ -40,7 +41,24 @@ def _grow(record: Record, count: int) -> None:
         record.db.execute(copy, (count - have,))
 
 
+def _commands(count: int) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as name:
+        with Record(Path(name), create=True) as record:
+            fill(record, STATIONS["fish"], Model(STATIONS["fish"]), count)
+        calls = {
+            "replay": ("replay", name),
+            "export": ("export", name, Path(name, "pieces.csv")),
+            "export --training": ("export", name, Path(name, "sheet"), "--training"),
+        }
+        for title, words in calls.items():
+            spent = cost(*words)
+            yield Figure(f"`{title}`, {count:,} fish", spent.wall_s, "s", "simulated")
+            yield Figure("The same, peak memory", spent.peak_mb, "MB", "simulated")
+
+
 def run(quick: bool) -> Iterator[Figure]:
+    for count in (20,) if quick else (200, 2000):
+        yield from _commands(count)
     samples = np.random.default_rng(0).integers(1024, size=(1300, 2))
     second = b"".join(tactile_frame(number, *pair) for number, pair in enumerate(samples))
     (decode_ms,) = median_ms(lambda: FrameDecoder(1).feed(second))
