@@ -178,6 +178,16 @@ def test_a_sheet_of_one_sex_or_with_no_scale_is_refused(crab):
         fit(CRAB, unscaled, "default", OFFLINE, 0)
 
 
+@pytest.mark.parametrize(
+    "header", ["雌雄,体重(g),头胸甲长(mm)", "Sex,Weight (g),Shell length (mm)"]
+)
+def test_calliper_sheets_as_people_head_them(header, tmp_path, command):
+    (tmp_path / "crabs.csv").write_text(f"{header}\nM,216,60\n", encoding="utf-8")
+    out = command("inspect", "crab", "--sheet", tmp_path / "crabs.csv", "--json").out
+    values = json.loads(out)["values"]
+    assert (values["sex"], values["fatness"]) == ("male", pytest.approx(100))
+
+
 def test_only_the_mistyped_contest_weight_is_impossible(shared, command):
     out = command("inspect", "crab", "--sheet", shared / "crab" / "contest.csv", "--json").out
     rows = [json.loads(line) for line in out.splitlines()]

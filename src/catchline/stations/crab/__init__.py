@@ -23,7 +23,7 @@ CRAB = Station(
             "sex",
             "choice",
             "male or female",
-            ("性别", "公母", "gender"),
+            ("性别", "公母", "雌雄", "gender"),
             spellings={
                 "male": ("m", "公", "雄", "公蟹", "雄性", "♂"),
                 "female": ("f", "母", "雌", "母蟹", "雌性", "♀"),
@@ -31,8 +31,19 @@ CRAB = Station(
             stands_in_for="belly",
             confidence="sex_confidence",
         ),
-        Column("carapace_length_mm", "number", "shell length", ("壳长",), stands_in_for="back"),
-        Column("carapace_width_mm", "number", "shell width", ("壳宽",)),
+        Column(
+            "carapace_length_mm",
+            "number",
+            "shell length",
+            ("壳长", "头胸甲长", "甲长", "shell length"),
+            stands_in_for="back",
+        ),
+        Column(
+            "carapace_width_mm",
+            "number",
+            "shell width",
+            ("壳宽", "头胸甲宽", "甲宽", "shell width"),
+        ),
         Column("grade", "text", "the grade's name or number", ("等级",)),
         Column(
             "edible_share", "number", "edible weight over live weight", ("可食率",), bounds=(0, 1)
