@@ -11,9 +11,11 @@ from catchline.line.record import Record, verdict_of
 from catchline.stations import STATIONS
 
 RELEASES = sorted((Path(__file__).parent / "fixtures").iterdir())
-pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+# A release adds a record only if that format changed.
+WITH_RECORDS = [release for release in RELEASES if (release / "record.sqlite").exists()]
 
 
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 @pytest.mark.parametrize("station", ["shrimp", "crab", "fish"])
 def test_a_model_answers_as_it_did(release, station):
     model = catchline.load(release / f"{station}.model")
@@ -27,6 +29,7 @@ def test_a_model_answers_as_it_did(release, station):
     assert model.card.validation["labels"]
 
 
+@pytest.mark.parametrize("release", WITH_RECORDS, ids=lambda path: path.name)
 def test_a_record_keeps_its_pieces_labels_lots_and_models(release, tmp_path):
     with Record(shutil.copytree(release, tmp_path / "copy") / "record.sqlite") as record:
         first, second = record.row(1), record.row(2)

@@ -11,7 +11,8 @@ import numpy as np
 from catchline.core.errors import InputError
 from catchline.core.files import replacing
 
-FORMAT_VERSION = 1
+# A state that an earlier release would misread needs a new number. Earlier states open unchanged.
+FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 1 << 30
 _ARRAY_KEY = "__array__"
 
