@@ -91,3 +91,12 @@ def test_a_recording_is_never_tested_on_unnoticed_after_training(oysters):
         shutil.copy(oysters.parent / name, oysters.parent / f"copy-{name}")
     pd.concat([rows, rows.assign(file="copy-" + rows["file"])]).to_csv(oysters, index=False)
     assert "have a copy" in catchline.evaluate("oyster", oysters).warnings[-1]
+
+
+def test_a_repeated_row_does_not_make_a_test_on_other_lots(oysters):
+    rows = pd.read_csv(oysters).drop(columns="group", errors="ignore")
+    pd.concat([rows, rows[:1]]).to_csv(oysters, index=False)
+    comparison = catchline.evaluate("oyster", oysters)
+    assert comparison.split.description == "5 folds of random animals"
+    assert any("no groups" in warning for warning in comparison.warnings)
+    assert all((0 in test) == (len(rows) in test) for _, test in comparison.split.folds)

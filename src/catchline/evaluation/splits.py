@@ -38,9 +38,11 @@ def cross_validation(station: Station, examples: Sequence[Example], count: int, 
         return _fixed(examples)
     groups = [example.group for example in examples]
     labels = strata(station, examples)
-    if any(groups) and (folds := grouped_folds(labels, groups, count, seed)):
+    folds = grouped_folds(labels, groups, count, seed) if any(groups) else []
+    # A few grouped rows, such as a recording listed twice, do not make it a test on other lots.
+    if folds and 2 * groups.count(None) <= len(groups):
         return Split(folds, f"{len(folds)} folds of whole groups")
-    folds = grouped_folds(labels, [None] * len(examples), count, seed)
+    folds = folds or grouped_folds(labels, [None] * len(examples), count, seed)
     warning = "With no groups to hold out, scores say nothing of another lot, day or species."
     return Split(folds, f"{len(folds)} folds of random animals", (warning,))
 
