@@ -227,3 +227,9 @@ def test_real_serial_logs(shared):
     assert channels == [[float(cell) for cell in text.split(",")]]
     channels, text = both("whisker_oven_grate.txt")
     assert channels == [[float(line) for line in text.splitlines()[1:]]]
+
+
+def test_a_units_row_of_dashes_is_no_sample(tmp_path):
+    path = tmp_path / "stroke.csv"
+    path.write_text("a,b\n-,-\n512,498\n500,503\n507,490\n")
+    assert read_waveform(path).samples.tolist() == [[512, 498], [500, 503], [507, 490]]

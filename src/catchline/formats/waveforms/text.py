@@ -120,7 +120,8 @@ def _plain(table: NumberTable, lines: Sequence[str]) -> NDArray[np.float64]:
     if _is_cut(values[::-1, -1], last[-1], before_last[-1]):
         values = values[:-1]
     if any(table.names):
-        return values[1:] if second[0] and not first[0] else values
+        no_units = set(first) - {""} == {"-"}
+        return values[1:] if no_units or (second[0] and not first[0]) else values
     # pandas heads unnamed columns 0, 1, 2.
     numbered = [cell for cell in first if cell] == [str(n) for n in range(sum(map(bool, first)))]
     if (numbered and len(first) > 1 + (second[0] == "1")) or _is_cut(
