@@ -3,18 +3,21 @@
 The simulated belts and PLCs run on the same cores as the line.
 """
 
-import math
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
 
 from benchmarks.harness import Figure
 from catchline.core.station import Station
 from catchline.line.config import LineConfig
 from catchline.line.control import Control
+from catchline.line.messages import Posted
 from catchline.line.processes import listen
 from catchline.line.record import Record
 from catchline.line.service import Service
@@ -22,6 +25,7 @@ from catchline.line.simulation.belt import simulated_lane
 from catchline.line.simulation.demo import demo_model
 from catchline.line.simulation.plant import Plant
 from catchline.line.status import LineStatus
+from catchline.line.tally import Tally
 from catchline.stations import STATIONS
 
 # Lanes and pieces a minute on each: the target, and then the loads tried until one is not held.
@@ -32,7 +36,7 @@ LOADS = {
 }
 # The animals are made first, or their simulators would take the cores just as pieces complete.
 # A whisker's stream would ring where it repeats, so it outlasts the run.
-VARIETY = {"shrimp": 60, "crab": 12, "fish": 12}
+VARIETY = {"shrimp": 130, "crab": 12, "fish": 12}
 
 
 @dataclass(frozen=True)
@@ -42,8 +46,9 @@ class Held:
     miss_count: int
     per_minute: float
     latency_p99_ms: float
-    # From a complete piece to its register, less the inspection. The worst lane's.
+    # From a complete piece to its register, less the inspection.
     overhead_p99_ms: float
+    worst_overhead_ms: float
 
 
 def run(quick: bool) -> Iterator[Figure]:
@@ -51,13 +56,14 @@ def run(quick: bool) -> Iterator[Figure]:
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder, "bench.model")
             demo_model(STATIONS[name]).save(model)
-            held = hold(STATIONS[name], model, *target, seconds=5 if quick else 25)
+            held = hold(STATIONS[name], model, *target, seconds=5 if quick else 110)
             title = f"{name}, {target[0]} x {target[1]} a minute"
             for measure, value, unit in (
                 ("rate", held.per_minute, "a minute"),
                 (f"missed of {held.piece_count}", held.miss_count, "pieces"),
                 ("complete to register, p99", held.latency_p99_ms, "ms"),
                 ("the same less the inspection, p99", held.overhead_p99_ms, "ms"),
+                ("the same less the inspection, slowest", held.worst_overhead_ms, "ms"),
             ):
                 yield Figure(f"{title}: {measure}", value, unit, "simulated")
             if quick:
@@ -108,17 +114,20 @@ def hold(
                 first = status
             return bool(first and time.time() > first.time_s + seconds)
 
-        with Service(config, stations, plant.devices) as service, closing(plant):
+        # The line's own p99 is of one lane's last minute, which is just its slowest piece.
+        timings: list[Posted] = []
+        noting = patch.object(Tally, "time", lambda _, posted, __: timings.append(posted))
+        with noting, Service(config, stations, plant.devices) as service, closing(plant):
             if shadow:
                 with Record(config.record.path) as record:
                     Control(record, "benchmark").shadow("lane0", 0, 1)
             plant.start()
             service.run(done, lambda: plant.alive)
         assert first
-        return _measure(config.record.path, first, last)
+        return _measure(config.record.path, first, last, timings)
 
 
-def _measure(path: Path, first: LineStatus, last: LineStatus) -> Held:
+def _measure(path: Path, first: LineStatus, last: LineStatus, timings: list[Posted]) -> Held:
     def total(status: LineStatus, counter: str) -> int:
         counts = (getattr(lane, counter) for lane in status.lanes)
         return sum(count for each in counts for kind, count in each.items() if kind != "shadow")
@@ -131,10 +140,12 @@ def _measure(path: Path, first: LineStatus, last: LineStatus) -> Held:
             (total(first, "outcomes"), total(last, "outcomes")),
         ).fetchall()
     piece_count, miss_count, per_minute = (sum(column) for column in zip(*lanes, strict=True))
+    overheads_ms = [each.latency_ms - each.inspect_ms for each in timings]
     return Held(
         piece_count,
         int(miss_count) + total(last, "losses") - total(first, "losses"),
         per_minute,
-        max(lane.latency_p99_ms or math.inf for lane in last.lanes),
-        max(lane.overhead_p99_ms or math.inf for lane in last.lanes),
+        float(np.percentile([each.latency_ms for each in timings], 99)),
+        float(np.percentile(overheads_ms, 99)),
+        max(overheads_ms),
     )
