@@ -212,13 +212,18 @@ def _new_shapes(quick: bool) -> Iterator[Figure]:
         for name in (*SPECIES, "pike")
     }
     examples = {name: _examples(specimens) for name, specimens in fish.items()}
-    errors_mm: dict[str, list[float]] = {"default": [], "length-ratio": []}
+    tested: dict[str, list[dict]] = {"default": [], "length-ratio": []}
     for new in fish:
         training = [example for name in fish if name != new for example in examples[name]]
-        for method, errors in errors_mm.items():
-            errors += [row["error_mm"] for row in _tested(method, training, fish[new])]
-    ours, ratio = map(_rms, errors_mm.values())
+        for method, rows in tested.items():
+            rows += _tested(method, training, fish[new])
+    ours, ratio = (_rms([row["error_mm"] for row in rows]) for rows in tested.values())
     yield Figure("Species never trained on: RMSE", ours, "mm", "simulated", "length ratio", ratio)
+    passed = [row for row in tested["default"] if row["ok"]]
+    title = f"Species never trained on, {len(tested['default'])} fish"
+    yield Figure(f"{title}: ok", 100 * len(passed) / len(tested["default"]), "%", "simulated")
+    wrong = sum(abs(row["error_mm"]) > 5 and not row["covered"] for row in passed)
+    yield Figure(f"{title}: ok but 5 mm off, past the interval", wrong, "fish", "simulated")
 
 
 def _untrained(quick: bool) -> Iterator[Figure]:

@@ -1,12 +1,16 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import catchline
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.stations.fish import FISH
 from catchline.stations.fish.anatomy import SPECIES, Fish
+from catchline.stations.fish.shape import Guess, ShapeModel
 from tests.stations.fish.scenes import TROUT, heights, inspect, piece_of, row_at, scanned
 
 CARP = Fish(SPECIES["carp"], np.random.default_rng(0))
@@ -87,6 +91,17 @@ def test_a_preopercle_does_not_pass_for_an_edge_that_is_invisible():
     verdict = inspect(scanned(heights(fish=perch)))
     assert verdict.status == "unsure"
     assert "may lie behind the groove" in verdict.reason
+
+
+def test_nor_does_it_under_a_model_of_a_look_alike_with_a_shorter_head(monkeypatch):
+    perch = Fish(SPECIES["perch"], np.random.default_rng(0))
+    perch._preopercle = (0.74, 0.3)
+    perch._groove_mm = perch._shoulder_mm = 0.0
+    piece = piece_of(scanned(heights(fish=perch)))
+    preopercle_mm = Model(FISH).inspect(piece).values["head_mm"]
+    monkeypatch.setattr(ShapeModel, "guess", lambda *_: Guess(preopercle_mm, 0.05))
+    trained = catchline.load(Path(__file__).parents[2] / "fixtures/0.2.0/fish.model")
+    assert "may lie behind the groove" in trained.inspect(piece).reason
 
 
 @pytest.mark.parametrize("units_per_mm", [0.001, 0.1, 100, 1000])

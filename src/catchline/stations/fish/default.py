@@ -162,10 +162,10 @@ def build(state: State, options: CutOptions) -> Inspector:
                 f"The gill cover's edge {cause}, and no model knows this body shape. Check the "
                 "sensor's resolution, or train on measured fish of this kind."
             )
-        elif estimate.edge in sighting.suspects and not guess:
+        # A familiar outline is no excuse: another species may share it, with a longer head.
+        elif estimate.edge in sighting.suspects:
             doubts.append(
-                "The gill cover's edge may lie behind the groove that was found, and no model "
-                "knows this body shape. Cut by hand, or train on measured fish of this kind."
+                "The gill cover's edge may lie behind the groove that was found. Cut by hand."
             )
         elif not finding.is_clear and half_width_mm > _MAX_HALF_WIDTH * estimate.head_mm:
             doubts.append(
