@@ -148,7 +148,6 @@ def simulated_crabs(quick: bool) -> Iterator[Figure]:
 
 
 def run(quick: bool) -> Iterator[Figure]:
-    cv2.setNumThreads(1)
     yield from simulated_crabs(quick)
     if SHARED_DATA.is_dir() and not quick:
         yield from sex_on_real_bellies()

@@ -84,7 +84,7 @@ def map_pieces(job: Callable[[Piece], T], examples: Sequence[Example]) -> Iterat
     """The job's result for each example's piece, in order."""
     visit = partial(_visit, job)
     sources = [(example.load, example.fingerprint) for example in examples]
-    portable = len(examples) > 1 and all(example.portable for example in examples)
+    portable = all(example.portable for example in examples)
     visits = ordered_map(visit, sources) if portable else map(visit, sources)
     for example, (fingerprint, result) in zip(examples, visits, strict=True):
         example.fingerprint = fingerprint

@@ -16,7 +16,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from catchline.core.threads import BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMIT
+from catchline.core.threads import ONE_CORE
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -28,8 +28,6 @@ _WORTH_STARTING_S, _WORTH_SHARING_S = 1.0, 0.3
 # Results that may wait for an earlier one: enough to keep the caller busy while helpers start.
 _MOST_CHUNKS_AHEAD = 40
 _CHUNKS_A_HELPER = 3
-# Each helper has a core, so its libraries must not start threads or processes of their own.
-_ONE_CORE = dict.fromkeys((*BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMIT, "LOKY_MAX_CPU_COUNT"), "1")
 
 
 class _Crew:
@@ -50,7 +48,7 @@ class _Crew:
                 self.dismiss()
                 self.size = size
                 self.pool = ProcessPoolExecutor(
-                    size, initializer=_end_with, initargs=(os.getpid(),), env=_ONE_CORE
+                    size, initializer=_end_with, initargs=(os.getpid(),), env=ONE_CORE
                 )
         return self.size > 0 and left_s > _WORTH_SHARING_S
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from catchline.core.marks import Mark, Panel
 from catchline.formats.relief import relief
+from catchline.formats.resizing import resized
 
 # The left, right, bottom and top edges.
 Box = tuple[float, float, float, float]
@@ -48,8 +49,5 @@ def shown(image: NDArray[Any], width_px: int, height_px: int) -> NDArray[Any]:
     if image.dtype != np.uint8:  # Averaging would spread a height map's gaps.
         stride = max(1, image.shape[1] // width_px)
         image = relief(image[::stride, ::stride])
-    # Averaging is quick only by halves.
-    while image.shape[0] >= 2 * height_px and image.shape[1] >= 2 * width_px:
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    image = cv2.resize(image, (width_px, height_px))
+    image = resized(image, width_px, height_px)
     return cv2.cvtColor(image, cv2.COLOR_RGB2BGR if image.ndim == 3 else cv2.COLOR_GRAY2BGR)

@@ -81,7 +81,7 @@ class _SheetRow:
     folder: Path
 
     def __call__(self, piece_id: int) -> list[Any] | None:
-        row, piece = self.source.record.row(piece_id), self.source.piece(piece_id)
+        row, piece = self.source.record.row(piece_id), self.source.record.piece(piece_id)
         if piece.fault:
             return None
         try:

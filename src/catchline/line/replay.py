@@ -34,7 +34,7 @@ class _Replayer:
     recorded_models: dict[int, Model] = field(default_factory=dict)
 
     def __call__(self, piece_id: int) -> Replayed | None:
-        row, piece = self.source.record.row(piece_id), self.source.piece(piece_id)
+        row, piece = self.source.record.row(piece_id), self.source.record.piece(piece_id)
         if piece.fault:
             return None
         model = self.model or self._recorded_model(row["model_id"])

@@ -5,11 +5,9 @@ import sqlite3
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from catchline.core.piece import Piece
 from catchline.line.record import Record
 
 _PAGE = 1000
@@ -52,13 +50,9 @@ class SharedRecord:
 
     record: Record
 
-    def piece(self, piece_id: int) -> Piece:
-        return self.record.piece(piece_id)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopen, (self.record.path,)
 
 
-@lru_cache(maxsize=1)
 def _reopen(path: Path) -> SharedRecord:
     return SharedRecord(Record(path))

@@ -15,7 +15,7 @@ from catchline.evaluation.examples import from_piece
 from catchline.evaluation.scores import score
 from catchline.evaluation.training import judge_all, train
 from catchline.line.record import Record, group_of
-from catchline.line.selection import IN_PAGE, SharedRecord, paged
+from catchline.line.selection import IN_PAGE, paged
 from catchline.web.holding import hold_back
 
 MAX_COMPARED = 2000
@@ -26,7 +26,7 @@ def examples_of(record: Record, station: Station, rows: Iterable[sqlite3.Row]) -
         from_piece(
             station,
             str(row["id"]),
-            partial(SharedRecord(record).piece, row["id"]),
+            partial(record.piece, row["id"]),
             json.loads(row["labels"]),
             [column.name for column in station.inputs],
             group=group_of(row),

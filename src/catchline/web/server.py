@@ -10,17 +10,10 @@ import cv2
 import uvicorn
 
 from catchline.core.station import Station
-from catchline.core.threads import BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMIT
+from catchline.core.threads import ONE_CORE
 from catchline.line.status import StatusBoard
 from catchline.web.app import make_app
 from catchline.web.config import WebConfig
-
-_THREAD_LIMITS = (
-    *BLAS_THREAD_LIMITS,
-    OPENCV_THREAD_LIMIT,
-    "NUMBA_NUM_THREADS",
-    "LOKY_MAX_CPU_COUNT",
-)
 
 
 def serve(
@@ -31,7 +24,7 @@ def serve(
     board: StatusBoard,
 ) -> None:
     """Answers on `listener` until SIGTERM. Give it a low-priority process of its own."""
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))  # Its children inherit them.
+    os.environ.update(ONE_CORE)  # Its children inherit them.
     cv2.setNumThreads(1)
     # Windows' registry may call scripts plain text, and browsers then refuse to run them.
     mimetypes.add_type("text/javascript", ".js")

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
+from catchline.formats.resizing import resized
 
 Image = NDArray[np.uint8]
 
@@ -15,20 +16,6 @@ _MIN_DETAIL_GREY, _MIN_DETAIL_SHARE = 5, 0.005
 def to_grey(image: Image) -> Image:
     """Y = 0.299 R + 0.587 G + 0.114 B"""
     return image if image.ndim == 2 else np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
-
-
-def halved(image: Image) -> Image:
-    """Each pixel is the mean of four. An odd last row or column is dropped."""
-    rows, columns = image.shape[0] // 2, image.shape[1] // 2
-    even = image[: 2 * rows, : 2 * columns]
-    return np.asarray(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA), np.uint8)
-
-
-def resized(image: Image, width_px: int, height_px: int) -> Image:
-    """Without aliasing. Halving first is several times faster than one fractional step."""
-    while image.shape[1] >= 2 * width_px and image.shape[0] >= 2 * height_px:
-        image = halved(image)
-    return np.asarray(cv2.resize(image, (width_px, height_px), interpolation=cv2.INTER_LINEAR))
 
 
 def shrunk(image: Image, long_side_px: int) -> tuple[Image, float]:

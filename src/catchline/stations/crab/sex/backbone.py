@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.method import State
-from catchline.stations.crab.photo import Image, resized
+from catchline.formats.resizing import resized
+from catchline.stations.crab.photo import Image
 
 PATCH_PX = 14
 # A token has unit variance, so none of DINOv2-small's 384 numbers can pass 19.6.

@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.stations.crab.photo import Image, resized
+from catchline.formats.resizing import resized
+from catchline.stations.crab.photo import Image
 
 _TURNS_RAD = np.linspace(0, math.tau, 36, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_TURNS_RAD), np.sin(_TURNS_RAD)])

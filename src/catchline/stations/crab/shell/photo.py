@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from catchline.stations.crab.photo import Image, halved
+from catchline.formats.resizing import halved
+from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell.geometry import OUTSIDE_GREY, Points
 
 
