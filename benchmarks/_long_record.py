@@ -7,11 +7,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from catchline.core.model import Model
+from catchline.core.reasons import as_reason
 from catchline.core.verdict import Status, Verdict
-from catchline.line.control import Control
-from catchline.line.entry import Entry, Outcome
-from catchline.line.overlays import overlays_of
-from catchline.line.record import Record
+from catchline.line.control.changes import Control
+from catchline.line.engine.entry import Entry, Outcome
+from catchline.line.record.overlays import overlays_of
+from catchline.line.record.store import Record
 from catchline.stations import STATIONS
 
 LANES = {**{f"shrimp {number}": "shrimp" for number in range(1, 9)}, "crab": "crab", "fish": "fish"}
@@ -74,7 +75,7 @@ def _first_hour(
             name = LANES[lane]
             specimen, verdict = judged[name][rng.integers(_VARIETY)]
             if rng.random() < 0.01:
-                verdict = Verdict(Status.INVALID, "Two animals.")
+                verdict = Verdict(Status.INVALID, (as_reason("Two animals."),))
             entry = Entry(
                 *(lane, STATIONS[name], start_s + 3600 * index / PIECES_AN_HOUR),
                 *(specimen.piece, verdict, Outcome(verdict.status), index // len(LANES) + 1),

@@ -14,7 +14,7 @@ from catchline.core.station import Specimen, Station
 from catchline.core.verdict import Verdict
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.training import train
-from catchline.line.drift import DriftMonitor
+from catchline.line.telemetry.drift import DriftMonitor
 from catchline.stations import STATIONS
 
 DRIFTS = (0.1, 0.25, 0.5, 1.0)

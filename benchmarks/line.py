@@ -16,16 +16,16 @@ import numpy as np
 from benchmarks.harness import Figure
 from catchline.core.station import Station
 from catchline.line.config import LineConfig
-from catchline.line.control import Control
-from catchline.line.messages import Posted
+from catchline.line.control.changes import Control
+from catchline.line.plc.messages import Posted
 from catchline.line.processes import listen
-from catchline.line.record import Record
+from catchline.line.record.store import Record
 from catchline.line.service import Service
 from catchline.line.simulation.belt import simulated_lane
 from catchline.line.simulation.demo import demo_model
 from catchline.line.simulation.plant import Plant
-from catchline.line.status import LineStatus
-from catchline.line.tally import Tally
+from catchline.line.telemetry.status import LineStatus
+from catchline.line.telemetry.tally import Tally
 from catchline.stations import STATIONS
 
 # Lanes and pieces a minute on each: the target, and then the loads tried until one is not held.

@@ -13,10 +13,10 @@ from benchmarks.commands import cost
 from benchmarks.harness import Figure, median_ms
 from catchline.core.model import Model
 from catchline.devices.serial_frames import FrameDecoder
-from catchline.line.export import export_table, export_training_sheet
-from catchline.line.record import Record
-from catchline.line.replay import replay
-from catchline.line.selection import Selection
+from catchline.line.record.export import export_table, export_training_sheet
+from catchline.line.record.replay import replay
+from catchline.line.record.selection import Selection
+from catchline.line.record.store import Record
 from catchline.stations import STATIONS
 from tests.devices.peers import tactile_frame
 from tests.line.recorded import fill

@@ -23,11 +23,11 @@ from catchline.cli.serving import serve as serve_line
 from catchline.core.model import Model
 from catchline.line.config import PlcConfig, RecordConfig
 from catchline.line.processes import Child
-from catchline.line.record import Record
+from catchline.line.record.store import Record
 from catchline.line.simulation.belt import simulated_lane
 from catchline.line.simulation.demo import demo_model
 from catchline.line.simulation.plant import Plant
-from catchline.line.status import LaneStatus, LineStatus, StatusBoard
+from catchline.line.telemetry.status import LaneStatus, LineStatus, StatusBoard
 from catchline.stations import STATIONS
 from catchline.web.config import WebConfig
 from catchline.web.server import serve

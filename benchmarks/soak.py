@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.harness import Figure
-from catchline.line.status import LOSSES
+from catchline.line.telemetry.status import LOSSES
 from tests.line.rig import Rig
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import catchline
-from catchline.line.record import Record, verdict_of
+from catchline.line.record.store import Record, verdict_of
 from catchline.stations import STATIONS
 
 RELEASES = sorted((Path(__file__).parent / "fixtures").iterdir())

@@ -14,8 +14,8 @@ import psutil
 import pytest
 
 from catchline.cli.main import main
-from catchline.line.control import Control
-from catchline.line.record import Record
+from catchline.line.control.changes import Control
+from catchline.line.record.store import Record
 from catchline.stations import STATIONS
 from tests.devices.peers import free_port, wait_until
 from tests.line.live import gone, mbpoll_read
@@ -115,5 +115,5 @@ def test_a_real_record_is_left_alone(tmp_path, capsys):
 @pytest.mark.parametrize("station", STATIONS.values(), ids=STATIONS)
 def test_the_demos_settings_are_the_simulators(station):
     facts = station.simulator.get()(np.random.default_rng(0)).piece.facts
-    settings = station.wiring.get().demo.settings
+    settings = station.plc_mapping.get().demo.settings
     assert {name: facts[name] for name in settings} == pytest.approx(settings)

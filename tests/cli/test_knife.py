@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from catchline.cli.main import main
-from catchline.line.knife import Knife
+from catchline.line.engine.knife import Knife
 
 SENSOR_MM = np.array([[20, 10], [200, 12], [25, 90], [210, 95], [110, 50.0]])
 TURN = np.radians(2)

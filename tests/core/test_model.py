@@ -12,6 +12,7 @@ import catchline
 from catchline import InputError, Piece
 from catchline.core import model_file
 from catchline.core.model import Model
+from catchline.core.reasons import as_reasons
 from tests.toy import TOY
 
 MODEL = Model(TOY, state={"line": np.array([1.0, 0.0])})
@@ -39,7 +40,7 @@ def test_only_adjustable_options_change_after_training():
 @pytest.mark.parametrize(
     ("piece", "reason"),
     [
-        (Piece(fault="Unplugged."), "Unplugged."),
+        (Piece(faults=as_reasons("Unplugged.")), "Unplugged."),
         (Piece({"knock": np.zeros(3)}), "silent"),
         (Piece({"knock": np.full(3, np.nan)}), "Internal fault"),
         (Piece(), "Internal fault"),

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from catchline.core.marks import Mark, Panel
+from catchline.core.reasons import as_reason
 from catchline.core.verdict import Status, Verdict
 from catchline.formats.pictures import render
 
@@ -14,7 +15,9 @@ BLUE = (0x00, 0x72, 0xB2)
 
 
 def drawn(*panels, reason=""):
-    return np.asarray(Image.open(io.BytesIO(render(Verdict(Status.OK, reason, {}, panels)))))
+    return np.asarray(
+        Image.open(io.BytesIO(render(Verdict(Status.OK, (as_reason(reason),), {}, panels))))
+    )
 
 
 def centre_of(picture, colour):

@@ -15,8 +15,8 @@ import psutil
 from pymodbus.client import ModbusTcpClient
 from pymodbus.exceptions import ModbusException
 
-from catchline.line.record import Record
-from catchline.line.registers import READ_END, At
+from catchline.line.plc.registers import READ_END, At
+from catchline.line.record.store import Record
 from catchline.line.simulation.plc import PlcProgram
 from tests.devices.peers import PATIENCE_S, Cable, ScaleServer, free_port, tactile_frame, wait_until
 from tests.line.tags import tag_model

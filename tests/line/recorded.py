@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from catchline.core.model import Card, Model
+from catchline.core.reasons import as_reasons
 from catchline.core.verdict import Status, Verdict
-from catchline.line.control import Control
-from catchline.line.entry import Entry, Outcome
-from catchline.line.overlays import overlays_of
+from catchline.line.control.changes import Control
+from catchline.line.engine.entry import Entry, Outcome
+from catchline.line.record.overlays import overlays_of
 from tests.toy import TOY
 
 START_S = 1_772_323_200  # 2026-03-01, UTC.
@@ -28,7 +29,7 @@ def fill(record, station, model, count, lane="left", lot="A", labelled=True, fau
     with record.transaction():
         for number in range(count):
             specimen = station.simulator.get()(rng)
-            piece = replace(specimen.piece, fault=fault)
+            piece = replace(specimen.piece, faults=as_reasons(fault))
             verdict = model.inspect(piece) if model else Verdict(Status.UNSURE)
             entry = Entry(
                 *(lane, station, START_S + 60 * number, piece, verdict, Outcome(verdict.status)),

@@ -12,18 +12,18 @@ import numpy as np
 
 from catchline.core.stream import Block
 from catchline.devices.base import DeviceError, Frame, Rows, Weighing
-from catchline.line.archive import Archive
 from catchline.line.config import LineConfig
-from catchline.line.feeds import Feed
-from catchline.line.handshake import Handshake
-from catchline.line.jobs import declare_lanes
-from catchline.line.loop import Loop, Outputs
-from catchline.line.readers import Reader
-from catchline.line.record import Record
-from catchline.line.registers import READ_END, At, base_address
+from catchline.line.control.jobs import declare_lanes
+from catchline.line.engine.feeds import Feed
+from catchline.line.engine.loop import Loop, Outputs
+from catchline.line.engine.readers import Reader
+from catchline.line.engine.workers import Inspected
+from catchline.line.plc.handshake import Handshake
+from catchline.line.plc.registers import READ_END, At, base_address
+from catchline.line.record.archive import Archive
+from catchline.line.record.store import Record
 from catchline.line.simulation.plc import PlcProgram, Tracked
-from catchline.line.status import Fault, FaultCode
-from catchline.line.workers import Inspected
+from catchline.line.telemetry.status import Fault, FaultCode
 from tests.line.tags import STATIONS, TAG, tag_model
 
 STEP_S, PERIOD_S, DEADLINE_S, RATE_HZ = 0.05, 0.5, 2.0, 100

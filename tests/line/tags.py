@@ -15,9 +15,10 @@ from catchline.core.lazy import Lazy
 from catchline.core.method import Method, Options
 from catchline.core.model import Card, Model
 from catchline.core.piece import Piece
+from catchline.core.plc_mapping import Demo, PlcMapping
+from catchline.core.reasons import as_reasons
 from catchline.core.station import Specimen, Station, Streaming
 from catchline.core.verdict import Verdict
-from catchline.core.wiring import Demo, Wiring
 
 HERE = "tests.line.tags"
 # A photo of this grey hangs the worker.
@@ -63,7 +64,7 @@ class RunSplitter:
                 indices, values = zip(*self._run, strict=True)
                 facts = {**self._facts, "first_index": indices[0], "end_index": index}
                 fault = "Samples were lost." if self._gap else None
-                pieces.append(Piece({"trace": np.array(values)}, facts, fault=fault))
+                pieces.append(Piece({"trace": np.array(values)}, facts, faults=as_reasons(fault)))
             self._run, self._gap = [], False
         return pieces
 
@@ -83,7 +84,7 @@ DEFAULT = Method(
     build,
     adjustable=frozenset({"size", "doubt"}),
 )
-WIRING = Wiring(
+PLC_MAPPING = PlcMapping(
     feeds={"trace": "stream", "photo": "photo", "weight_g": "weight"},
     registers={"trace": 1, "photo": 1, "weight_g": 1},
     codes={"size": {"small": 1, "large": 2}},
@@ -106,7 +107,7 @@ TAG = Station(
     lot_keys=("size",),
     lot_measures=("weight_g",),
     streaming=Streaming("trace", Lazy(f"{HERE}:RunSplitter"), Lazy(f"{HERE}:simulate")),
-    wiring=Lazy(f"{HERE}:WIRING"),
+    plc_mapping=Lazy(f"{HERE}:PLC_MAPPING"),
 )
 STATIONS = {"tag": TAG}
 

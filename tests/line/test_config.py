@@ -5,7 +5,7 @@ import pytest
 from catchline.cli.serving import Config
 from catchline.core.errors import InputError
 from catchline.line.config import load_config
-from catchline.line.jobs import configured_model, job_sources
+from catchline.line.control.jobs import configured_model, job_sources
 from catchline.stations import STATIONS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -10,10 +10,10 @@ import urllib.request
 
 import pytest
 
-from catchline.line.control import Control
-from catchline.line.record import Record
-from catchline.line.registers import BUFFER_SIZE, MAP_VERSION, At
-from catchline.line.status import FaultCode
+from catchline.line.control.changes import Control
+from catchline.line.plc.registers import BUFFER_SIZE, MAP_VERSION, At
+from catchline.line.record.store import Record
+from catchline.line.telemetry.status import FaultCode
 from tests.devices.peers import free_port, wait_until
 from tests.line.live import ROOT, Live, gone, mbpoll, mbpoll_read
 from tests.line.tags import HANG, tag_model

@@ -11,11 +11,11 @@ import numpy as np
 from starlette.testclient import TestClient
 
 from catchline.core.verdict import Status, Verdict
-from catchline.line.control import Control
-from catchline.line.entry import Entry, Outcome
+from catchline.line.control.changes import Control
+from catchline.line.engine.entry import Entry, Outcome
 from catchline.line.processes import Child
-from catchline.line.record import Record
-from catchline.line.status import LaneStatus, LineStatus, StatusBoard
+from catchline.line.record.store import Record
+from catchline.line.telemetry.status import LaneStatus, LineStatus, StatusBoard
 from catchline.stations import STATIONS
 from catchline.web.app import make_app
 from catchline.web.config import WebConfig

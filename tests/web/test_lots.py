@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from catchline.core.reasons import as_reason
 from catchline.core.verdict import Status, Verdict
 from tests.line.recorded import START_S, oyster_model
 
@@ -16,7 +17,7 @@ def test_a_lots_figures_are_those_of_its_pieces(floor, client):
     floor.add("left", 3)
     lot_id = client.change("lots/start", name="Monday", lanes=["left"])["id"]
     ids = [floor.add("left", time_s=START_S + 200 * step)[0] for step in range(40)]
-    floor.add("left", verdict=Verdict(Status.INVALID, "Silent."), time_s=START_S)
+    floor.add("left", verdict=Verdict(Status.INVALID, (as_reason("Silent."),)), time_s=START_S)
     client.change("lots/take-over", id=lot_id, who="Night shift")
     assert floor.cell("SELECT operator FROM lanes") == "Night shift"
     client.change("lots/end", id=lot_id)

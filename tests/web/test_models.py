@@ -165,10 +165,10 @@ def test_the_shadow_is_set_beside_the_model_in_charge(floor, client):
     floor.lane("left", model=oyster_model())
     shadow_id = floor.record.store_model(oyster_model(1), "second")
     client.change("shadow", lane="left", model_id=shadow_id)
-    ids = floor.add("left", 4, verdict=Verdict(Status.OK, "", {"plump": True, "meat_g": 11}))
+    ids = floor.add("left", 4, verdict=Verdict(Status.OK, (), {"plump": True, "meat_g": 11}))
     for piece_id, meat_g in zip(ids, (9, 11, 12, 12), strict=True):
         status = Status.OK if meat_g > 11 else Status.UNSURE
-        verdict = Verdict(status, "", {"plump": meat_g > 10, "meat_g": meat_g})
+        verdict = Verdict(status, (), {"plump": meat_g > 10, "meat_g": meat_g})
         floor.record.add_shadow(piece_id, shadow_id, verdict)
     assert client.read("models", lane="left")["shadow"] == {
         "model_id": shadow_id,

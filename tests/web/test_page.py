@@ -9,8 +9,8 @@ from catchline.core.model import Model
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.training import train
-from catchline.line.entry import Outcome
-from catchline.line.status import ADVICE, LOSSES, Fault, FaultCode
+from catchline.line.engine.entry import Outcome
+from catchline.line.telemetry.status import ADVICE, LOSSES, Fault, FaultCode
 from catchline.stations import STATIONS
 from catchline.web.app import STATIC
 from tests.toy import TOY
@@ -191,7 +191,7 @@ def test_a_choice_and_a_typed_name_are_labelled_by_touch(site, visit):
 
 def test_the_line_is_dragged_blind_on_a_piece_of_the_random_sample(site, visit):
     floor, url = site
-    (piece_id,) = floor.add("fish", verdict=Verdict(Status.OK, "", {"head_mm": 33.3}), sampled=True)
+    (piece_id,) = floor.add("fish", verdict=Verdict(Status.OK, (), {"head_mm": 33.3}), sampled=True)
     page = visit(f"{url}/#review?lane=fish&piece={piece_id}", **DESKTOP)
     assert piece_in_review(page) == piece_id
     assert "33.3" not in page.locator("main").inner_text()

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from catchline.core.marks import Mark, Panel
+from catchline.core.reasons import as_reason
 from catchline.core.verdict import Status, Verdict
 from catchline.stations import STATIONS
 from catchline.web.drawing import panel_json
 from tests.line.recorded import oyster_model
 
-SURE, UNSURE = (Verdict(status, "", {"plump": True}) for status in (Status.OK, Status.UNSURE))
+SURE, UNSURE = (Verdict(status, (), {"plump": True}) for status in (Status.OK, Status.UNSURE))
 
 
 def queued(client, **parameters):
@@ -23,7 +24,7 @@ def test_doubtful_pieces_come_first_mixed_with_the_random_sample(floor, client):
     others = floor.add("left", 2, verdict=SURE)[::-1]
     floor.add("left", verdict=UNSURE, raw=False)
     floor.add("left", verdict=UNSURE, labelled=True)
-    floor.add("left", verdict=Verdict(Status.INVALID, "Silent."))
+    floor.add("left", verdict=Verdict(Status.INVALID, (as_reason("Silent."),)))
 
     ids = queued(client)
     assert [ids[0], ids[1], ids[3], ids[4]] == doubtful

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from catchline.line.record import Record
+from catchline.line.record.store import Record
 from catchline.stations import STATIONS
 from tests.devices.peers import free_port
 from tests.web.browser import PANEL

@@ -31,8 +31,8 @@ def add_parser(subparsers: shared.Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from catchline.line.export import export_table, export_training_sheet
-    from catchline.line.record import Record
+    from catchline.line.record.export import export_table, export_training_sheet
+    from catchline.line.record.store import Record
 
     if arguments.unlabelled and not arguments.training:
         raise InputError("--unlabelled belongs with --training. A table always has every piece.")

@@ -33,7 +33,7 @@ def add_parser(subparsers: shared.Subparsers) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from catchline.formats.sheets import read_sheet
-    from catchline.line.knife import fit_knife
+    from catchline.line.engine.knife import fit_knife
 
     rows = read_sheet(arguments.sheet, _COLUMNS)
     for row in rows:

@@ -14,7 +14,7 @@ from catchline.core.errors import InputError
 from catchline.stations import STATIONS
 
 if TYPE_CHECKING:
-    from catchline.line.replay import Replayed
+    from catchline.line.record.replay import Replayed
 
 
 def add_parser(subparsers: shared.Subparsers) -> None:
@@ -40,8 +40,8 @@ def add_parser(subparsers: shared.Subparsers) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from catchline.core.model import Model
-    from catchline.line.record import Record
-    from catchline.line.replay import replay, replayable
+    from catchline.line.record.replay import replay, replayable
+    from catchline.line.record.store import Record
 
     if not 0 <= arguments.tolerance < 1:
         raise InputError(f"--tolerance should be from 0 to 1, but is {arguments.tolerance}.")

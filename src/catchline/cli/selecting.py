@@ -11,8 +11,8 @@ from catchline.core.errors import InputError
 from catchline.stations import STATIONS
 
 if TYPE_CHECKING:
-    from catchline.line.record import Record
-    from catchline.line.selection import Selection
+    from catchline.line.record.selection import Selection
+    from catchline.line.record.store import Record
 
 
 def _time_s(text: str) -> float:
@@ -36,7 +36,7 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
 
 def selection_of(arguments: argparse.Namespace, record: Record) -> Selection:
     """A mistyped name is refused, so that it cannot pass for an idle lane or an empty lot."""
-    from catchline.line.selection import Selection
+    from catchline.line.record.selection import Selection
 
     for kind in ("lane", "lot"):
         names = [row[0] for row in record.db.execute(f"SELECT name FROM {kind}s ORDER BY rowid")]

@@ -18,7 +18,7 @@ from catchline.line.config import LineConfig
 from catchline.line.processes import Child, listen
 from catchline.line.service import LineError, Service
 from catchline.line.simulation.plant import Plant
-from catchline.line.status import LaneStatus, LineStatus
+from catchline.line.telemetry.status import LaneStatus, LineStatus
 from catchline.web.config import WebConfig
 
 PAGE_NICE = 5

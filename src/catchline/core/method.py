@@ -75,9 +75,9 @@ def measure_all(
 
 def _attempt(function: Callable[..., Any], arguments: tuple[Any, ...], piece: Piece) -> Any:
     try:
-        return InputError(piece.fault) if piece.fault else function(piece, *arguments)
+        return InputError(*piece.faults) if piece.faults else function(piece, *arguments)
     except InputError as error:
-        return InputError(str(error))  # Drops the frames' arrays.
+        return InputError(*error.args)  # Drops the frames' arrays.
 
 
 def map_pieces(job: Callable[[Piece], T], examples: Sequence[Example]) -> Iterator[T]:

@@ -12,6 +12,7 @@ from catchline.core import model_file
 from catchline.core.errors import InputError
 from catchline.core.method import Options, State
 from catchline.core.piece import Piece
+from catchline.core.reasons import INTERNAL_FAULT
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 
@@ -64,19 +65,18 @@ class Model:
     def inspect(self, piece: Piece) -> Verdict:
         """Never raises: whatever goes wrong is `invalid`, so that no fault can be a pass."""
         try:
-            if piece.fault:
-                raise InputError(piece.fault)
+            if piece.faults:
+                raise InputError(*piece.faults)
             verdict = self._inspector(piece)
             json.dumps(verdict.values, allow_nan=False)
         except InputError as error:
-            verdict = Verdict(Status.INVALID, str(error))
+            verdict = Verdict(Status.INVALID, error.reasons)
         except Exception as error:
             _log.debug("Inspection of %r failed", piece.id, exc_info=True)
-            verdict = Verdict(
-                Status.INVALID,
-                f"Internal fault ({type(error).__name__}: {error}). Recheck this piece, and "
-                "report the fault with its recording.",
-            )
+            fault = INTERNAL_FAULT(error=f"{type(error).__name__}: {error}")
+            verdict = Verdict(Status.INVALID, (fault,))
+        if verdict.status is Status.INVALID and not verdict.panels:
+            verdict = replace(verdict, panels=self.station.input_panels(piece))
         return replace(verdict, simulated_model=True) if self.card.simulated else verdict
 
     def with_options(self, **changes: Any) -> "Model":

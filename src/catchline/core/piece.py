@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from catchline.core.reasons import Reason
+
 
 @dataclass(frozen=True, eq=False)
 class Piece:
     """Files, simulators, devices and replay all make pieces.
 
     `facts` holds what JSON can: calibration (`rate_hz`), scalar inputs (`weight_g`), channel
-    names, and labels that may stand in for a missing input. A piece with a `fault` could not be
-    read or assembled, and inspects as `invalid` with that reason.
+    names, and labels that may stand in for a missing input. A piece with `faults` could not be
+    read or assembled, and inspects as `invalid` with those reasons.
     """
 
     arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
@@ -25,7 +27,12 @@ class Piece:
     id: str = ""
     trigger_time_s: float | None = None
     encoder_count: int | None = None
-    fault: str | None = None
+    faults: tuple[Reason, ...] = ()
+
+    @property
+    def fault(self) -> str | None:
+        """The faults as one English text."""
+        return " ".join(self.faults) or None
 
     def fingerprint(self) -> str | None:
         """Identifies the recordings. Models store these, so the recipe cannot change."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -11,15 +12,17 @@ from catchline.core.columns import Column, Row
 from catchline.core.errors import InputError
 from catchline.core.lazy import Lazy
 from catchline.core.piece import Piece
+from catchline.core.reasons import as_reasons
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
+    from catchline.core.marks import Panel
     from catchline.core.method import Method
+    from catchline.core.plc_mapping import PlcMapping
     from catchline.core.stream import Passage, Splitter
+    from catchline.core.translations import Translations
     from catchline.core.verdict import Verdict
-    from catchline.core.wiring import Wiring
-    from catchline.core.wording import Wording
 
 
 @dataclass(frozen=True)
@@ -74,12 +77,20 @@ class Station:
     # The values that tables show, and the numeric ones whose drift raises an alarm.
     shown: tuple[str, ...] = ()
     watched: tuple[str, ...] = ()
+    # The watched values that describe the sensor, not the animal. Their alarm withholds `ok`.
+    sensor_health: tuple[str, ...] = ()
     # A lot's summary counts pieces by the first values, and gives statistics of the second.
     lot_keys: tuple[str, ...] = ()
     lot_measures: tuple[str, ...] = ()
     streaming: Streaming | None = None
-    wiring: Lazy[Wiring] | None = None
-    wording: Lazy[Wording] | None = None
+    plc_mapping: Lazy[PlcMapping] | None = None
+    translations: Lazy[Translations] | None = None
+    # Panels of a piece's inputs as they came, for a verdict that has measured nothing.
+    preview: Lazy[Callable[[Piece], tuple[Panel, ...]]] | None = None
+    # Named numbers for a user's own estimator, from one piece alone. A refusal is an InputError.
+    features: Lazy[Callable[[Piece], Mapping[str, float]]] | None = None
+    # The label that such an estimator learns, unless another is named.
+    main_label: str | None = None
     # The pixel length of the reference animal in a piece, for `calibrate`.
     reference_length_px: Lazy[Callable[[Piece], float]] | None = None
 
@@ -93,17 +104,24 @@ class Station:
             raise InputError(f"{self.name} has no method {name!r}. Use one of: {', '.join(known)}.")
         return known[name].get()
 
+    def input_panels(self, piece: Piece) -> tuple[Panel, ...]:
+        """Never raises, since a piece that was refused may hold anything."""
+        if self.preview and piece.arrays:
+            with suppress(Exception):
+                return self.preview.get()(piece)
+        return ()
+
     def read(self, row: Row) -> Piece:
         """The row's piece. What cannot be read becomes the piece's fault, never an exception."""
         stand_ins = (label for label in self.labels if label.stands_in_for)
         names = [column.name for column in (*self.inputs, *self.settings, *stand_ins)]
         faults = [row.faults[name] for name in names if name in row.faults]
         if faults:
-            return Piece(id=row.id, fault=" ".join(faults))
+            return Piece(id=row.id, faults=as_reasons(*faults))
         cells = {name: row.cells[name] for name in names if name in row.cells}
         try:
             piece = self.decode.get()(cells)
         except InputError as error:
-            return Piece(id=row.id, fault=str(error))
+            return Piece(id=row.id, faults=error.reasons)
         facts = {name: cell for name, cell in cells.items() if not isinstance(cell, Path)}
         return replace(piece, id=row.id, facts={**facts, **piece.facts})

@@ -47,7 +47,7 @@ class Inspection:
             if not count:
                 raise InputError("No animal was found in the recording. Check the sensor.")
         except InputError as error:
-            yield Piece(id=whole.id, fault=str(error))
+            yield Piece(id=whole.id, faults=error.reasons)
 
     def _split(self, whole: Piece) -> Iterator[Piece]:
         streaming = self.model.station.streaming

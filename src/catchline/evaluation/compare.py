@@ -8,6 +8,7 @@ from typing import Any
 from catchline.core.errors import InputError
 from catchline.core.method import Example
 from catchline.core.model import Model
+from catchline.core.reasons import as_reason
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.core.workers import kept_workers
@@ -56,7 +57,9 @@ class Trial:
     def fail(self, examples: Sequence[Example], reason: str) -> None:
         self.failures.append(reason)
         self.examples += examples
-        self.verdicts += [Verdict(Status.INVALID, f"Training failed: {reason}")] * len(examples)
+        self.verdicts += [
+            Verdict(Status.INVALID, (as_reason(f"Training failed: {reason}"),))
+        ] * len(examples)
         self.models += [None] * len(examples)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from catchline.core.columns import Row
 from catchline.core.method import Example
 from catchline.core.piece import Piece
+from catchline.core.reasons import as_reasons
 from catchline.core.station import Station
 from catchline.evaluation.rows import sheet_rows
 
@@ -66,11 +67,11 @@ class _Shelf:
 def from_row(station: Station, row: Row, read: Callable[[Row], Piece] | None = None) -> Example:
     """A label that cannot be understood refuses the whole row, so that it is counted."""
     names = [label.name for label in station.labels]
-    fault = " ".join(row.faults[name] for name in names if name in row.faults)
+    faults = as_reasons(*(row.faults[name] for name in names if name in row.faults))
     example = from_piece(
         station,
         row.id,
-        partial(Piece, id=row.id, fault=fault) if fault else partial(read or station.read, row),
+        partial(Piece, id=row.id, faults=faults) if faults else partial(read or station.read, row),
         {name: row.cells[name] for name in names if name in row.cells},
         {*row.cells, *row.faults},
         row.group,

@@ -12,17 +12,17 @@ from catchline.core.errors import InputError
 from catchline.core.station import Station
 from catchline.devices.base import DeviceError, Rows
 from catchline.devices.config import DriverConfig, make_device
-from catchline.line.archive import RESERVE_BYTES
 from catchline.line.config import LaneConfig, LineConfig, RecordConfig
-from catchline.line.feeds import Feed
-from catchline.line.jobs import JobSource, configured_model, job_sources
-from catchline.line.modbus import check_server
-from catchline.line.mqtt import MqttConfig, MqttPublisher
+from catchline.line.control.jobs import JobSource, configured_model, job_sources
+from catchline.line.engine.feeds import Feed
+from catchline.line.engine.warming import simulated_piece
+from catchline.line.plc.registers import base_address
+from catchline.line.plc.transports.modbus import check_server
 from catchline.line.processes import listen
-from catchline.line.record import Record
-from catchline.line.registers import base_address
+from catchline.line.record.archive import RESERVE_BYTES
+from catchline.line.record.store import Record
 from catchline.line.service import RecordInUseError, lock_record
-from catchline.line.warming import simulated_piece
+from catchline.line.telemetry.mqtt import MqttConfig, MqttPublisher
 
 LISTEN_S = 1.0
 BROKER_WAIT_S = 5.0

@@ -18,13 +18,13 @@ from pydantic import (
 )
 
 from catchline.core.errors import InputError
+from catchline.core.plc_mapping import PlcMapping
 from catchline.core.station import Station
-from catchline.core.wiring import Wiring
 from catchline.devices.base import ExportedFile, Frame, Rows, Weighing
 from catchline.devices.config import BACKSLASH_ADVICE, ConfigPath, DeviceConfig, Port, Table, Text
-from catchline.line.knife import Knife
-from catchline.line.metrics import MetricsConfig
-from catchline.line.mqtt import MqttConfig
+from catchline.line.engine.knife import Knife
+from catchline.line.telemetry.metrics import MetricsConfig
+from catchline.line.telemetry.mqtt import MqttConfig
 
 MAX_CONFIG_BYTES = 1 << 20
 MAX_LANES = 64
@@ -98,7 +98,7 @@ class LaneConfig(Table):
     @classmethod
     def _is_known(cls, name: str, info: ValidationInfo) -> str:
         stations = (info.context or {}).get("stations")
-        if stations and not (name in stations and stations[name].wiring):
+        if stations and not (name in stations and stations[name].plc_mapping):
             raise ValueError(f"should be one of {', '.join(stations)}")
         return name
 
@@ -116,10 +116,10 @@ class LineConfig(Table):
 Config = TypeVar("Config", bound=LineConfig)
 
 
-def wiring_of(station: Station) -> Wiring:
-    if station.wiring is None:
-        raise InputError(f"The station {station.name} declares no wiring for a line.")
-    return station.wiring.get()
+def wiring_of(station: Station) -> PlcMapping:
+    if station.plc_mapping is None:
+        raise InputError(f"The station {station.name} declares no plc_mapping for a line.")
+    return station.plc_mapping.get()
 
 
 def load_config(path: Path, stations: Mapping[str, Station], schema: type[Config]) -> Config:
@@ -198,14 +198,15 @@ def _conflicts(document: dict[str, Any], context: dict[str, Any]) -> Iterator[st
 
 
 def _lane_conflicts(lane: LaneConfig, station: Station, plc: PlcConfig) -> Iterator[str]:
-    wiring = wiring_of(station)
+    plc_mapping = wiring_of(station)
     for name, given in lane.inputs.items():
-        if name not in wiring.feeds:
-            yield f"inputs.{name}: the inputs of {station.name} are {', '.join(wiring.feeds)}"
+        if name not in plc_mapping.feeds:
+            yield f"inputs.{name}: the inputs of {station.name} are {', '.join(plc_mapping.feeds)}"
         elif given.device is None:
             yield f"inputs.{name}.device: is missing"
-        elif given.device.gives not in _READINGS[wiring.feeds[name]]:
-            yield f"inputs.{name}.device.kind: {given.device.kind} gives no {wiring.feeds[name]}"
+        elif given.device.gives not in _READINGS[plc_mapping.feeds[name]]:
+            feed = plc_mapping.feeds[name]
+            yield f"inputs.{name}.device.kind: {given.device.kind} gives no {feed}"
         elif given.free_running and given.device.gives is not Frame:
             yield f"inputs.{name}.free_running: is for cameras only"
         if lane.deadline_s <= (known_s := given.after_s[1] + 2 * plc.trigger_tolerance_s):
@@ -216,7 +217,7 @@ def _lane_conflicts(lane: LaneConfig, station: Station, plc: PlcConfig) -> Itera
     if lane.trigger == "sensor" and next(iter(lane.inputs.values())).takes_first:
         yield "trigger: a free-running camera cannot start a piece; list another input first"
     columns = {column.name: column for column in station.settings}
-    known = [*columns, *wiring.stream_settings]
+    known = [*columns, *plc_mapping.stream_settings]
     for name, value in lane.settings.items():
         if name not in known:
             yield f"settings.{name}: the settings of {station.name} are {', '.join(known)}"
@@ -227,11 +228,11 @@ def _lane_conflicts(lane: LaneConfig, station: Station, plc: PlcConfig) -> Itera
                 yield f"settings.{name}: {error}"
     if len({job.number for job in lane.job}) < len(lane.job):
         yield "job: two jobs have the same number"
-    if lane.sort_by and lane.sort_by not in wiring.codes:
-        yield f"sort_by: {station.name} sorts by {' or '.join(wiring.codes) or 'nothing'}"
-    if lane.codes is not None and not wiring.codes:
+    if lane.sort_by and lane.sort_by not in plc_mapping.codes:
+        yield f"sort_by: {station.name} sorts by {' or '.join(plc_mapping.codes) or 'nothing'}"
+    if lane.codes is not None and not plc_mapping.codes:
         yield f"codes: {station.name} sorts by nothing"
-    if wiring.cut and lane.trigger == "plc" and not lane.knife:
+    if plc_mapping.cut and lane.trigger == "plc" and not lane.knife:
         yield "knife: is missing; fit it with `catchline knife`"
-    if lane.knife and not wiring.cut:
+    if lane.knife and not plc_mapping.cut:
         yield f"knife: {station.name} makes no cut"

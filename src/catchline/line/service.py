@@ -16,18 +16,18 @@ from catchline.core.errors import InputError
 from catchline.core.station import Station
 from catchline.devices.base import Device
 from catchline.devices.config import make_device
-from catchline.line.archive import Archive
 from catchline.line.config import LineConfig
-from catchline.line.feeds import Feed
-from catchline.line.jobs import declare_lanes
-from catchline.line.loop import Event, Loop, Outputs
-from catchline.line.modbus import ModbusServer, check_server
-from catchline.line.readers import Reader
-from catchline.line.record import Record
-from catchline.line.reports import Reports
-from catchline.line.status import LineStatus, StatusBoard
-from catchline.line.warming import warm_input
-from catchline.line.workers import Workers
+from catchline.line.control.jobs import declare_lanes
+from catchline.line.engine.feeds import Feed
+from catchline.line.engine.loop import Event, Loop, Outputs
+from catchline.line.engine.readers import Reader
+from catchline.line.engine.warming import warm_input
+from catchline.line.engine.workers import Workers
+from catchline.line.plc.transports.modbus import ModbusServer, check_server
+from catchline.line.record.archive import Archive
+from catchline.line.record.store import Record
+from catchline.line.telemetry.reports import Reports
+from catchline.line.telemetry.status import LineStatus, StatusBoard
 
 
 class LineError(Exception):

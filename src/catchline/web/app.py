@@ -19,8 +19,8 @@ from starlette.types import ASGIApp
 
 from catchline.core.errors import InputError
 from catchline.core.station import Station
-from catchline.line.record import Record
-from catchline.line.status import StatusBoard
+from catchline.line.record.store import Record
+from catchline.line.telemetry.status import StatusBoard
 from catchline.web.access import Access
 from catchline.web.background import Trainer
 from catchline.web.config import WebConfig

@@ -14,8 +14,8 @@ from catchline.core.station import Station
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.scores import score
 from catchline.evaluation.training import judge_all, train
-from catchline.line.record import Record, group_of
-from catchline.line.selection import IN_PAGE, paged
+from catchline.line.record.selection import IN_PAGE, paged
+from catchline.line.record.store import Record, group_of
 from catchline.web.holding import hold_back
 
 MAX_COMPARED = 2000

@@ -9,7 +9,7 @@ from pathlib import Path
 from catchline.core.errors import InputError
 from catchline.core.model import Model
 from catchline.core.station import Station
-from catchline.line.record import Record
+from catchline.line.record.store import Record
 from catchline.web.drawing import close_up, panel_json, raw_panels
 
 SMALL_PX, LARGE_PX = 480, 1400

@@ -11,7 +11,7 @@ import uvicorn
 
 from catchline.core.station import Station
 from catchline.core.threads import ONE_CORE
-from catchline.line.status import StatusBoard
+from catchline.line.telemetry.status import StatusBoard
 from catchline.web.app import make_app
 from catchline.web.config import WebConfig
 

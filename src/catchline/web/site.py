@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from catchline.core.station import Station
-from catchline.line.record import Record
-from catchline.line.status import StatusBoard
+from catchline.line.record.store import Record
+from catchline.line.telemetry.status import StatusBoard
 from catchline.web.background import Trainer
 from catchline.web.downloads import Downloads
 from catchline.web.pictures import Gallery

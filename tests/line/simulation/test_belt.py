@@ -3,10 +3,10 @@ import itertools
 import numpy as np
 import pytest
 
-from catchline.line.feeds import Feed
-from catchline.line.messages import Trigger
+from catchline.line.engine.feeds import Feed
+from catchline.line.engine.tracking import Claim, Tracker
+from catchline.line.plc.messages import Trigger
 from catchline.line.simulation.belt import animals, simulated_lane
-from catchline.line.tracking import Claim, Tracker
 from catchline.stations import STATIONS
 
 
@@ -35,7 +35,7 @@ def test_every_animal_on_a_repeating_belt_is_joined_to_its_trigger(name, per_min
 
 def test_a_belt_that_waits_before_every_fish_still_dates_them():
     name, station = "fish", STATIONS["fish"]
-    demo = station.wiring.get().demo
+    demo = station.plc_mapping.get().demo
     lane = simulated_lane(name, station, demo.per_minute)
     ((input_name, given),) = lane.inputs.items()
     feed, triggers_s, arrivals = Feed(0, input_name, station, lane.settings), [], []

@@ -6,7 +6,7 @@ from catchline.core.columns import Row
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.stations.fish import FISH
-from catchline.stations.fish.files import encode
+from catchline.stations.fish.io import encode
 from catchline.stations.fish.simulator import simulate
 
 

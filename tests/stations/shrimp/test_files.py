@@ -3,7 +3,7 @@ import pytest
 import soundfile
 
 import catchline
-from catchline.stations.shrimp.files import decode, encode
+from catchline.stations.shrimp.io import decode, encode
 from tests.stations.shrimp.strokes import specimens
 
 

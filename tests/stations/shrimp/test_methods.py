@@ -101,7 +101,7 @@ def test_the_baseline_gives_the_commoner_answer():
 
 def test_only_an_ok_peeled_answer_passes():
     peeled = {"shell": False}
-    assert row_scores({"shell": True}, Verdict(Status.OK, "", peeled)) == {"shell_on_caught": 0}
+    assert row_scores({"shell": True}, Verdict(Status.OK, (), peeled)) == {"shell_on_caught": 0}
     assert row_scores({"shell": True}, Verdict(Status.INVALID)) == {"shell_on_caught": 1}
-    assert row_scores(peeled, Verdict(Status.UNSURE, "", peeled)) == {"good_sent_back": 1}
-    assert row_scores(peeled, Verdict(Status.OK, "", peeled)) == {"good_sent_back": 0}
+    assert row_scores(peeled, Verdict(Status.UNSURE, (), peeled)) == {"good_sent_back": 1}
+    assert row_scores(peeled, Verdict(Status.OK, (), peeled)) == {"good_sent_back": 0}

@@ -11,7 +11,7 @@ from catchline.core.station import Station, Streaming
 from catchline.core.stream import Block, Passage
 from catchline.devices.base import Frame, Reading, Rows, Weighing
 from catchline.line.config import InputConfig, LaneConfig, wiring_of
-from catchline.line.knife import Knife
+from catchline.line.engine.knife import Knife
 
 BLOCK_S = 0.04
 WEIGHING_S = 0.2
@@ -39,19 +39,19 @@ class Happening:
 
 def simulated_lane(name: str, station: Station, per_minute: float) -> LaneConfig:
     """The config that fits the belt."""
-    wiring = wiring_of(station)
+    plc_mapping = wiring_of(station)
     slack_s = min(0.25, 15 / per_minute)
     return LaneConfig(
         name=name,
         station=station.name,
-        deadline_s=wiring.demo.deadline_s,
+        deadline_s=plc_mapping.demo.deadline_s,
         inputs={
             name: InputConfig(after_s=(delay_s - slack_s, delay_s + slack_s))
-            for name, delay_s in wiring.demo.delays_s.items()
+            for name, delay_s in plc_mapping.demo.delays_s.items()
         },
-        settings=dict(wiring.demo.settings),
+        settings=dict(plc_mapping.demo.settings),
         allow_simulated_model=True,
-        knife=Knife(x=(1, 0, 0), y=(0, 1, 0)) if wiring.cut else None,
+        knife=Knife(x=(1, 0, 0), y=(0, 1, 0)) if plc_mapping.cut else None,
     )
 
 
@@ -115,16 +115,16 @@ def _streamed(
 def _photographed(
     station: Station, rng: np.random.Generator, per_minute: float, variety: int | None
 ) -> Iterator[list[Happening]]:
-    wiring, simulate = wiring_of(station), station.simulator.get()
+    plc_mapping, simulate = wiring_of(station), station.simulator.get()
     pieces: Iterator[Piece] = (simulate(rng).piece for _ in itertools.count())
     if variety:
         pieces = itertools.cycle(list(itertools.islice(pieces, variety)))
     for index, piece in enumerate(pieces):
         happenings = [Happening(seen_s := index * 60 / per_minute)]
-        for name, delay_s in wiring.demo.delays_s.items():
+        for name, delay_s in plc_mapping.demo.delays_s.items():
             time_s = seen_s + delay_s
             reading: Reading
-            if wiring.feeds[name] == "weight":
+            if plc_mapping.feeds[name] == "weight":
                 reading = Weighing(piece.facts[name], time_s, time_s + WEIGHING_S)
             else:
                 reading = Frame(piece.arrays[name], time_s)

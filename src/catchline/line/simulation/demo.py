@@ -14,7 +14,7 @@ from catchline.core.model import Model
 from catchline.core.station import Specimen, Station
 from catchline.core.stream import Passage
 from catchline.line.config import PlcConfig, RecordConfig, wiring_of
-from catchline.line.record import Record
+from catchline.line.record.store import Record
 from catchline.line.simulation.belt import same_rig, simulated_lane
 
 MODEL_NAME = "demo (simulated)"

@@ -19,10 +19,10 @@ import numpy as np
 from catchline.core.station import Station
 from catchline.devices.base import Device, DeviceError, Reading
 from catchline.line.config import LineConfig, wiring_of
-from catchline.line.control import Control
+from catchline.line.control.changes import Control
+from catchline.line.plc.registers import READ_END, At, base_address
 from catchline.line.processes import SPAWN, Child
-from catchline.line.record import Record
-from catchline.line.registers import READ_END, At, base_address
+from catchline.line.record.store import Record
 from catchline.line.simulation.belt import Happening, animals
 from catchline.line.simulation.demo import MODEL_NAME, demo_model
 from catchline.line.simulation.plc import PlcProgram

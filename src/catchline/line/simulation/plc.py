@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from catchline.line.entry import Outcome
-from catchline.line.registers import WRITE_COUNT, At, following, words
+from catchline.line.engine.entry import Outcome
+from catchline.line.plc.registers import WRITE_COUNT, At, following, words
 
 
 @dataclass

@@ -36,13 +36,14 @@ FISH = Station(
     },
     row_scores=Lazy(f"{__name__}.cut:yield_scores"),
     watched=("length_mm", "width_mm", "thickness_mm", "head_mm", "groove_clarity"),
-    decode=Lazy(f"{__name__}.files:decode"),
-    encode=Lazy(f"{__name__}.files:encode"),
+    decode=Lazy(f"{__name__}.io:decode"),
+    encode=Lazy(f"{__name__}.io:encode"),
     simulator=Lazy(f"{__name__}.simulator:simulate"),
-    wiring=Lazy(f"{__name__}.wiring:WIRING"),
-    wording=Lazy(f"{__name__}.wording:WORDING"),
+    plc_mapping=Lazy(f"{__name__}.plc:PLC_MAPPING"),
+    translations=Lazy(f"{__name__}.text:TRANSLATIONS"),
     paper_split=(50 / 204, 1),
     shown=("head_mm", "head_low_mm", "head_high_mm", "length_mm", "give_away_g"),
+    main_label="head_mm",
     lot_measures=("length_mm", "head_mm", "give_away_g"),
     streaming=Streaming(
         "profiles", Lazy(f"{__name__}.splitter:FishSplitter"), Lazy(f"{__name__}.simulator:stream")

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
+from catchline.core.reasons import as_reasons
 from catchline.core.stream import Block
 from catchline.stations.fish.heights import Grid
 from catchline.stations.fish.refusals import MAX_LENGTH_MM
@@ -176,7 +177,9 @@ class FishSplitter:
             # The belt kept ahead of a fish varies, so a photo-eye's count marks only its edge.
             facts["edge_mm"] = round(fish_mm[0] - travel_mm[0], 9)
         profiles = np.array([rows[index] for index in nearest])
-        return [Piece({"profiles": profiles}, facts, encoder_count=counts[0], fault=fault)]
+        return [
+            Piece({"profiles": profiles}, facts, encoder_count=counts[0], faults=as_reasons(fault))
+        ]
 
 
 def _margin_mm(length_mm: float) -> float:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
+from catchline.core.reasons import as_reasons
 from catchline.core.stream import Block
 from catchline.stations.shrimp.activity import ActivityMeter, Frame
 from catchline.stations.shrimp.waist import has_waist
@@ -141,7 +142,7 @@ class ContactSplitter:
             {"stroke": rows},
             {**self._facts, **span},
             encoder_count=int(frames[0].encoder_counts[0]) if self._has_encoder else None,
-            fault=fault or self._touching(frames, rows, trigger),
+            faults=as_reasons(fault or self._touching(frames, rows, trigger)),
         )
 
     def _touching(

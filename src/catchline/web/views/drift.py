@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from catchline.line.record import Record
-from catchline.line.status import LaneStatus, LineStatus
+from catchline.line.record.store import Record
+from catchline.line.telemetry.status import LaneStatus, LineStatus
 from catchline.web.site import Json, Query, Site
 
 RECENT_COUNT = 100

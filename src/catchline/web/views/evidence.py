@@ -8,7 +8,7 @@ from catchline.core.columns import Column
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.scores import score
-from catchline.line.record import Record, verdict_of
+from catchline.line.record.store import Record, verdict_of
 from catchline.web.learning import examples_of
 from catchline.web.site import Job, Json, Site
 
@@ -70,7 +70,7 @@ def shadow_agreement(record: Record, station: Station, job: sqlite3.Row) -> Json
     if not rows:
         return summary
     shadows = [verdict_of(row) for row in rows]
-    own = [Verdict(Status(row["own_status"]), "", json.loads(row["own_results"])) for row in rows]
+    own = [Verdict(Status(row["own_status"]), (), json.loads(row["own_results"])) for row in rows]
     return summary | {
         "recheck_share": fmean(verdict.status != Status.OK for verdict in shadows),
         "current_recheck_share": fmean(verdict.status != Status.OK for verdict in own),

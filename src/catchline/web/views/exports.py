@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from catchline.core.station import Station
-from catchline.line.export import export_table, export_training_sheet
-from catchline.line.record import Record
-from catchline.line.selection import Selection
+from catchline.line.record.export import export_table, export_training_sheet
+from catchline.line.record.selection import Selection
+from catchline.line.record.store import Record
 from catchline.web.site import Id, Json, Query, Site
 
 

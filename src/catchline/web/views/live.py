@@ -4,9 +4,9 @@ import time
 from collections import Counter
 from dataclasses import asdict
 
-from catchline.line.control import Control
-from catchline.line.record import Record
-from catchline.line.status import STALE_AFTER_S, LaneStatus, LineStatus
+from catchline.line.control.changes import Control
+from catchline.line.record.store import Record
+from catchline.line.telemetry.status import STALE_AFTER_S, LaneStatus, LineStatus
 from catchline.web.site import Change, Json, Query, Site, piece_json
 
 RECENT_COUNT = 200

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from catchline.core.errors import InputError
-from catchline.line.control import Control
-from catchline.line.record import Record
+from catchline.line.control.changes import Control
+from catchline.line.record.store import Record
 from catchline.web.site import Change, Id, Json, Name, Query, Site
 
 PAGE_SIZE = 30

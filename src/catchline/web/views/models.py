@@ -11,8 +11,8 @@ from pydantic import Field
 from catchline.core.errors import InputError
 from catchline.core.model import Model
 from catchline.core.station import Station
-from catchline.line.control import Control
-from catchline.line.record import Record
+from catchline.line.control.changes import Control
+from catchline.line.record.store import Record
 from catchline.web.forms import check_fits, form_schema
 from catchline.web.learning import Lesson
 from catchline.web.site import Change, Id, Job, Json, Name, Query, Site, decoded

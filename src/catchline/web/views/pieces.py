@@ -5,8 +5,8 @@ import sqlite3
 
 from starlette.responses import Response
 
-from catchline.line.entry import Outcome
-from catchline.line.record import Record
+from catchline.line.engine.entry import Outcome
+from catchline.line.record.store import Record
 from catchline.web.pictures import LARGE_PX, SMALL_PX
 from catchline.web.site import Id, Json, Query, Site, decoded, piece_json
 from catchline.web.views.lots import id_range

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from catchline.core.errors import InputError
 from catchline.core.station import Station
-from catchline.line.record import Record
+from catchline.line.record.store import Record
 from catchline.web.site import Change, Id, Json, Name, Query, Site, piece_json
 from catchline.web.views.lots import id_range
 

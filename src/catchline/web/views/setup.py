@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 from catchline.core.columns import Column
 from catchline.core.station import Station
-from catchline.core.wording import Wording
-from catchline.line.record import Record
+from catchline.core.translations import Translations
+from catchline.line.record.store import Record
 from catchline.web.site import Json, Query, Site
 from catchline.web.views.evidence import label_choices
 
@@ -19,14 +19,14 @@ def describe(site: Site, record: Record, _: Query) -> Json:
 
 
 def _station(station: Station) -> Json:
-    wording = station.wording.get() if station.wording else Wording()
+    translations = station.translations.get() if station.translations else Translations()
     titles = {
         column.name: (column.name.replace("_", " "), chinese)
         for column in station.columns
         if (chinese := next((alias for alias in column.aliases if not alias.isascii()), None))
     }
-    return asdict(wording) | {
-        "titles": titles | dict(wording.titles),
+    return asdict(translations) | {
+        "titles": titles | dict(translations.titles),
         "labels": [_label(label) for label in station.labels],
         "shown": station.shown,
         "lot_keys": station.lot_keys,

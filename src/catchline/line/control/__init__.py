@@ -1,0 +1,1 @@
+"""What an operator or the config may change while the line runs."""

@@ -1,0 +1,1 @@
+"""From a trigger to its answer: readings are joined, inspected and decided by the deadline."""

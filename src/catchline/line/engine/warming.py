@@ -1,0 +1,54 @@
+"""Paying imports and first calls before a lane is ready, so that its first piece does not."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from catchline.core.columns import Row
+from catchline.core.model import Model
+from catchline.core.piece import Piece
+from catchline.core.station import Station
+from catchline.devices.config import FileFolderConfig, FtpConfig, PhotoFolderConfig
+from catchline.line.config import LaneConfig, wiring_of
+from catchline.line.record.store import Record
+
+
+def warm_model(model: Model, record: Record) -> None:
+    """On a recent piece if one serves, or else on a simulated one."""
+    rows = record.db.execute(
+        "SELECT id FROM (SELECT * FROM pieces ORDER BY id DESC LIMIT 1000) "
+        "WHERE station = ? AND raw_bytes > 0 AND status != 'invalid' LIMIT 3",
+        (model.station.name,),
+    ).fetchall()
+    if not any(model.inspect(record.piece(row["id"])).values for row in rows):
+        model.inspect(simulated_piece(model.station))
+
+
+def warm_input(station: Station, lane: LaneConfig, name: str) -> None:
+    """Whatever turns this input's readings into pieces."""
+    match device := lane.inputs[name].device:
+        case FileFolderConfig():
+            # A file that is already there tells which format's reader is needed.
+            earlier = next(filter(Path.is_file, device.folder.glob(device.pattern)), None)
+            if not earlier or station.read(Row("", {**lane.settings, name: earlier})).fault:
+                with TemporaryDirectory() as folder:
+                    cells = station.encode.get()(simulated_piece(station), Path(folder), "warm")
+                    station.read(Row("", {**cells, name: Path(folder, cells[name])}))
+        case PhotoFolderConfig() | FtpConfig():
+            _warm_photo_decoders()
+        case _ if station.streaming and wiring_of(station).feeds[name] == "stream":
+            station.streaming.splitter.get()
+
+
+def simulated_piece(station: Station) -> Piece:
+    return station.simulator.get()(np.random.default_rng(0)).piece
+
+
+def _warm_photo_decoders() -> None:
+    import cv2
+
+    from catchline.formats.images import decode_image
+
+    for suffix in (".jpg", ".png", ".tif"):
+        decode_image(cv2.imencode(suffix, np.zeros((8, 8, 3), np.uint8))[1].tobytes(), suffix)

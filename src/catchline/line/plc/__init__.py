@@ -1,0 +1,1 @@
+"""The handshake with the PLC, and the transports that carry it."""

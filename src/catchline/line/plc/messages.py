@@ -1,0 +1,78 @@
+"""What the loop and the PLC's process tell each other. Times are `time.monotonic()`."""
+
+from dataclasses import dataclass
+
+from catchline.line.engine.entry import Outcome
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """The PLC saw a piece at some time between the two. Without a PLC there is no number."""
+
+    lane: int
+    number: int | None
+    earliest_s: float
+    latest_s: float
+    job: int = 0
+    stamp: int = 0
+    encoder_count: int | None = None
+
+
+@dataclass(frozen=True)
+class Contact:
+    """What the PLC is doing, sent when it changes."""
+
+    lane: int
+    job: int = 0
+    silent: bool = False
+    overrun: bool = False
+
+
+@dataclass(frozen=True)
+class Loss:
+    lane: int
+    kind: str
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class Posted:
+    """An inspected piece's result has reached the buffer, this long after it was complete."""
+
+    lane: int
+    latency_ms: float
+    inspect_ms: float
+
+
+@dataclass(frozen=True)
+class Result:
+    trigger: Trigger
+    due_s: float
+    outcome: Outcome
+    code: int = 0
+    measures: tuple[int, ...] = ()
+    encoder_count: int = 0
+    # 0 if the piece could not be recorded.
+    record_id: int = 0
+    complete_s: float = 0.0
+    inspect_ms: float = 0.0
+
+
+@dataclass(frozen=True)
+class Signals:
+    ready: bool = False
+    fault: int = 0
+    collect: bool = False
+    job: int = 0
+    model_id: int = 0
+
+
+@dataclass(frozen=True)
+class Pulse:
+    """Each lane's signals. The heartbeat counts these, so it stops if the loop does."""
+
+    lanes: tuple[Signals, ...]
+
+
+ToPlc = Result | Pulse
+FromPlc = Trigger | Contact | Loss | Posted

@@ -1,0 +1,1 @@
+"""What the line keeps about each piece. All SQL is here."""

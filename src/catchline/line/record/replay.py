@@ -1,0 +1,82 @@
+"""Recorded pieces through a model again, to see what would change."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from catchline.core.model import Model
+from catchline.core.station import Station
+from catchline.core.verdict import Verdict
+from catchline.core.workers import ordered_map
+from catchline.line.record.selection import INTACT, Selection, SharedRecord
+from catchline.line.record.store import Record, verdict_of
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """`changes` holds the old and the new, by name, of the status and the answers that differ."""
+
+    id: int
+    lane: str
+    time_s: float
+    before: Verdict
+    after: Verdict
+    changes: Mapping[str, tuple[Any, Any]]
+
+
+@dataclass(frozen=True)
+class _Replayer:
+    source: SharedRecord
+    stations: Mapping[str, Station]
+    model: Model | None
+    tolerance: float
+    recorded_models: dict[int, Model] = field(default_factory=dict)
+
+    def __call__(self, piece_id: int) -> Replayed | None:
+        row, piece = self.source.record.row(piece_id), self.source.record.piece(piece_id)
+        if piece.fault:
+            return None
+        model = self.model or self._recorded_model(row["model_id"])
+        before, after = verdict_of(row), replace(model.inspect(piece), panels=())
+        answers = (*(label.name for label in model.station.labels), *model.station.lot_keys)
+        pairs = {"status": (before.status.value, after.status.value)} | {
+            name: (before.values.get(name), after.values.get(name)) for name in answers
+        }
+        changes = {name: pair for name, pair in pairs.items() if self._differ(*pair)}
+        return Replayed(piece_id, row["lane"], row["time_s"], before, after, changes)
+
+    def _recorded_model(self, model_id: int) -> Model:
+        if model_id not in self.recorded_models:
+            self.recorded_models[model_id] = self.source.record.model(model_id, self.stations)
+        return self.recorded_models[model_id]
+
+    def _differ(self, old: object, new: object) -> bool:
+        if isinstance(old, float) and isinstance(new, float):
+            return not math.isclose(old, new, rel_tol=self.tolerance)
+        return old != new
+
+
+def replayable(record: Record, selection: Selection, model: Model | None) -> Sequence[int]:
+    if model is None:
+        return selection.ids(record, INTACT, "model_id IS NOT NULL")
+    if selection.station not in (None, model.station.name):
+        return []
+    return replace(selection, station=model.station.name).ids(record, INTACT)
+
+
+def replay(
+    record: Record,
+    stations: Mapping[str, Station],
+    ids: Sequence[int],
+    model: Model | None = None,
+    tolerance: float = 0.01,
+) -> Iterator[Replayed]:
+    """With no model, each piece meets the one that judged it. The record is not changed.
+
+    Numbers within `tolerance`, as a share, count as the same. A piece whose raw data has gone
+    meanwhile is left out.
+    """
+    return filter(
+        None, ordered_map(_Replayer(SharedRecord(record), stations, model, tolerance), ids)
+    )

@@ -1,0 +1,1 @@
+"""How the line is doing: status, drift, the log, MQTT and metrics."""

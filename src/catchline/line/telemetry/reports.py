@@ -1,0 +1,116 @@
+"""Telling others what the line does: the log, MQTT and Prometheus."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import UTC, datetime
+
+from catchline.line.config import LineConfig
+from catchline.line.engine.entry import Entry
+from catchline.line.telemetry.metrics import Metrics
+from catchline.line.telemetry.mqtt import MqttPublisher
+from catchline.line.telemetry.status import LOSSES, LaneStatus, LineStatus, StatusBoard
+
+START_S = 10.0
+_log = logging.getLogger(__name__)
+
+
+class Reports:
+    def __init__(self, config: LineConfig, board: StatusBoard, cleanup: ExitStack) -> None:
+        self.latest = LineStatus(0.0)
+        self.quiet = False
+        self._board = board
+        self._notices: set[str] = set()
+        self._started: set[str] = set()
+        self._quiet_until_s = time.time() + START_S
+        self._mqtt = self._metrics = None
+        if config.mqtt:
+            self._mqtt = MqttPublisher(config.mqtt)
+            cleanup.callback(self._mqtt.close)
+        if config.metrics:
+            self._metrics = Metrics(config.metrics)
+            cleanup.callback(self._metrics.close)
+            self._watch(self._metrics)
+
+    def piece(self, piece_id: int, entry: Entry) -> None:
+        if self._metrics:
+            self._metrics.count(entry.lane, entry.outcome, entry.latency_ms / 1000)
+        if self._mqtt:
+            result = {
+                "id": piece_id or None,
+                "time": datetime.fromtimestamp(entry.time_s, UTC).isoformat(),
+                "station": entry.station.name,
+                "encoder_count": entry.piece.encoder_count,
+                "reason": entry.verdict.reason,
+                "values": entry.verdict.values,
+            }
+            names = ("lane", "number", "lot", "job", "outcome", "code", "model_id", "simulated")
+            self._mqtt.publish(entry.lane, result | {name: getattr(entry, name) for name in names})
+
+    def status(self, status: LineStatus) -> None:
+        self.latest = status
+        self._board.publish(status)
+        # A lane's faults are no news while it starts.
+        self._started |= {
+            lane.name for lane in status.lanes if lane.ready or status.time_s > self._quiet_until_s
+        }
+        lanes = [lane for lane in status.lanes if lane.name in self._started]
+        notices = [f"{lane.name}: {notice}" for lane in lanes for notice in _notices(lane)]
+        if status.budget_full:
+            notices.append(
+                "Labelled pieces fill the disk budget, so new raw data is not kept. "
+                "Raise record.budget_gb."
+            )
+        for notice in notices:
+            if notice not in self._notices and not self.quiet:
+                _log.info("%s", notice)
+        self._notices = set(notices)
+
+    def _watch(self, metrics: Metrics) -> None:
+        def by_lane(read: Callable[[LaneStatus], float]) -> Callable[[], _Samples]:
+            return lambda: {(lane.name,): read(lane) for lane in self.latest.lanes}
+
+        def by_key(read: Callable[[LaneStatus], dict[str, float]]) -> Callable[[], _Samples]:
+            return lambda: {
+                (lane.name, key): value
+                for lane in self.latest.lanes
+                for key, value in read(lane).items()
+            }
+
+        ready = by_lane(lambda lane: lane.ready)
+        faults = by_key(lambda lane: {fault.code.name.lower(): 1 for fault in lane.faults})
+        devices = by_key(lambda lane: {name: not fault for name, fault in lane.devices.items()})
+        drift = by_key(lambda lane: dict.fromkeys(lane.drifted, 1))
+        losses = by_key(lambda lane: {kind: lane.losses.get(kind, 0) for kind in LOSSES})
+        metrics.watch("ready", "Whether the lane can inspect.", ("lane",), ready)
+        metrics.watch("fault", "The lane's present faults.", ("lane", "code"), faults)
+        metrics.watch("device_up", "Whether the device works.", ("lane", "input"), devices)
+        metrics.watch("drift", "The values that have drifted.", ("lane", "value"), drift)
+        metrics.watch("losses", "What was lost, by kind.", ("lane", "kind"), losses, counter=True)
+        metrics.watch("raw_bytes", "Raw data held.", (), lambda: {(): self.latest.raw_bytes})
+        metrics.watch(
+            "budget_full",
+            "Whether labelled pieces fill the disk budget.",
+            (),
+            lambda: {(): self.latest.budget_full},
+        )
+        if mqtt := self._mqtt:
+            metrics.watch(
+                "mqtt_up", "Whether the broker answers.", (), lambda: {(): mqtt.connected}
+            )
+            metrics.watch(
+                "mqtt_dropped", "Results not sent.", (), lambda: {(): mqtt.dropped}, counter=True
+            )
+
+
+_Samples = dict[tuple[str, ...], float]
+
+
+def _notices(lane: LaneStatus) -> list[str]:
+    notices = [f"{fault.detail} {fault.advice}" for fault in lane.faults]
+    notices += [f"{name} has drifted from the training data." for name in lane.drifted]
+    if lane.ready:
+        mode = "collecting" if lane.collect else f"inspecting with model {lane.model_id}"
+        notices.append(f"Ready, {mode}.")
+    return notices

@@ -1,0 +1,80 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from catchline.core.piece import Piece
+from catchline.line.config import InputConfig
+from catchline.line.engine.tracking import Arrival, Claim, Tracker
+from catchline.line.plc.messages import Trigger
+
+INPUTS = {"photo": InputConfig(after_s=(0, 0.2)), "weight": InputConfig(after_s=(0.9, 1.1))}
+
+
+def track(triggers_s, readings, inputs=INPUTS, trigger_lag_s=0.0):
+    """Readings are (input, when taken, value). Returns the claims and the count of strays."""
+    tracker, strays = Tracker(inputs, {"scale": 2}, tolerance_s=0.1), 0
+    claims = [Claim(Trigger(0, 1, t, t + trigger_lag_s), t + 2) for t in triggers_s]
+    events = [(claim.trigger.latest_s, claim) for claim in claims]
+    events += [(t, Arrival(0, name, t, Piece(facts={name: value}))) for name, t, value in readings]
+    events += [(t, None) for t in np.arange(0, max(t for t, _ in events) + 4, 0.05)]
+    for now_s, event in sorted(events, key=lambda timed: timed[0]):
+        if isinstance(event, Claim):
+            tracker.expect(event, now_s)
+        elif event:
+            tracker.offer(event, now_s)
+        strays += tracker.advance(now_s)
+    return claims, strays
+
+
+def sound(claims):
+    return [not (claim.piece.fault or claim.doubt) for claim in claims]
+
+
+def readings_of(triggers_s):
+    photos = [("photo", t + 0.1, n) for n, t in enumerate(triggers_s)]
+    return photos + [("weight", t + 1, n) for n, t in enumerate(triggers_s)]
+
+
+def test_a_weight_joins_its_animal_though_others_were_photographed_meanwhile():
+    claims, strays = track([0, 0.4, 0.8], readings_of([0, 0.4, 0.8]))
+    assert [claim.piece.facts for claim in claims] == [
+        {"scale": 2, "photo": n, "weight": n} for n in range(3)
+    ]
+    assert (sound(claims), strays) == ([True] * 3, 0)
+
+
+def test_a_photo_may_come_before_its_trigger():
+    claims, _ = track([1], [("photo", 1.01, 0), ("weight", 2, 0)], trigger_lag_s=0.08)
+    assert sound(claims) == [True]
+
+
+def test_two_readings_for_one_piece_and_one_reading_for_two_are_refused():
+    claims, _ = track([0], [*readings_of([0]), ("photo", 0.19, 9)])
+    assert "Two readings of photo" in claims[0].piece.fault
+    claims, _ = track([0, 0.05], readings_of([0]))
+    assert all("fits two pieces" in claim.piece.fault for claim in claims)
+
+
+def test_a_belt_that_slips_by_one_place_passes_nothing_on_the_next_animals_weight():
+    photos = [("photo", t + 0.1, n) for n, t in enumerate([0, 0.5, 1.0, 5])]
+    weights = [("weight", 1.5, 0), ("weight", 2.0, 1), ("weight", 2.5, 2), ("weight", 6, 3)]
+    claims, strays = track([0, 0.5, 1.0, 5], photos + weights)
+    assert (sound(claims), strays) == ([False, False, False, True], 1)
+
+
+def test_a_free_running_camera_gives_its_first_frame_after_the_trigger():
+    inputs = {"photo": InputConfig(after_s=(0.1, 0.3), free_running=True)}
+    claims, strays = track([1.01], [("photo", n / 30, n) for n in range(90)], inputs)
+    assert (claims[0].piece.facts["photo"], sound(claims), strays) == (34, [True], 0)
+
+
+@given(
+    st.lists(st.floats(0.01, 1.5), min_size=1, max_size=8),
+    st.lists(st.booleans(), min_size=16, max_size=16),
+)
+def test_whatever_the_spacing_and_losses_no_piece_gets_anothers_reading(gaps_s, kept):
+    triggers_s = np.cumsum(gaps_s).tolist()
+    readings = [each for each, keep in zip(readings_of(triggers_s), kept, strict=False) if keep]
+    claims, _ = track(triggers_s, readings, trigger_lag_s=0.05)
+    for n, (claim, is_sound) in enumerate(zip(claims, sound(claims), strict=True)):
+        assert not is_sound or claim.piece.facts == {"scale": 2, "photo": n, "weight": n}

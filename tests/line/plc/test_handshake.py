@@ -1,0 +1,94 @@
+import pytest
+
+from catchline.line.engine.entry import Outcome
+from catchline.line.plc.handshake import Handshake
+from catchline.line.plc.messages import Loss, Pulse, Result, Signals, Trigger
+from catchline.line.plc.registers import LAST_NUMBER, READ_END, At
+
+
+class Bench:
+    def __init__(self, last_number=0):
+        self.now_s, self.told = 500.0, []
+        self.handshake = Handshake([last_number, 0], lambda: self.now_s, self.told.append)
+        self.handshake.write(100 + At.TRIGGER, [last_number])
+
+    def read(self):
+        return self.handshake.read(100, READ_END)
+
+    def trigger(self, number):
+        assert self.handshake.write(100, [3, 1, 2, self.read()[At.CLOCK], number])
+        return self.told[-1] if self.told else None
+
+    def answer(self, trigger):
+        self.handshake.take(Result(trigger, self.now_s + 1, Outcome.OK, 2, (-5,), -1, 70_000))
+
+    def acknowledge(self, number):
+        self.handshake.write(100 + At.RESULT_ACK, [number])
+
+
+def test_a_result_stays_until_its_own_number_is_acknowledged():
+    bench = Bench()
+    first = bench.trigger(1)
+    assert first == Trigger(0, 1, 500.0, 500.0, 3, 50_000 % 32768, 65538)
+    bench.answer(first)
+    bench.answer(bench.trigger(2))
+    shown = [1, 1, first.stamp, 1, 2, 3, 0xFFFF, 0xFFFF, 1, 70_000 - 65536, 65531, 0x8000]
+    bench.acknowledge(2)
+    assert bench.read()[At.RESULT_VALID : At.VALUES + 2] == shown
+    bench.acknowledge(1)
+    bench.acknowledge(1)
+    assert bench.read()[At.RESULT_NUMBER] == 2
+    bench.acknowledge(2)
+    assert not any(bench.read()[At.RESULT_VALID : At.VALUES])
+    assert not bench.handshake.read(200, READ_END)[At.TRIGGER_ACK]
+
+
+def test_an_ok_turns_late_at_its_deadline():
+    bench = Bench()
+    bench.answer(bench.trigger(1))
+    bench.now_s += 1.01
+    assert bench.read()[At.OUTCOME : At.CODE + 1] == [Outcome.LATE.register, 0]
+    assert bench.read()[At.VALUES] == 0x8000
+    assert bench.told.count(Loss(0, "undelivered")) == 1
+
+
+def test_a_restarted_plc_inherits_no_result():
+    bench = Bench()
+    bench.answer(bench.trigger(1))
+    on_its_way = bench.trigger(2)
+    bench.now_s += 0.1
+    bench.trigger(0)
+    bench.trigger(1)
+    bench.answer(on_its_way)
+    assert not bench.read()[At.RESULT_VALID]
+
+
+def test_after_a_restart_the_standing_trigger_is_not_new():
+    assert Bench(last_number=41).trigger(41) is None
+
+
+@pytest.mark.parametrize(
+    ("last", "number", "unseen"),
+    [(41, 45, 3), (0, 4, 3), (LAST_NUMBER, 1, 0), (LAST_NUMBER - 1, 2, 2)],
+)
+def test_skipped_numbers_are_counted(last, number, unseen):
+    bench = Bench(last)
+    bench.trigger(number)
+    assert bench.told[:-1] == [Loss(0, "unseen", unseen)] * bool(unseen)
+
+
+def test_a_stamp_that_the_clock_has_come_round_to_is_stale():
+    bench = Bench()
+    bench.now_s += 327.68
+    trigger = bench.trigger(1)
+    assert trigger.latest_s - trigger.earliest_s > 100
+
+
+def test_ready_needs_a_living_loop():
+    bench = Bench()
+    assert bench.handshake.read(0, 2) == [0, 0]
+    bench.handshake.take(Pulse((Signals(ready=True),) * 2))
+    assert bench.handshake.read(0, 3) == [1, 1, 0]
+    assert bench.handshake.read(90, 125)[10 + At.READY :: 100] == [1, 1]
+    bench.now_s += 1.5
+    assert bench.handshake.read(0, 3) == [1, 0, 2]
