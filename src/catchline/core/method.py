@@ -117,6 +117,8 @@ class Method:
     adjustable: frozenset[str] = frozenset()
     # Adds labels that follow from others and the options, so that they can be scored too.
     derive_labels: Callable[[Mapping[str, Any], Any], Mapping[str, Any]] | None = None
+    # Every word that a model may answer, by value, where its state or options decide them.
+    answers: Callable[[State, Any], Mapping[str, Sequence[str]]] | None = None
 
     def parse_options(self, given: Mapping[str, Any]) -> Options:
         try:

@@ -3,7 +3,7 @@
 import io
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -78,6 +78,10 @@ class Model:
         if verdict.status is Status.INVALID and not verdict.panels:
             verdict = replace(verdict, panels=self.station.input_panels(piece))
         return replace(verdict, simulated_model=True) if self.card.simulated else verdict
+
+    def answers(self) -> Mapping[str, Sequence[str]]:
+        """Every word that this model may answer, by value, such as its grades."""
+        return self.method.answers(self.state, self.options) if self.method.answers else {}
 
     def with_options(self, **changes: Any) -> "Model":
         """The same model with other values for options that training does not fix."""

@@ -12,7 +12,7 @@ from catchline.core.errors import InputError
 from catchline.core.files import replacing
 
 # A state that an earlier release would misread needs a new number. Earlier states open unchanged.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_UNPACKED_BYTES = 1 << 30
 _ARRAY_KEY = "__array__"
 
