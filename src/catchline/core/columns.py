@@ -58,7 +58,7 @@ class Column:
         sheet's other numbers use, which settles a number such as 1,300.
         """
         if self.kind == "file":
-            return Path(str(cell).strip())
+            return cell if holds_samples(cell) else Path(str(cell).strip())
         text = cell_text(cell)
         if self.kind == "number":
             return self._number(text, factor, decimal_mark if isinstance(cell, str) else ".")
@@ -112,6 +112,19 @@ class Column:
             return float(f"{whole}.{decimals}" if decimals else whole)
         except ValueError:
             return math.nan
+
+
+def holds_samples(cell: object) -> bool:
+    """Whether the cell is an array, a nested list or a PIL image, given in place of a file."""
+    is_array = getattr(cell, "ndim", 0) > 0 or hasattr(cell, "getbands")
+    return is_array or isinstance(cell, list | tuple)
+
+
+def is_blank(cell: object) -> bool:
+    """Whether the cell is empty, None or NaN, or pandas' NA or NaT."""
+    if isinstance(cell, str):
+        return not cell.strip()
+    return not holds_samples(cell) and str(cell) in ("None", "nan", "<NA>", "NaT")
 
 
 def cell_text(cell: object) -> str:

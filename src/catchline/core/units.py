@@ -47,3 +47,49 @@ def split_brackets(header: str) -> tuple[str, str]:
     """The plain words before a bracket or slash, and those after: "Time (s)" gives time and s."""
     name, *rest = re.split(r"[(\[/（【]", header, maxsplit=1)
     return plain(name), plain("".join(rest))
+
+
+# What a sensor's channel may be measured in. Here case matters: mPa is not MPa.
+_PREFIXES = {"": 1.0, "M": 1e6, "k": 1e3, "m": 1e-3, "µ": 1e-6, "n": 1e-9, "p": 1e-12}
+_SIGNAL_UNITS = {"counts": ("counts", 1.0)} | {
+    prefix + base: (base, factor)
+    for base in ("V", "A", "N", "Pa", "bar", "g", "m")
+    for prefix, factor in _PREFIXES.items()
+}
+_SPELLED_OUT = (
+    (r"^milli|^毫", "m"),
+    (r"^micro|^[uμ微]", "µ"),
+    (r"^kilo|^千", "k"),
+    (r"(volts?|voltage|v|伏特?)$", "V"),
+    (r"(newtons?|牛顿?)$", "N"),
+    (r"(amps?|amperes?)$", "A"),
+    (r"^(counts?|lsb)$", "counts"),
+)
+
+
+def signal_unit(typed: str) -> str:
+    """The symbol, such as mV for "(millivolts)", or "" if it is no unit of a signal."""
+    symbol = unicodedata.normalize("NFKC", typed).strip(" ()[]")
+    for spelling, short in _SPELLED_OUT:
+        symbol = re.sub(spelling, short, symbol, flags=re.I)
+    # Instruments that write only capitals mean millivolts.
+    return {"MV": "mV"}.get(symbol, symbol) if symbol in _SIGNAL_UNITS else ""
+
+
+def split_unit(channel_name: str) -> tuple[str, str]:
+    """A channel's own name and its unit, or "": "left (mV)" and "left_mv" give left and mV."""
+    name = unicodedata.normalize("NFKC", channel_name)
+    bracketed = re.fullmatch(r"(.*?)\s*[(\[/]([^(\[/]+)", name)
+    # Without a bracket, only volts are sure: "Channel A" is not in amperes.
+    suffixed = re.fullmatch(r"(.+?)(?:[_ ]+(?:in )?|(?<=\d))([muμ]?v(?:olts?)?)", name, re.I)
+    for parts in (bracketed, suffixed):
+        if parts and (unit := signal_unit(parts[2])):
+            return parts[1], unit
+    return channel_name, ""
+
+
+def unit_factor(unit: str, wanted: str) -> float | None:
+    """What turns a signal in `unit` into `wanted`, or None if they measure different things."""
+    base, size = _SIGNAL_UNITS.get(unit, (unit, 1.0))
+    wanted_base, wanted_size = _SIGNAL_UNITS.get(wanted, (wanted, 1.0))
+    return size / wanted_size if base == wanted_base else None

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
-from catchline.core.units import UNITS, plain, split_brackets
+from catchline.core.units import UNITS, plain, split_brackets, split_unit
 from catchline.formats import limits
 from catchline.formats.waveforms.waveform import Waveform
 
@@ -75,7 +75,12 @@ def from_columns(
     channel_names = tuple(names[at] for at in kept)
     _check_complete(samples, channel_names)
     return Waveform(
-        samples, channel_names if all(channel_names) else (), rate_hz, full_scale, doubt
+        samples,
+        channel_names if all(channel_names) else (),
+        rate_hz,
+        full_scale,
+        doubt,
+        tuple(split_unit(name)[1] for name in channel_names),
     )
 
 

@@ -17,3 +17,5 @@ class Waveform:
     full_scale: tuple[float, float] | None = None
     # Why the file's times give no rate, where it has times.
     rate_doubt: str = ""
+    # One symbol for each channel, such as "mV", or "" where the file states none.
+    channel_units: tuple[str, ...] = ()
