@@ -20,8 +20,8 @@ from catchline.evaluation.examples import from_piece, from_sheet
 from catchline.evaluation.splits import cross_validation
 from catchline.evaluation.training import fit, judge_all
 from catchline.stations.crab import CRAB
-from catchline.stations.crab.photo import Image, to_grey
 from catchline.stations.crab.simulator import simulate
+from catchline.vision.images import Image, to_grey
 
 PEER = "DINOv2-small in PyTorch"
 TRAINING_CRABS = 56

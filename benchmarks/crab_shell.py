@@ -9,9 +9,9 @@ import numpy as np
 from benchmarks.harness import SHARED_DATA, Figure, median_ms
 from catchline.core.errors import InputError
 from catchline.formats.images import read_image
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell import Shell, measure_shell
 from catchline.stations.crab.simulator import simulate
+from catchline.vision.images import Image
 
 CRABS = SHARED_DATA / "crab"
 FAR_OFF_PERCENT = 12

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell.geometry import OUTSIDE_GREY, Points
 from catchline.stations.crab.simulator.look import Field, blurred, crab_colour, noise
+from catchline.vision.images import Image
 
 GROUND_PX = 192
 

@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell.geometry import (
     CROP_CENTRE_PX,
     CROP_MIDDLE,
@@ -29,6 +28,7 @@ from catchline.stations.crab.simulator.carapace import FAMILIES
 from catchline.stations.crab.simulator.look import Field, blurred, crab_colour, draw_look, noise
 from catchline.stations.crab.simulator.painting import paint
 from catchline.stations.crab.simulator.rig import mitten_look
+from catchline.vision.images import Image
 from scripts.shell_grounds import cut_frame, develop, pick_ground
 
 DRAWN_SHELL_PX = (70, 100)

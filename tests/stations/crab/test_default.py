@@ -11,10 +11,10 @@ from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
-from catchline.stations.crab.photo import to_grey
 from catchline.stations.crab.sex.screening import framing_doubt, subject_doubt
 from catchline.stations.crab.sex.window import Window
 from catchline.stations.crab.simulator import simulate
+from catchline.vision.images import to_grey
 from tests.stations.crab.crabs import examples, only, specimens, training_examples, unseen
 
 OFFLINE = {"sex_features": "apron"}
@@ -207,3 +207,10 @@ def test_plausible_weights_of_other_species_pass(shared):
             weight_g=0.6 * length_cm**2 * width_cm,
         )
         assert "impossible" not in model.inspect(piece).reason
+
+
+def test_a_model_lists_every_word_that_it_can_answer(model):
+    assert list(model.answers()["grade"]) == ["1", "2", "3"]
+    by_recipe = model.with_options(grading="recipe").answers()
+    assert list(by_recipe["grade"]) == ["special", "first", "second", "ungraded"]
+    assert set(by_recipe["sex"]) == {"male", "female"}

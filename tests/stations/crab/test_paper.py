@@ -8,8 +8,8 @@ from catchline.stations.crab import CRAB
 from catchline.stations.crab.paper import measuring
 from catchline.stations.crab.paper.options import Measuring
 from catchline.stations.crab.paper.template import Template
-from catchline.stations.crab.photo import to_grey
 from catchline.stations.crab.traits import fatness
+from catchline.vision.images import to_grey
 from tests.stations.crab.crabs import examples, only, training_examples, unseen
 
 QUICK = {"measuring": {"turn_step_deg": 90, "scales": [1]}, "search_settings": {"iterations": 5}}

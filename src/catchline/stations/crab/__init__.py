@@ -1,13 +1,8 @@
 """Crab: two photos and a weight give sex, fatness and grade."""
 
-import os
-
 from catchline.core.columns import Column
 from catchline.core.lazy import Lazy
 from catchline.core.station import Station
-
-# The shell and the sex run on onnxruntime, which reports home unless this precedes its import.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 CRAB = Station(
     name="crab",

@@ -56,7 +56,18 @@ def _build_weight(state: State, options: LabelOptions) -> Inspector:
     return inspect
 
 
-MAJORITY = Method("Always the commoner sex.", Options, _fit_majority, _build_majority)
+MAJORITY = Method(
+    "Always the commoner sex.",
+    Options,
+    _fit_majority,
+    _build_majority,
+    answers=lambda state, _: {"sex": [state["sex"]]},
+)
 WEIGHT_ONLY = Method(
-    "Grades by weight alone.", LabelOptions, _fit_weight, _build_weight, derive_labels=derive_labels
+    "Grades by weight alone.",
+    LabelOptions,
+    _fit_weight,
+    _build_weight,
+    derive_labels=derive_labels,
+    answers=lambda state, _: {"grade": sorted(set(state["grades"]))},
 )

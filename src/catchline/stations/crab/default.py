@@ -16,7 +16,7 @@ from catchline.stations.crab.grade.recipe import trade_recipe
 from catchline.stations.crab.options import ADJUSTABLE, DefaultOptions
 from catchline.stations.crab.panels import mark, photo_panels
 from catchline.stations.crab.sex.reader import SexReader
-from catchline.stations.crab.traits import Traits, require_some_row, require_values
+from catchline.stations.crab.traits import SEXES, Traits, require_some_row, require_values
 
 
 def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> State:
@@ -71,6 +71,10 @@ def _grader(state: State, options: DefaultOptions) -> Grader:
     return OrdinalGrader(learned, options.min_grade_confidence)
 
 
+def answers(state: State, options: DefaultOptions) -> dict[str, Sequence[str]]:
+    return {"grade": _grader(state, options).names, "sex": SEXES}
+
+
 def _same_photo_twice(piece: Piece) -> bool:
     samples = [piece.arrays[name][::16, ::16] for name in ("back", "belly") if name in piece.arrays]
     return len(samples) == 2 and np.array_equal(samples[0], samples[1])
@@ -114,4 +118,5 @@ DEFAULT = Method(
     works_untrained=True,
     adjustable=ADJUSTABLE,
     derive_labels=derive_labels,
+    answers=answers,
 )

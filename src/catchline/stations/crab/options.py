@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from catchline.stations.crab.grade.labels import LabelOptions
 from catchline.stations.crab.grade.recipe import Recipe, trade_recipe
+from catchline.vision.weights import DEFAULT_BACKBONE
 
 
 class DefaultOptions(LabelOptions):
@@ -38,7 +39,7 @@ class DefaultOptions(LabelOptions):
         description="backbone reads any belly photo; apron needs no download, but a plain belt",
     )
     backbone: str = Field(
-        default="facebook/dinov2-small",
+        default=DEFAULT_BACKBONE,
         description="A DINOv2 model's name on Hugging Face, or a folder with its model.safetensors",
     )
     max_bellies: int = Field(

@@ -2,27 +2,13 @@
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.formats.resizing import resized
-
-Image = NDArray[np.uint8]
+from catchline.vision.images import Image
 
 _MIN_SIDE_PX = 32
 _MIN_DETAIL_GREY, _MIN_DETAIL_SHARE = 5, 0.005
-
-
-def to_grey(image: Image) -> Image:
-    """Y = 0.299 R + 0.587 G + 0.114 B"""
-    return image if image.ndim == 2 else np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
-
-
-def shrunk(image: Image, long_side_px: int) -> tuple[Image, float]:
-    """The photo at the given size, and how many of its old pixels each new one spans."""
-    step = max(image.shape[:2]) / long_side_px
-    height_px, width_px = (max(1, round(side / step)) for side in image.shape[:2])
-    return resized(image, width_px, height_px), step
 
 
 def require_subject(grey: Image, name: str) -> None:

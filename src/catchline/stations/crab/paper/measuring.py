@@ -7,8 +7,9 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.stations.crab.paper.options import Measuring
-from catchline.stations.crab.photo import Image, require_subject, shrunk, to_grey
+from catchline.stations.crab.photo import require_subject
 from catchline.stations.crab.sex.apron_eye import PLATE_PX, find_plate, fit_outlines
+from catchline.vision.images import Image, shrunk, to_grey
 
 _HOUGH_SIDE_PX, _MATCH_SIDE_PX = 640, 320
 # The template's side, in apron lengths.

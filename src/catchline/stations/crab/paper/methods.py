@@ -22,14 +22,15 @@ from catchline.stations.crab.panels import mark, photo_panels
 from catchline.stations.crab.paper import measuring
 from catchline.stations.crab.paper.options import Measuring, PaperOptions
 from catchline.stations.crab.paper.template import Template, choose_template
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.traits import (
     MEASURES,
+    SEXES,
     fatness,
     mm_per_px,
     require_some_row,
     require_values,
 )
+from catchline.vision.images import Image
 
 _INPUTS = ("sex", *MEASURES)
 _NETWORK_OPTIONS = PaperOptions.model_fields.keys() - {"measuring", "edible_limits"}
@@ -169,6 +170,10 @@ def _build(state: State, options: PaperOptions) -> Inspector:
     return inspect
 
 
+def _answers(state: State, options: PaperOptions) -> dict[str, Sequence[str]]:
+    return {"grade": state["grade"].get("names", ()), "sex": SEXES}
+
+
 def _method(search: str | None, start: str) -> Method:
     return Method(
         f"The paper's template, Hough circle and network, from {start}.",
@@ -176,6 +181,7 @@ def _method(search: str | None, start: str) -> Method:
         partial(_fit, search),
         _build,
         derive_labels=grade_labels.derive_labels,
+        answers=_answers,
     )
 
 

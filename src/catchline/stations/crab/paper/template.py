@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.stations.crab.paper.options import Measuring
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.sex.window import Window
+from catchline.vision.images import Image
 
 _CANDIDATE_COUNT, _JUDGE_COUNT = 4, 4
 _INVERSE = cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE

@@ -19,9 +19,9 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.core.method import State
-from catchline.stations.crab.photo import Image, shrunk
 from catchline.stations.crab.sex.eye import Look, Study, two_crabs
 from catchline.stations.crab.sex.window import Window, sharpness
+from catchline.vision.images import Image, shrunk
 
 _SEARCH_PX, PLATE_PX = 400, 64
 # A window's side, in standard deviations of the plate.

@@ -12,9 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.method import State
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.sex import locator
-from catchline.stations.crab.sex.backbone import PATCH_PX, Backbone, packed, unpacked
 from catchline.stations.crab.sex.eye import Look, Study, two_crabs
 from catchline.stations.crab.sex.probe import apply_probe, fit_classifier, fit_probe
 from catchline.stations.crab.sex.window import (
@@ -25,6 +23,8 @@ from catchline.stations.crab.sex.window import (
     levelled,
     sharpness,
 )
+from catchline.vision.backbone import PATCH_PX, Backbone, packed, unpacked
+from catchline.vision.images import Image
 
 _SIDE_PATCHES = 9
 _CELLS = cell_centres(_SIDE_PATCHES, _SIDE_PATCHES)
@@ -61,7 +61,7 @@ class BackboneEye:
     ) -> tuple[NDArray[Any], float]:
         picture = window.cut(grey, _SIDE_PATCHES * PATCH_PX)
         even = ~levelled(picture) if negative else levelled(picture)
-        return self._backbone.run(even, _SIDE_PATCHES, _SIDE_PATCHES)[0], sharpness(picture)
+        return self._backbone.embed(even, _SIDE_PATCHES, _SIDE_PATCHES).patches, sharpness(picture)
 
     def study(self, grey: Image, rng: np.random.Generator) -> Study:
         """Turned views, placed about as loosely as the quick search places them.

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.core.method import State
-from catchline.stations.crab.photo import Image, require_subject, shrunk, to_grey
+from catchline.stations.crab.photo import require_subject
 from catchline.stations.crab.sex.window import Window
+from catchline.vision.images import Image, shrunk, to_grey
 
 _MAX_SIDE_PX = 2048
 

@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.method import State
-from catchline.stations.crab.photo import Image
-from catchline.stations.crab.sex.backbone import PATCH_PX, Backbone, grid_for, packed, unpacked
 from catchline.stations.crab.sex.probe import apply_probe, fit_probe
 from catchline.stations.crab.sex.window import Window, bell, cell_centres, moments
+from catchline.vision.backbone import PATCH_PX, Backbone, grid_for, packed, unpacked
+from catchline.vision.images import Image
 
 _SLOW_PATCHES, _QUICK_PATCHES, _QUICK_STAGES = 260, 72, 2
 # A window's side, in standard deviations of the attention.
@@ -43,7 +43,7 @@ def _patch_centres_px(grey: Image, rows: int, columns: int) -> NDArray[Any]:
 
 def find_slowly(backbone: Backbone, grey: Image) -> Window:
     rows, columns = grid_for(grey, _SLOW_PATCHES)
-    attention = backbone.run(grey, rows, columns)[1].ravel()
+    attention = backbone.embed(grey, rows, columns).attention.ravel()
     points_px = _patch_centres_px(grey, rows, columns)
     salient = np.clip(attention - 0.7 * attention.mean(), 1e-9, np.quantile(attention, 0.97))
     kept = salient
@@ -69,7 +69,7 @@ def make_lesson(backbone: Backbone, grey: Image, body: Window, rng: np.random.Ge
         views.append((view.cut(grey, side * PATCH_PX), side, side, points_px, view.side_px**2))
     parts = [
         (
-            packed(backbone.run(picture, rows, columns, _QUICK_STAGES)[0]),
+            packed(backbone.embed(picture, rows, columns, _QUICK_STAGES).patches),
             bell(body.from_photo(points_px), _BELL_SHARE),
             np.full(rows * columns, math.log(body.side_px * math.sqrt(rows * columns / area_px))),
         )
@@ -99,7 +99,7 @@ class Found(NamedTuple):
 
 def find_quickly(backbone: Backbone, locator: State, grey: Image) -> Found:
     rows, columns = grid_for(grey, _QUICK_PATCHES)
-    tokens = backbone.run(grey, rows, columns, _QUICK_STAGES)[0].reshape(rows, columns, -1)
+    tokens = backbone.embed(grey, rows, columns, _QUICK_STAGES).patches.reshape(rows, columns, -1)
     points_px = _patch_centres_px(grey, rows, columns)
     return find_in(locator, tokens, points_px, math.sqrt(grey.size / (rows * columns)))
 

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.method import State
-
-_AXIS_COUNT = 30
+from catchline.vision.familiarity import feature_spread
 
 
 def fit_probe(
@@ -35,33 +34,10 @@ def apply_probe(probe: State, inputs: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(inputs @ probe["weights"] + probe["bias"])
 
 
-def _spread(rows: NDArray[Any]) -> NDArray[Any]:
-    spread = rows.std(axis=0)
-    return np.asarray(spread + 0.1 * spread.mean() + 1e-9)
-
-
 def fit_classifier(features: NDArray[Any], signs: NDArray[Any]) -> State:
     """Ridge regression on +1 and -1 from (photos, views, features), with the sexes balanced."""
     rows, targets = features.reshape(-1, features.shape[-1]), np.repeat(signs, features.shape[1])
-    spread = _spread(rows)
+    spread = feature_spread(rows)
     balance = np.where(targets > 0, 1 / np.mean(targets > 0), 1 / np.mean(targets < 0))
     probe = fit_probe(rows / spread, targets, rows.shape[1] / 200, balance)
     return probe | {"weights": probe["weights"] / spread}
-
-
-def fit_usual(features: NDArray[Any]) -> State:
-    """The centre, spread and main axes of (photos, views, features), for `distance`."""
-    from sklearn.utils.extmath import randomized_svd
-
-    rows = features.reshape(-1, features.shape[-1])
-    centre, spread = rows.mean(axis=0), _spread(rows)
-    axis_count = min(_AXIS_COUNT, len(features) // 2, rows.shape[1] // 8)
-    axes = randomized_svd((rows - centre) / spread, axis_count, random_state=0)[2]
-    return {"axes": axes.T, "centre": centre, "spread": spread}
-
-
-def distance(classifier: State, features: NDArray[Any]) -> NDArray[Any]:
-    """The root-mean-square z-score that the training crabs' main axes leave unexplained."""
-    scaled = (features - classifier["centre"]) / classifier["spread"]
-    rest = scaled - scaled @ classifier["axes"] @ classifier["axes"].T
-    return np.asarray(np.sqrt((rest**2).mean(axis=-1)))

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.method import State
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.sex.apron_eye import ApronEye
 from catchline.stations.crab.sex.backbone_eye import BackboneEye
 from catchline.stations.crab.sex.eye import Eye, belly_grey
-from catchline.stations.crab.sex.probe import apply_probe, distance
+from catchline.stations.crab.sex.probe import apply_probe
 from catchline.stations.crab.sex.screening import framing_doubt, subject_doubt
+from catchline.vision.familiarity import distance
+from catchline.vision.images import Image
 
 MIN_PHOTOS_OF_EACH_SEX = 5
 # The confidence at which one look is enough.

@@ -3,8 +3,8 @@
 import numpy as np
 
 from catchline.core.errors import InputError
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.sex.window import Window, cell_centres
+from catchline.vision.images import Image
 
 # A body whose centre is nearer the frame than this share of its window is not all in view.
 _EDGE_SHARE = 0.3

@@ -9,27 +9,35 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 
+from catchline.core.errors import InputError
 from catchline.core.method import Example, State, measure_all
 from catchline.core.piece import Piece
 from catchline.learn.folds import held_out_folds
 from catchline.stations.crab.options import DefaultOptions
 from catchline.stations.crab.sex.eye import Eye, Study, belly_grey, own_rng
-from catchline.stations.crab.sex.probe import apply_probe, distance, fit_classifier, fit_usual
+from catchline.stations.crab.sex.probe import apply_probe, fit_classifier
 from catchline.stations.crab.sex.reader import make_eye
 from catchline.stations.crab.sex.screening import white_share
-from catchline.stations.crab.sex.weights import backbone_state
 from catchline.stations.crab.traits import SEXES
+from catchline.vision.familiarity import distance, distance_limit, fit_familiarity
+from catchline.vision.weights import backbone_state
 
 _FOLD_COUNT = 5
 _MOST_LOOKS = 4
 # The prior on the slope, which keeps a few lucky photos from claiming certainty.
 _SLOPE_PRIOR_SD = 8.0
-_DISTANCE_MARGIN, _SHARPNESS_MARGIN, _WHITE_MARGIN = 1.1, 0.75, 0.75
+_SHARPNESS_MARGIN, _WHITE_MARGIN = 0.75, 0.75
 
 
 @lru_cache(maxsize=1)
 def _eye(source: str | None) -> Eye:
-    return make_eye(backbone_state(source) if source else None)
+    try:
+        return make_eye(backbone_state(source) if source else None)
+    except InputError as error:
+        raise InputError(
+            f"{error} Or, for rig photos on a plain belt, train with no download with "
+            "`--set sex_features=apron`."
+        ) from None
 
 
 def has_belly(piece: Piece) -> bool:
@@ -86,7 +94,7 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
         "pooling": pooling,
         "classifier": classifier,
         "slope": calibrated_slope(np.vstack(margins)),
-        "max_distance": _DISTANCE_MARGIN * float(np.quantile(np.vstack(distances), 0.96)),
+        "max_distance": distance_limit(np.vstack(distances)),
         "min_sharpness": _SHARPNESS_MARGIN
         * float(np.quantile([study.sharpness for study in studies], 0.05)),
         "max_white_share": max(study.white_share for study in studies) + _WHITE_MARGIN,
@@ -98,7 +106,7 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
 def _fit_head(eye: Eye, studies: Sequence[Study], signs: NDArray[Any]) -> tuple[State, State]:
     pooling = eye.fit_pooling(studies, signs)
     features = np.array([eye.pool(pooling, study) for study in studies])
-    return pooling, fit_classifier(features, signs) | fit_usual(features)
+    return pooling, fit_classifier(features, signs) | fit_familiarity(features)
 
 
 def calibrated_slope(margins: NDArray[Any]) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.formats.resizing import resized
-from catchline.stations.crab.photo import Image
+from catchline.vision.images import Image
 
 _TURNS_RAD = np.linspace(0, math.tau, 36, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_TURNS_RAD), np.sin(_TURNS_RAD)])

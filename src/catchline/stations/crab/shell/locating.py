@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from catchline.core.errors import InputError
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell.geometry import Pose
 from catchline.stations.crab.shell.networks import Sighting, Trace, find, trace
 from catchline.stations.crab.shell.photo import Photo
+from catchline.vision.images import Image
 
 # The first suits shells from a tenth to six tenths of the frame. The others are for larger and
 # smaller ones, and are tried only if it shows no crab.

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from catchline.core.errors import InputError
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell.geometry import CROP_PX, CROP_SHELL_PX, Points, Pose, mapped
 from catchline.stations.crab.shell.locating import LIKELY, SURE, locate
 from catchline.stations.crab.shell.networks import Sighting, Trace, sharpen, trace
 from catchline.stations.crab.shell.photo import Photo, finer
 from catchline.stations.crab.shell.surface import LUMA, Mask, blur_px, shell_rgb
+from catchline.vision.images import Image
 
 # Each look at the shell: its zoom, its turn in radians, and whether it is mirrored.
 LOOKS = ((1.0, 0.0, True), (0.94, 0.05, False), (1.06, -0.05, True))

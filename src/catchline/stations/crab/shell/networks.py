@@ -7,9 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from onnxruntime import InferenceSession
 
-from catchline.stations.crab.runtime import session
 from catchline.stations.crab.shell.geometry import (
     CROP_MIDDLE,
     CROP_PX,
@@ -23,6 +21,7 @@ from catchline.stations.crab.shell.geometry import (
     standardised,
 )
 from catchline.stations.crab.shell.photo import Photo, finer
+from catchline.vision.runtime import session
 
 WEIGHTS = Path(__file__).parent
 # The finder halves its input four times.
@@ -57,8 +56,8 @@ class Trace:
 
 
 @cache
-def _session(name: str) -> InferenceSession:
-    return session((WEIGHTS / f"{name}.onnx").read_bytes())
+def _graph(name: str) -> bytes:
+    return (WEIGHTS / f"{name}.onnx").read_bytes()
 
 
 def find(photo: Photo, side_px: int) -> list[Sighting]:
@@ -70,7 +69,7 @@ def find(photo: Photo, side_px: int) -> list[Sighting]:
     corner = step_px * (extent - size + 1) / 2 - 0.5
     affine = np.column_stack([step_px * np.eye(2), corner])
     view = photo.view(affine, (int(size[0]), int(size[1])))
-    cells = _session("finder").run(None, {"images": standardised(view, view)[None]})[0][0]
+    cells = session(_graph("finder")).run(None, {"images": standardised(view, view)[None]})[0][0]
 
     chances = (1 + np.tanh(cells[0] / 2)) / 2
     rows, columns = np.nonzero(chances > LEAST_FINDER_CHANCE)
@@ -96,7 +95,9 @@ def trace(photo: Photo, pose: Pose, *, mirror: bool = False) -> Trace:
     crop = photo.view(pose.from_crop(), CROP_PX)
     if mirror:
         crop = np.asarray(cv2.flip(crop, 1), dtype=np.uint8)
-    outputs = _session("tracer").run(None, {"images": standardised(crop, crop[CROP_MIDDLE])[None]})
+    outputs = session(_graph("tracer")).run(
+        None, {"images": standardised(crop, crop[CROP_MIDDLE])[None]}
+    )
     mask, points, kinds, log_errors = (output[0] for output in outputs)
     back, belly, neither = np.exp(kinds.astype(float) - kinds.max())
     affine = pose.from_crop(mirror=mirror)
@@ -119,7 +120,9 @@ def sharpen(photo: Photo, landmarks: Points, errors_px: Points) -> tuple[Points,
     affines = np.array([pose.from_patch(end, point) for end, point in enumerate(landmarks)])
     patches = [photo.view(affine, PATCH_PX) for affine in affines]
     images = np.array([standardised(patch, patch) for patch in patches])
-    (logits,) = _session("edger").run(None, {"images": np.vstack([images, images[:, :, ::-1]])})
+    (logits,) = session(_graph("edger")).run(
+        None, {"images": np.vstack([images, images[:, :, ::-1]])}
+    )
     logits = (logits[:4] + logits[4:])[range(4), (0, 1, 2, 2)] / 2
     likelihood = np.exp(logits - logits.max(axis=1, keepdims=True))
     likelihood = (

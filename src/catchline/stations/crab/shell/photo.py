@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from catchline.formats.resizing import halved
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell.geometry import OUTSIDE_GREY, Points
+from catchline.vision.images import Image, to_rgb
 
 
 def finer(affine: Points, times: float) -> Points:
@@ -35,8 +35,7 @@ class Photo:
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderValue=(OUTSIDE_GREY,) * 3,
         )
-        view = halved(np.asarray(view, dtype=np.uint8))
-        return view if view.ndim == 3 else np.asarray(cv2.cvtColor(view, cv2.COLOR_GRAY2RGB))
+        return to_rgb(halved(np.asarray(view, dtype=np.uint8)))
 
     def margin_px(self, points: Points) -> float:
         """How near the points come to the frame's edge. Outside it, this is negative."""

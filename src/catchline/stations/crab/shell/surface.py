@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.stations.crab.photo import Image
 from catchline.stations.crab.shell.geometry import Points
+from catchline.vision.images import Image
 
 Mask = NDArray[np.bool_]
 LUMA = np.array([0.299, 0.587, 0.114])

@@ -8,11 +8,11 @@ import numpy as np
 from catchline.core.errors import InputError
 from catchline.core.method import State
 
+DEFAULT_BACKBONE = "facebook/dinov2-small"
+# The commit that the published figures were measured with.
+_DEFAULT_REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 _FILE = "model.safetensors"
-_ALTERNATIVES = (
-    f"Give a folder that holds DINOv2's {_FILE} with `--set backbone=FOLDER`. Or, for rig photos "
-    "on a plain belt, train with no download with `--set sex_features=apron`."
-)
+_ADVICE = f"Give a folder that holds DINOv2's {_FILE} with `--set backbone=FOLDER`."
 # The normalisation that DINOv2 was trained with, for red, green and blue.
 _MEAN, _SPREAD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
@@ -22,25 +22,31 @@ def _find(source: str) -> Path:
     if folder.is_dir():
         return folder / _FILE
     if folder.is_absolute() or source.count("/") != 1 or source.startswith("."):
-        raise InputError(f"The backbone folder {source} does not exist. {_ALTERNATIVES}")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        raise InputError(f"The backbone folder {source} does not exist. {_ADVICE}")
+    from huggingface_hub import hf_hub_download
 
+    name, _, revision = source.partition("@")
+    pinned = _DEFAULT_REVISION if name == DEFAULT_BACKBONE else None
     try:
-        cached = try_to_load_from_cache(source, _FILE)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(source, _FILE))
+        return Path(hf_hub_download(name, _FILE, revision=revision or pinned))
     except Exception as error:  # The hub, its HTTP client and its transfer library share no base.
         raise InputError(
-            f"Cannot download the backbone {source} ({type(error).__name__}). {_ALTERNATIVES}"
+            f"Cannot download the backbone {source} ({type(error).__name__}). Where Hugging Face "
+            f"is out of reach, set HF_ENDPOINT to a mirror's address. {_ADVICE}"
         ) from None
 
 
 @lru_cache(maxsize=1)
-def backbone_state(source: str) -> State:
-    """The patch embedding is folded with the normalisation, to take grey levels of 0 to 255."""
+def backbone_state(source: str, *, colour: bool = False, stage_count: int | None = None) -> State:
+    """From a folder, or a name on Hugging Face with an optional `@revision`.
+
+    The patch embedding is folded with the normalisation, to take levels of 0 to 255. Without
+    `colour`, the backbone sees every photo in grey. Fewer stages make a smaller model file.
+    """
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
-    from catchline.stations.crab.sex.graph import build_stages
+    from catchline.vision.graph import build_stages
 
     path = _find(source)
     try:
@@ -49,14 +55,14 @@ def backbone_state(source: str) -> State:
         projection = projection.reshape(len(projection), 3, -1) / _SPREAD[:, None]
         bias = weights["embeddings.patch_embeddings.projection.bias"]
         positions = weights["embeddings.position_embeddings"][0]
+        by_level = projection.swapaxes(1, 2) if colour else projection.sum(axis=1)
+        stages = build_stages(weights)[:stage_count]
         return {
-            "projection": (projection.sum(axis=1).T / 255).astype(np.float32),
+            "projection": (by_level.reshape(len(bias), -1).T / 255).astype(np.float32),
             "bias": (bias - projection.sum(axis=2) @ _MEAN).astype(np.float32),
             "class_token": weights["embeddings.cls_token"][0] + positions[0],
             "positions": positions[1:].astype(np.float16),
-            "stages": [np.frombuffer(stage, np.uint8) for stage in build_stages(weights)],
+            "stages": [np.frombuffer(stage, np.uint8) for stage in stages],
         }
     except (OSError, SafetensorError, KeyError, ValueError, TypeError) as error:
-        raise InputError(
-            f"Cannot read {path} as DINOv2's weights ({error}). {_ALTERNATIVES}"
-        ) from None
+        raise InputError(f"Cannot read {path} as DINOv2's weights ({error}). {_ADVICE}") from None

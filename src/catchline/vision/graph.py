@@ -1,4 +1,8 @@
-"""Builds DINOv2 as quantised ONNX graphs from its weights, so that no step needs PyTorch."""
+"""Builds DINOv2 as quantised ONNX graphs from its weights, so that no step needs PyTorch.
+
+The makers publish weights only. The stations also need what a whole-model export lacks: tokens
+and attention from inner layers, and a way to stop early.
+"""
 
 from collections.abc import Mapping
 from typing import Any

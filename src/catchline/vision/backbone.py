@@ -1,8 +1,8 @@
-"""Runs the stored DINOv2 on grey pictures."""
+"""Runs the DINOv2 that a model file holds. `weights.backbone_state` makes one."""
 
 import math
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from catchline.core.method import State
 from catchline.formats.resizing import resized
-from catchline.stations.crab.photo import Image
+from catchline.vision.images import Image, to_grey, to_rgb
 
 PATCH_PX = 14
 # A token has unit variance, so none of DINOv2-small's 384 numbers can pass 19.6.
@@ -26,18 +26,30 @@ def unpacked(codes: NDArray[np.int8]) -> NDArray[np.float32]:
     return np.multiply(codes, _PACKED_STEP, dtype=np.float32)
 
 
-def grid_for(grey: Image, patch_count: int) -> tuple[int, int]:
+def grid_for(image: Image, patch_count: int) -> tuple[int, int]:
     """Rows and columns of about that many patches, in the photo's proportions."""
-    aspect = min(max(grey.shape[0] / grey.shape[1], 1 / 4), 4)
+    aspect = min(max(image.shape[0] / image.shape[1], 1 / 4), 4)
     return round(math.sqrt(patch_count * aspect)), round(math.sqrt(patch_count / aspect))
+
+
+class Embeddings(NamedTuple):
+    """Each stage's tokens lie end to end along the last axis, shallowest first."""
+
+    # (rows * columns, stages * width), row by row.
+    patches: NDArray[np.float32]
+    # (stages * width,): the class token, which describes the whole picture.
+    pooled: NDArray[np.float32]
+    # (rows, columns): how much the class token attends to each patch, in the last layer run.
+    attention: NDArray[np.float32]
 
 
 class Backbone:
     def __init__(self, state: State) -> None:
-        from catchline.stations.crab.runtime import session
+        from catchline.vision.runtime import session
 
         self._stages = [session(stage.tobytes()) for stage in state["stages"]]
         self._state = state
+        self._convert = to_grey if len(state["projection"]) == PATCH_PX**2 else to_rgb
         side = math.isqrt(len(state["positions"]))
         self._position_grid = state["positions"].astype(np.float32).reshape(side, side, -1)
         self._offsets = lru_cache(maxsize=16)(self._interpolate_offsets)
@@ -52,16 +64,19 @@ class Backbone:
         positions = across @ np.tensordot(down, self._position_grid, 1)
         return np.asarray(positions.reshape(rows * columns, -1) + self._state["bias"])
 
-    def run(
-        self, grey: Image, rows: int, columns: int, stage_count: int | None = None
-    ) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Each patch's tokens from every stage, end to end, and the class token's attention."""
-        pixels = resized(grey, columns * PATCH_PX, rows * PATCH_PX).astype(np.float32)
-        patches = pixels.reshape(rows, PATCH_PX, columns, PATCH_PX).swapaxes(1, 2)
+    def embed(
+        self, image: Image, rows: int, columns: int, stage_count: int | None = None
+    ) -> Embeddings:
+        """Of the image resized to that many patches. A stage is a third of the layers."""
+        pixels = self._convert(resized(image, columns * PATCH_PX, rows * PATCH_PX))
+        patches = pixels.reshape(rows, PATCH_PX, columns, -1).swapaxes(1, 2).astype(np.float32)
         embedded = patches.reshape(rows * columns, -1) @ self._state["projection"]
         tokens = np.vstack([self._state["class_token"], embedded + self._offsets(rows, columns)])
-        described = []
+        by_stage = []
         for stage in self._stages[:stage_count]:
             tokens, normalised, attention = stage.run(None, {"tokens": tokens})
-            described.append(normalised[1:])
-        return np.hstack(described), attention[:, 0, 1:].mean(axis=0).reshape(rows, columns)
+            by_stage.append(normalised)
+        joined = np.hstack(by_stage)
+        return Embeddings(
+            joined[1:], joined[0], attention[:, 0, 1:].mean(axis=0).reshape(rows, columns)
+        )
