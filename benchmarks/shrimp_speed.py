@@ -16,8 +16,8 @@ from catchline.core.piece import Piece
 from catchline.core.stream import Block
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP
+from catchline.stations.shrimp.measure.touch.splitter import ContactSplitter
 from catchline.stations.shrimp.simulator import RATE_HZ, simulate, stream
-from catchline.stations.shrimp.splitter import ContactSplitter
 
 # Each makes one stroke out of ten slides of one material.
 SHAPES: dict[str, Callable[[Any], Any]] = {

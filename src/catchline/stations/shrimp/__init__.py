@@ -30,12 +30,12 @@ SHRIMP = Station(
         ),
     ),
     methods={
-        "default": Lazy(f"{__name__}.default:DEFAULT"),
-        "ensv-arbm": Lazy(f"{__name__}.arbm:ENSV_ARBM"),
-        "pca-knn": Lazy(f"{__name__}.comparators:PCA_KNN"),
-        "pca-svm": Lazy(f"{__name__}.comparators:PCA_SVM"),
-        "dwt-knn": Lazy(f"{__name__}.comparators:DWT_KNN"),
-        "dwt-elm": Lazy(f"{__name__}.comparators:DWT_ELM"),
+        "default": Lazy(f"{__name__}.methods.default:DEFAULT"),
+        "ensv-arbm": Lazy(f"{__name__}.paper.arbm:ENSV_ARBM"),
+        "pca-knn": Lazy(f"{__name__}.paper.comparators:PCA_KNN"),
+        "pca-svm": Lazy(f"{__name__}.paper.comparators:PCA_SVM"),
+        "dwt-knn": Lazy(f"{__name__}.paper.comparators:DWT_KNN"),
+        "dwt-elm": Lazy(f"{__name__}.paper.comparators:DWT_ELM"),
     },
     baselines={"majority": Lazy(f"{__name__}.scores:MAJORITY")},
     row_scores=Lazy(f"{__name__}.scores:row_scores"),
@@ -51,6 +51,8 @@ SHRIMP = Station(
     main_label="shell",
     lot_keys=("shell",),
     streaming=Streaming(
-        "stroke", Lazy(f"{__name__}.splitter:ContactSplitter"), Lazy(f"{__name__}.simulator:stream")
+        "stroke",
+        Lazy(f"{__name__}.measure.touch.splitter:ContactSplitter"),
+        Lazy(f"{__name__}.simulator:stream"),
     ),
 )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from catchline.core.marks import Mark, Panel
-from catchline.stations.shrimp.stroke import Sensor
+from catchline.stations.shrimp.measure.touch.stroke import Sensor
 
 
 def curves(x: ArrayLike, signal: NDArray[Any], sensor: Sensor) -> tuple[Mark, ...]:

@@ -1,0 +1,1 @@
+"""What is measured of a shrimp, with one folder a sensor."""

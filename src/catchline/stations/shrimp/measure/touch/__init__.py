@@ -1,0 +1,1 @@
+"""From the whisker's samples to a checked contact and its features."""

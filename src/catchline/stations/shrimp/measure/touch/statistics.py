@@ -1,0 +1,72 @@
+"""What every method first learns of its training strokes."""
+
+import statistics
+import zlib
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.core.errors import InputError
+from catchline.core.method import Example, measure_all
+from catchline.core.piece import Piece
+from catchline.stations.shrimp.measure.touch.stroke import Sensor, known_rate_hz, samples_of
+
+T = TypeVar("T")
+
+_MIN_PER_CLASS = 3
+_SURVEYED_PER_CLASS = 500
+
+
+@dataclass(frozen=True)
+class StrokeStatistics:
+    """A training set's usual sensor and stroke length, and its known belt speeds."""
+
+    # The strokes looked at: all of a small set, and a sample of a large one.
+    examples: list[Example]
+    sensor: Sensor
+    sample_count: int
+    speeds_mm_s: list[float]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "StrokeStatistics":
+        usable, _, layouts = measure_usable(_sample(examples), _layout)
+        channels, rates_hz, durations_s, speeds_mm_s = zip(*layouts, strict=True)
+        count, names = Counter(channels).most_common(1)[0][0]
+        sensor = Sensor(count, names, statistics.median_low(rates_hz))
+        sample_count = round(statistics.median_low(durations_s) * sensor.rate_hz)
+        return cls(usable, sensor, sample_count, [speed for speed in speeds_mm_s if speed])
+
+
+def _sample(examples: Sequence[Example]) -> list[Example]:
+    """Drawn by id, so that the folds of one sheet draw much the same strokes."""
+    rows = np.random.default_rng(0).permutation(len(examples)).tolist()
+    rows.sort(key=lambda row: zlib.crc32(examples[row].id.encode(errors="replace")))
+    classes = ([r for r in rows if examples[r].labels["shell"] == shell] for shell in (False, True))
+    drawn = sorted(row for members in classes for row in members[:_SURVEYED_PER_CLASS])
+    return [examples[row] for row in drawn]
+
+
+def _layout(piece: Piece) -> tuple[tuple[int, tuple[str, ...]], float, float, float | None]:
+    samples, rate_hz = samples_of(piece), known_rate_hz(piece)
+    channels = samples.shape[1], tuple(piece.facts.get("channel_names", ()))
+    return channels, rate_hz, len(samples) / rate_hz, piece.facts.get("belt_mm_s")
+
+
+def measure_usable(
+    examples: Sequence[Example], function: Callable[..., T], *arguments: Hashable
+) -> tuple[list[Example], NDArray[np.bool_], list[T]]:
+    """The examples that can be measured, their labels and their measurements."""
+    sound = [example for example in examples if not example.refusal]
+    results = [each for each in measure_all(sound, function, *arguments) if each is not None]
+    usable = [example for example in sound if not example.refusal]
+    shell = np.array([example.labels["shell"] for example in usable], dtype=bool)
+    if min(shell.sum(), (~shell).sum()) < _MIN_PER_CLASS:
+        raise InputError(
+            f"Training needs at least {_MIN_PER_CLASS} shell-on and {_MIN_PER_CLASS} peeled "
+            f"strokes, and has {shell.sum()} and {(~shell).sum()}. Label more of both."
+        )
+    return usable, shell, results

@@ -1,0 +1,1 @@
+"""The station's own methods: `default` and the baselines."""

@@ -1,0 +1,1 @@
+"""The touch part of `default`."""

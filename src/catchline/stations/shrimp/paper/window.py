@@ -1,0 +1,85 @@
+"""What the paper's five methods share: a fixed window, a validation set and a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.core.marks import Panel
+from catchline.core.method import Example, State
+from catchline.core.piece import Piece
+from catchline.core.verdict import Verdict
+from catchline.learn.arrays import Floats
+from catchline.learn.folds import Fold, held_out_folds
+from catchline.stations.shrimp.measure.touch.conditioning import resample
+from catchline.stations.shrimp.measure.touch.statistics import StrokeStatistics
+from catchline.stations.shrimp.measure.touch.stroke import MIN_SAMPLES, Sensor, known_rate_hz
+from catchline.stations.shrimp.panels import stroke_panel
+
+# Twice the paper's. Every sample or window is an input, so longer strokes are thinned to this.
+_MAX_SAMPLES = 5000
+# The paper validates on 15 of every 85 strokes that it does not test on.
+_VALIDATION_FOLDS = 6
+
+
+@dataclass(frozen=True)
+class Window:
+    """The training strokes' usual duration, from the start of the recording."""
+
+    sensor: Sensor
+    rate_hz: float
+    sample_count: int
+
+    @classmethod
+    def learn(cls, examples: Sequence[Example]) -> "Window":
+        found = StrokeStatistics.of(examples)
+        count = min(max(found.sample_count, MIN_SAMPLES), _MAX_SAMPLES)
+        rate_hz = found.sensor.rate_hz * min(1, count / found.sample_count)
+        return cls(found.sensor, rate_hz, count)
+
+    @classmethod
+    def stored(cls, state: State) -> "Window":
+        window = state["window"]
+        return cls(Sensor.stored(window["sensor"]), window["rate_hz"], window["sample_count"])
+
+    def cut(self, piece: Piece) -> tuple[Floats, list[str]]:
+        """The window's samples, with the last repeated if the stroke is short, and any doubts."""
+        rate_hz, doubts = self.sensor.rate_of(piece)
+        signal = resample(self.sensor.signal(piece), self.rate_hz / rate_hz)
+        count = signal.shape[1]
+        if not 0.8 <= count / self.sample_count <= 1.1:
+            doubts.append(
+                f"The stroke lasts {count / self.rate_hz:.2f} s, and this method reads a fixed "
+                f"{self.sample_count / self.rate_hz:.2f} s. Record that long, or use `default`."
+            )
+        columns = np.minimum(np.arange(self.sample_count), count - 1)
+        return signal[:, columns].astype(float), doubts
+
+    def training_cut(self, piece: Piece) -> Floats:
+        known_rate_hz(piece)
+        return self.cut(piece)[0]
+
+    def state(self, answers: NDArray[np.bool_], truth: NDArray[np.bool_]) -> State:
+        """An answer's confidence is how often it was right in validation, by Laplace's rule."""
+        given = [truth[answers == answer] == answer for answer in (False, True)]
+        confidences = [(right.sum() + 1) / (len(right) + 2) for right in given]
+        return {"window": asdict(self), "confidences": [float(each) for each in confidences]}
+
+    def verdict(
+        self, state: State, shell: bool, signal: Floats, doubts: list[str], *panels: Panel
+    ) -> Verdict:
+        values = {"shell": shell, "confidence": state["confidences"][shell]}
+        stroke = stroke_panel(signal, self.sensor, self.rate_hz)
+        return Verdict.judged(values, doubts, (stroke, *panels))
+
+
+def validation_fold(usable: Sequence[Example], shell: NDArray[np.bool_], seed: int) -> Fold:
+    """Held-out groups with both classes among them if there are any, and otherwise rows."""
+    count = min(_VALIDATION_FOLDS, int(np.bincount(shell).min()))
+    return next(
+        (training, validation)
+        for groups in ([example.group for example in usable], [None] * len(usable))
+        for training, validation in held_out_folds(shell.tolist(), groups, count, seed)
+        if 0 < shell[validation].sum() < len(validation)
+    )
