@@ -13,7 +13,7 @@ from catchline.api import untrained
 from catchline.core.marks import Mark, Panel
 from catchline.core.verdict import Status
 from catchline.formats.pictures import render
-from catchline.formats.relief import relief
+from catchline.formats.pictures.relief import relief
 from catchline.stations import STATIONS
 
 

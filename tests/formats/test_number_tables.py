@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from catchline.core.errors import InputError
-from catchline.formats.bare_numbers import bare_numbers
-from catchline.formats.dialect import Dialect
-from catchline.formats.lines import Lines
-from catchline.formats.number_tables import parse_table
+from catchline.formats.tables.bare_numbers import bare_numbers
+from catchline.formats.tables.dialect import Dialect
+from catchline.formats.tables.lines import Lines
+from catchline.formats.tables.numbers import parse_table
 
 DIALECTS = [Dialect(mark, comma) for mark in (",", ";", "\t", None) for comma in (False, True)]
 ODD_CELLS = ["", " ", "nan", "+1", ".5", "007", "1,5", "1 2", "[1]", "true", '"2"', "1e999", "-"]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from catchline.core.marks import Mark, Panel
 from catchline.core.piece import Piece
-from catchline.formats.fitting import box_of, shown, thinned
+from catchline.formats.pictures.fitting import box_of, shown, thinned
 
 # An array with no more columns than this is a set of channels, and a wider one is an image.
 _MAX_CHANNELS = 16

@@ -10,9 +10,10 @@ from typing import Any
 from catchline.core.columns import Column
 from catchline.core.errors import InputError
 from catchline.core.units import plain
-from catchline.formats import limits, workbooks
+from catchline.formats import limits
 from catchline.formats.reading import read_text
 from catchline.formats.sheets.headers import ANY_UNIT, Header, HeaderMatcher
+from catchline.formats.tables import workbooks
 
 _ROWS_ABOVE_HEADER = 50
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")

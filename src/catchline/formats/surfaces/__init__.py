@@ -6,12 +6,12 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.formats import limits
-from catchline.formats.lines import read_lines
 from catchline.formats.reading import check_file, read_npy, reading
 from catchline.formats.surfaces.cleaning import from_array, grid
 from catchline.formats.surfaces.clouds import MESH_SUFFIXES, read_mesh, read_pcd
 from catchline.formats.surfaces.surface import PointCloud, ProfileGrid
 from catchline.formats.surfaces.text import parse_text
+from catchline.formats.tables.lines import read_lines
 
 __all__ = ["PointCloud", "ProfileGrid", "read_surface"]
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from catchline.core.errors import InputError
 from catchline.core.units import UNITS, plain
 from catchline.formats import limits
-from catchline.formats.bare_numbers import bare_numbers
-from catchline.formats.dialect import DIGIT, find_dialect, sample_of
-from catchline.formats.lines import Lines
-from catchline.formats.number_tables import NumberTable, parse_table
 from catchline.formats.surfaces.cleaning import cloud, from_array, holds_points
 from catchline.formats.surfaces.surface import PointCloud, ProfileGrid
+from catchline.formats.tables.bare_numbers import bare_numbers
+from catchline.formats.tables.dialect import DIGIT, find_dialect, sample_of
+from catchline.formats.tables.lines import Lines
+from catchline.formats.tables.numbers import NumberTable, parse_table
 
 _AXIS = re.compile(r"(?:points?)?([xyz])(?:position|range|coordinate|坐标)?(.*)")
 

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from catchline.core.errors import InputError
 from catchline.core.files import replacing
 from catchline.formats import limits
-from catchline.formats.bare_numbers import bare_numbers
-from catchline.formats.dialect import Dialect
-from catchline.formats.lines import read_lines
 from catchline.formats.reading import check_file, read_npy, reading
+from catchline.formats.tables.bare_numbers import bare_numbers
+from catchline.formats.tables.dialect import Dialect
+from catchline.formats.tables.lines import read_lines
 from catchline.formats.waveforms.channels import by_sample, from_columns
 from catchline.formats.waveforms.labview import read_lvm, read_tdms
 from catchline.formats.waveforms.text import parse_text

@@ -9,8 +9,8 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.formats import limits
-from catchline.formats.lines import read_lines
 from catchline.formats.reading import check_file
+from catchline.formats.tables.lines import read_lines
 from catchline.formats.waveforms.channels import from_columns, from_named, roundest_rate
 from catchline.formats.waveforms.text import parse_text
 from catchline.formats.waveforms.waveform import Waveform

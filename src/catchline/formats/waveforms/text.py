@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from catchline.core.errors import InputError
 from catchline.core.units import UNITS
 from catchline.formats import limits
-from catchline.formats.dialect import sample_of
-from catchline.formats.layout import clock_s
-from catchline.formats.lines import Lines
-from catchline.formats.number_tables import CLOCK_NAME, NumberTable, parse_table
+from catchline.formats.tables.dialect import sample_of
+from catchline.formats.tables.layout import clock_s
+from catchline.formats.tables.lines import Lines
+from catchline.formats.tables.numbers import CLOCK_NAME, NumberTable, parse_table
 from catchline.formats.waveforms.channels import by_sample, from_columns
 from catchline.formats.waveforms.waveform import Waveform
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from catchline.core.marks import Panel
 from catchline.core.verdict import Verdict
-from catchline.formats.fitting import Box, box_of, shown, thinned
+from catchline.formats.pictures.fitting import Box, box_of, shown, thinned
 
 # Okabe and Ito's colours, which stay apart for the colour-blind.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9")

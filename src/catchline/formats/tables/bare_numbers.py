@@ -7,7 +7,7 @@ from string import whitespace
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.formats.dialect import Dialect
+from catchline.formats.tables.dialect import Dialect
 
 
 def bare_numbers(text: str, dialect: Dialect, width: int) -> NDArray[np.float64] | None:

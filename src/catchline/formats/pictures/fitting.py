@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.marks import Mark, Panel
-from catchline.formats.relief import relief
+from catchline.formats.pictures.relief import relief
 from catchline.formats.resizing import resized
 
 # The left, right, bottom and top edges.

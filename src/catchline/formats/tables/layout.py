@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.formats import limits
-from catchline.formats.bare_numbers import bare_numbers
-from catchline.formats.dialect import CLOCK, DATE, DIGIT, Dialect, usual_width
-from catchline.formats.lines import Lines
+from catchline.formats.tables.bare_numbers import bare_numbers
+from catchline.formats.tables.dialect import CLOCK, DATE, DIGIT, Dialect, usual_width
+from catchline.formats.tables.lines import Lines
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[mµμuk]?(s|V|A|N|Pa)|[mcµμu]?m|g|(?i:sec(ond)?s?|volts?|counts?)|-?"

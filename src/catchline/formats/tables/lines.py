@@ -6,8 +6,9 @@ from typing import Self, overload
 
 import numpy as np
 
-from catchline.formats import limits, workbooks
+from catchline.formats import limits
 from catchline.formats.reading import read_text
+from catchline.formats.tables import workbooks
 
 # A block of this size, and what is made of it, stays in the processor's cache.
 _BLOCK_BYTES = 2**16

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.formats import limits
-from catchline.formats.dialect import Dialect, find_dialect, sample_of
-from catchline.formats.layout import Layout
 from catchline.formats.limits import Limit
-from catchline.formats.lines import Lines
+from catchline.formats.tables.dialect import Dialect, find_dialect, sample_of
+from catchline.formats.tables.layout import Layout
+from catchline.formats.tables.lines import Lines
 
 # The name given to a column of times of day, which holds seconds since midnight.
 CLOCK_NAME = "clock (s)"
