@@ -57,7 +57,7 @@ def command(capsys):
 
 @pytest.fixture
 def eager_workers(monkeypatch):
-    """Shares even the shortest work with one other process."""
-    for name in ("_TIMING_S", "_WORTH_STARTING_S", "_WORTH_SHARING_S"):
+    """Shares even the shortest work between two other processes."""
+    for name in ("_SAMPLE_S", "_WORTH_SHARING_S"):
         monkeypatch.setattr(workers, name, 1e-9)
-    monkeypatch.setattr(workers, "_spare_cores", lambda: 1)
+    monkeypatch.setattr(workers, "_core_count", lambda: 2)

@@ -6,7 +6,6 @@ import time
 from functools import partial
 from pathlib import Path
 
-import psutil
 import pytest
 
 from catchline.core import workers
@@ -30,22 +29,33 @@ def test_short_work_starts_no_process():
 def test_long_work_is_shared_and_keeps_its_order(eager_workers):
     squares, processes = zip(*workers.ordered_map(slow_square, range(300)), strict=True)
     assert squares == tuple(number**2 for number in range(300))
-    (helper,) = set(processes) - {os.getpid()}
-    assert not psutil.pid_exists(helper)
+    assert set(processes) - {os.getpid()}
 
 
-def test_kept_workers_serve_several_maps_and_outlive_a_failure(eager_workers):
-    with workers.kept_workers():
-        (helper,) = processes_used(50) - {os.getpid()}
-        with pytest.raises(ValueError, match="-1"):
-            list(workers.ordered_map(slow_square, [1, 2, -1, 3]))
-        assert processes_used(50) == {helper, os.getpid()}
-    assert not psutil.pid_exists(helper)
+def test_a_job_that_fails_raises_in_the_caller_and_spoils_no_later_map(eager_workers):
+    with pytest.raises(ValueError, match="-1"):
+        list(workers.ordered_map(slow_square, [1, 2, 3, -1, 3]))
+    assert processes_used(50) - {os.getpid()}
+
+
+def test_relative_paths_follow_the_callers_folder(eager_workers, tmp_path, monkeypatch):
+    for name in ("monday", "tuesday"):
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        Path("day").write_text(name)
+        assert set(workers.ordered_map(Path.read_text, [Path("day")] * 9)) == {name}
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_caller_may_stop_early(eager_workers):
+    results = workers.ordered_map(slow_square, range(10_000))
+    assert [next(results)[0] for _ in range(4)] == [0, 1, 4, 9]
+    results.close()
 
 
 def test_a_daemon_does_the_work_alone():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        assert len(pool.apply(processes_used, (700,))) == 1
+        assert len(pool.apply(processes_used, (1500,))) == 1
 
 
 def die_in_a_helper(caller, number):
@@ -56,9 +66,8 @@ def die_in_a_helper(caller, number):
 
 def test_the_caller_finishes_what_a_dead_helper_left(eager_workers):
     job = partial(die_in_a_helper, os.getpid())
-    with workers.kept_workers():
-        for _ in range(2):
-            assert list(workers.ordered_map(job, range(50))) == [n**2 for n in range(50)]
+    for _ in range(2):
+        assert list(workers.ordered_map(job, range(50))) == [n**2 for n in range(50)]
 
 
 def test_helpers_end_when_their_caller_is_killed(tmp_path):
@@ -66,7 +75,7 @@ def test_helpers_end_when_their_caller_is_killed(tmp_path):
 import os
 from catchline.core import workers
 from tests.core.test_workers import slow_square
-workers._spare_cores = lambda: 1
+workers._core_count = lambda: 2
 for _, process in workers.ordered_map(slow_square, range(100_000)):
     if process != os.getpid():
         print("shared", flush=True)

@@ -15,7 +15,6 @@ from catchline.core.model import Card, Model
 from catchline.core.piece import Piece
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
-from catchline.core.workers import kept_workers
 from catchline.evaluation.progress import Progress, silent
 from catchline.evaluation.scores import score
 from catchline.evaluation.splits import cross_validation
@@ -85,7 +84,6 @@ def with_derived_labels(model: Model, example: Example) -> Example:
     return replace(example, labels={**derive(example.labels, model.options), **example.labels})
 
 
-@kept_workers()
 def train(
     station: Station,
     examples: Sequence[Example],

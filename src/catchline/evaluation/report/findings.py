@@ -8,7 +8,6 @@ import numpy as np
 
 from catchline.core.columns import Column
 from catchline.core.verdict import Status, Verdict
-from catchline.core.workers import kept_workers
 from catchline.evaluation.bootstrap import Measure
 from catchline.evaluation.compare import Comparison, Trial, cross_validate
 from catchline.evaluation.progress import Progress
@@ -31,7 +30,6 @@ def headline(scores: Scores, label: Column) -> Measure | None:
     return scored["measures"][scored["headline"]] if scored else None
 
 
-@kept_workers()
 def learning_curve(comparison: Comparison, progress: Progress) -> list[CurvePoint]:
     """The first method on the same test folds, with part of each training fold."""
     lead, split = comparison.trials[0], comparison.split
