@@ -43,6 +43,10 @@ def level(piece, window):
     return float(piece.arrays["knock"][:window].mean())
 
 
+def features(piece):
+    return {"level": level(piece, 32), "spread": float(piece.arrays["knock"].std())}
+
+
 def fit(examples, options, seed):
     pairs = [(each.measure(level, options.window), each.labels["meat_g"]) for each in examples]
     pairs = [pair for pair in pairs if pair[0] is not None]
@@ -91,6 +95,7 @@ TOY = Station(
     decode=Lazy("tests.toy:decode"),
     encode=Lazy("tests.toy:encode"),
     simulator=Lazy("tests.toy:simulate"),
+    features=Lazy("tests.toy:features"),
     shown=("plump", "meat_g"),
     watched=("meat_g",),
     lot_keys=("plump",),

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.station import Station
-from catchline.core.verdict import Verdict
 from catchline.evaluation.progress import Progress, silent
-from catchline.evaluation.rows import loose_row, sheet_rows
+from catchline.evaluation.rows import loose_row, sheet_name, sheet_rows
 from catchline.stations import STATIONS
 
 # NumPy and the rest are imported by the functions that use them, to keep start-up short.
 if TYPE_CHECKING:
+    from catchline.core.method import Example
     from catchline.core.model import Model
+    from catchline.evaluation.batch import SheetVerdicts
     from catchline.evaluation.compare import Comparison
+    from catchline.evaluation.estimators import Features
+    from catchline.evaluation.rows import Sheet
+    from catchline.evaluation.splits import Split
 
 
 def _station(name: str) -> Station:
@@ -27,7 +31,7 @@ def _station(name: str) -> Station:
 
 
 def read(station: str, /, **cells: Any) -> Piece:
-    """Decodes one sheet row. If it cannot be read, the piece inspects as `invalid`."""
+    """Decodes one row. An input is a file or an array. What is unreadable inspects as `invalid`."""
     return _station(station).read(loose_row(_station(station), cells))
 
 
@@ -45,19 +49,16 @@ def untrained(station: str, /, **options: Any) -> Model:
     return Model(_station(station), options=options)
 
 
-def inspect_sheet(
-    model: Model, sheet: str | Path, /, **settings: Any
-) -> Iterator[tuple[str, Verdict]]:
+def inspect_sheet(model: Model, sheet: Sheet, /, **settings: Any) -> SheetVerdicts:
     """Each row's id and verdict, in order and without panels. A long sheet uses every core."""
-    from catchline.evaluation.batch import Inspection, inspect_rows
+    from catchline.evaluation.batch import SheetVerdicts
 
-    rows = sheet_rows(model.station, Path(sheet), settings)
-    return (result for results in inspect_rows(Inspection(model), rows) for result in results)
+    return SheetVerdicts(model, sheet_rows(model.station, sheet, settings))
 
 
 def train(
     station: str,
-    sheet: str | Path,
+    sheet: Sheet,
     *,
     method: str = "default",
     seed: int = 0,
@@ -68,17 +69,24 @@ def train(
     """Learns from a sheet. The model's `card` has its validation scores and any refused rows."""
     from catchline.evaluation import examples, training
 
-    animals = examples.from_sheet(_station(station), Path(sheet), settings)
+    animals = examples.from_sheet(_station(station), sheet, settings)
     return training.train(
-        _station(station), animals, method, options, seed, Path(sheet).name, progress=progress
+        _station(station),
+        animals,
+        method,
+        options,
+        seed,
+        Path(sheet_name(sheet)).name,
+        progress=progress,
     )
 
 
 def evaluate(
     station: str,
-    sheet: str | Path,
+    sheet: Sheet,
     *,
-    methods: Sequence[str] = ("default",),
+    methods: Sequence[Any] = ("default",),
+    label: str | None = None,
     model: Model | None = None,
     folds: int = 5,
     paper_split: bool = False,
@@ -87,26 +95,57 @@ def evaluate(
     progress: Progress = silent,
     **settings: Any,
 ) -> Comparison:
-    """Cross-validates `methods`, or scores `model` as it is. Naive baselines come beside both."""
-    from catchline.evaluation import examples, splits
+    """Cross-validates `methods`, or scores `model` as it is. Naive baselines come beside both.
+
+    A method is a name, or a scikit-learn estimator. An estimator learns `label` from `features`.
+    """
+    from catchline.evaluation import examples
     from catchline.evaluation.compare import compare
 
     declared = _station(station)
     if model and model.station.name != station:
         raise InputError(f"The model is for {model.station.name}, not {station}.")
-    animals = examples.from_sheet(declared, Path(sheet), settings)
+    animals = examples.from_sheet(declared, sheet, settings)
     try:
-        split = (
-            splits.paper_split(declared, animals, seed)
-            if paper_split
-            else splits.cross_validation(declared, animals, folds, seed)
-        )
+        split = _split(declared, animals, folds, paper_split, seed)
     except InputError:
         if model is None:
             raise
         split = None  # A model needs no split; only its baselines do.
-    names = () if model else methods
-    return compare(declared, animals, split, names, model, options, seed, str(sheet), progress)
+    if not isinstance(methods, list | tuple):
+        methods = [methods] if isinstance(methods, str) or hasattr(methods, "fit") else [*methods]
+    tried, source = () if model else methods, sheet_name(sheet)
+    return compare(declared, animals, split, tried, model, options, seed, source, progress, label)
+
+
+def features(
+    station: str,
+    sheet: Sheet,
+    *,
+    label: str | None = None,
+    folds: int = 5,
+    paper_split: bool = False,
+    seed: int = 0,
+    **settings: Any,
+) -> Features:
+    """The station's features, a label and the splits that `evaluate` would use, as arrays."""
+    from catchline.evaluation import estimators, examples
+
+    declared = _station(station)
+    animals = examples.from_sheet(declared, sheet, settings)
+    split = _split(declared, animals, folds, paper_split, seed)
+    target = estimators.choose_label(declared, animals, label)
+    return estimators.features(declared, animals, split, target)
+
+
+def _split(
+    station: Station, animals: Sequence[Example], folds: int, paper_split: bool, seed: int
+) -> Split:
+    from catchline.evaluation import splits
+
+    if paper_split:
+        return splits.paper_split(station, animals, seed)
+    return splits.cross_validation(station, animals, folds, seed)
 
 
 def simulate(

@@ -24,7 +24,7 @@ def test_a_model_is_arrays_and_json(tmp_path):
     MODEL.save(tmp_path / "a.model")
     with zipfile.ZipFile(tmp_path / "a.model") as archive:
         assert archive.namelist() == ["model.json", "0.npy"]
-        assert json.loads(archive.read("model.json"))["format_version"] == 2
+        assert json.loads(archive.read("model.json"))["format_version"] == 3
     assert Model.load(tmp_path / "a.model", {"oyster": TOY}).inspect(KNOCK) == MODEL.inspect(KNOCK)
     assert pickle.loads(pickle.dumps(MODEL)).inspect(KNOCK).values["meat_g"] == 10.5
 
@@ -53,8 +53,8 @@ def test_no_fault_escapes_or_passes(piece, reason):
 
 
 def test_a_newer_format_asks_for_an_upgrade():
-    with pytest.raises(InputError, match=r"format 3.*Upgrade"):
-        Model.load(model_file.pack({"format_version": 3}), {})
+    with pytest.raises(InputError, match=r"format 4.*Upgrade"):
+        Model.load(model_file.pack({"format_version": 4}), {})
 
 
 def test_a_missing_file_and_another_stations_model_are_named(tmp_path):

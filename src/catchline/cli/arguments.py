@@ -58,7 +58,7 @@ def add_cells(
 ) -> None:
     """An option for each column, such as --rate-hz."""
     helps: dict[str, list[str]] = {}
-    for station in STATIONS.values():
+    for station in STATIONS.usable().values():
         for column in columns_of(station):
             helps.setdefault(column.name, []).append(f"{station.name}: {column.help}")
     group = parser.add_argument_group("columns, for rows that leave them blank")

@@ -28,7 +28,7 @@ def corners(text: str) -> tuple[int, int]:
 
 
 def add_parser(subparsers: shared.Subparsers) -> None:
-    stations = [name for name, station in STATIONS.items() if station.reference_length_px]
+    stations = [name for name, each in STATIONS.usable().items() if each.reference_length_px]
     parser = shared.add_command(
         subparsers,
         "calibrate",

@@ -83,7 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.summary:
                 continue
             if arguments.json:
-                print(_json_line(piece_id, verdict))
+                print(json.dumps({"id": piece_id, **verdict.to_json()}))
             else:
                 values = (verdict.values.get(name) for name in station.shown)
                 _print_line((piece_id, verdict.status, *values, verdict.reason), widths)
@@ -119,13 +119,6 @@ def _rows(station: Station, arguments: argparse.Namespace) -> list[Row]:
     if not rows and not any(column.name in parsed for column in station.inputs):
         raise InputError("There is nothing to inspect. Name files, or a --sheet.")
     return rows or [loose_row(station, cells)]
-
-
-def _json_line(piece_id: str, verdict: Verdict) -> str:
-    line = {"id": piece_id, "status": verdict.status, "reason": verdict.reason}
-    return json.dumps(
-        {**line, "values": verdict.values, "simulated_model": verdict.simulated_model}
-    )
 
 
 def _widths(station: Station, rows: Sequence[Row]) -> list[int]:

@@ -31,7 +31,7 @@ class Example:
     """A labelled animal. Its piece is read on demand, so that a large sheet fits in memory."""
 
     id: str
-    load: Callable[[], Piece]
+    load: Callable[[], Piece] = field(repr=False)
     labels: Mapping[str, Any]
     group: str | None = None
     fold: str | None = None

@@ -4,7 +4,7 @@ import io
 import json
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,13 +29,27 @@ class Card:
     group_count: int = 0
     seed: int = 0
     # The id and reason of each row that training could not use.
-    refused: list[list[str]] = field(default_factory=list)
-    validation: dict[str, Any] = field(default_factory=dict)
+    refused: list[list[str]] = field(default_factory=list, repr=False)
+    validation: dict[str, Any] = field(default_factory=dict, repr=False)
     # Of the recordings trained on, so that `evaluate` notices when it is shown them again.
-    fingerprints: list[str] = field(default_factory=list)
+    fingerprints: list[str] = field(default_factory=list, repr=False)
     # For the drift alarm: a sample of each watched value, and the held-out share of `unsure`.
-    reference: dict[str, list[float]] = field(default_factory=dict)
+    reference: dict[str, list[float]] = field(default_factory=dict, repr=False)
     unsure_share: float | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "simulated": self.simulated,
+            "source": self.source,
+            "animal_count": self.animal_count,
+            "group_count": self.group_count,
+            "seed": self.seed,
+            "refused": self.refused,
+            "validation": self.validation,
+            "fingerprints": self.fingerprints,
+            "reference": self.reference,
+            "unsure_share": self.unsure_share,
+        }
 
 
 class Model:
@@ -61,6 +75,11 @@ class Model:
                 f"`catchline train {station.name} SHEET --out MODEL`, and give it as --model."
             )
         self._inspector = self.method.build(self.state, self.options)
+
+    def __repr__(self) -> str:
+        kind = "simulated animals" if self.card.simulated else "animals"
+        training = f"trained on {self.card.animal_count} {kind}" if self.state else "untrained"
+        return f"<Model: {self.station.name}, method {self.method_name}, {training}>"
 
     def inspect(self, piece: Piece) -> Verdict:
         """Never raises: whatever goes wrong is `invalid`, so that no fault can be a pass."""
@@ -106,7 +125,7 @@ class Model:
                 "station": station.name,
                 "method": method_name,
                 "options": options.model_dump(mode="json"),
-                "card": asdict(card),
+                "card": card.to_json(),
                 "state": state,
             }
         )

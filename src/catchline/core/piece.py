@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -33,6 +34,11 @@ class Piece:
     def fault(self) -> str | None:
         """The faults as one English text."""
         return " ".join(self.faults) or None
+
+    def __repr__(self) -> str:
+        arrays = {name: array.shape for name, array in self.arrays.items()}
+        parts = (f"arrays={arrays}", f"facts={reprlib.repr(dict(self.facts))}", self.fault)
+        return f"<Piece {self.id!r}: {', '.join(filter(None, parts))}>"
 
     def fingerprint(self) -> str | None:
         """Identifies the recordings. Models store these, so the recipe cannot change."""

@@ -91,6 +91,19 @@ INTERNAL_FAULT = ReasonCode(
     "Internal fault ({error}). Recheck this piece, and report the fault with its recording.",
     "内部故障（{error}）。请复检此件，并连同其记录一起报告故障。",
 )
+TRAINING_FAILED = ReasonCode("training_failed", 3, "Training failed: {cause}", "训练失败：{cause}")
+EMPTY_RECORDING = ReasonCode(
+    "empty_recording",
+    4,
+    "No animal was found in the recording. Check the sensor.",
+    "记录中未发现任何个体。请检查传感器。",
+)
+NOT_CONTINUOUS = ReasonCode(
+    "not_continuous",
+    5,
+    "This is not a continuous recording. Inspect it without --split.",
+    "这不是连续记录。检测时请不要使用 --split。",
+)
 
 
 def as_reason(text: str) -> Reason:

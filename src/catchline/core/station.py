@@ -12,6 +12,7 @@ from catchline.core.columns import Column, Row
 from catchline.core.errors import InputError
 from catchline.core.lazy import Lazy
 from catchline.core.piece import Piece
+from catchline.core.plugins import targets
 from catchline.core.reasons import as_reasons
 
 if TYPE_CHECKING:
@@ -62,12 +63,13 @@ class Station:
     inputs: tuple[Column, ...]
     settings: tuple[Column, ...]
     labels: tuple[Column, ...]
-    methods: Mapping[str, Lazy[Method]]
     # Decodes a row's files, given its inputs and settings.
     decode: Lazy[Callable[[Mapping[str, Any]], Piece]]
     # Writes a piece's files into a folder, named after a stem, and returns its row's cells.
     encode: Lazy[Callable[[Piece, Path, str], Mapping[str, Any]]]
     simulator: Lazy[Simulator]
+    # Besides these, a station has each entry point `STATION.NAME` of `catchline.methods`.
+    methods: Mapping[str, Lazy[Method]] = field(default_factory=dict)
     # Naive methods that `evaluate` puts beside the others.
     baselines: Mapping[str, Lazy[Method]] = field(default_factory=dict)
     # The paper's random split: the share tested, and how many times it was drawn.
@@ -94,6 +96,20 @@ class Station:
     # The pixel length of the reference animal in a piece, for `calibrate`.
     reference_length_px: Lazy[Callable[[Piece], float]] | None = None
 
+    def __post_init__(self) -> None:
+        methods = dict(self.methods)
+        for entry, (target, *rivals) in targets("catchline.methods").items():
+            station, _, name = entry.partition(".")
+            if station == self.name and rivals:
+                raise InputError(f"Both {target} and {rivals[0]} are {entry}. Uninstall one.")
+            if station == self.name:
+                methods.setdefault(name, Lazy(target))
+        default_first = sorted(methods.items(), key=lambda item: item[0] != "default")
+        object.__setattr__(self, "methods", dict(default_first))
+
+    def __repr__(self) -> str:
+        return f"<Station {self.name}: {self.summary}>"
+
     @property
     def columns(self) -> tuple[Column, ...]:
         return (*self.inputs, *self.settings, *self.labels)
@@ -102,7 +118,11 @@ class Station:
         known = {**self.methods, **self.baselines}
         if name not in known:
             raise InputError(f"{self.name} has no method {name!r}. Use one of: {', '.join(known)}.")
-        return known[name].get()
+        from catchline.core.method import Method
+
+        if not isinstance(method := known[name].get(), Method):
+            raise InputError(f"{known[name].target} must be a Method, to be {self.name}.{name}.")
+        return method
 
     def input_panels(self, piece: Piece) -> tuple[Panel, ...]:
         """Never raises, since a piece that was refused may hold anything."""
@@ -123,5 +143,6 @@ class Station:
             piece = self.decode.get()(cells)
         except InputError as error:
             return Piece(id=row.id, faults=error.reasons)
-        facts = {name: cell for name, cell in cells.items() if not isinstance(cell, Path)}
+        files = {column.name for column in self.inputs if column.kind == "file"}
+        facts = {name: cell for name, cell in cells.items() if name not in files}
         return replace(piece, id=row.id, facts={**facts, **piece.facts})

@@ -1,10 +1,12 @@
 """The answer about one piece."""
 
+import base64
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from catchline.core.display import html_table
 from catchline.core.marks import Panel
 from catchline.core.reasons import Reason, as_reasons
 
@@ -29,6 +31,24 @@ class Verdict:
     def reason(self) -> str:
         """The reasons as one English text."""
         return " ".join(self.reasons)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "status": self.status.value,
+            "reason": self.reason,
+            "reasons": [reason.to_json() for reason in self.reasons],
+            "values": self.values,
+            "simulated_model": self.simulated_model,
+        }
+
+    def _repr_html_(self) -> str:
+        """For notebooks: the picture, where there is one, and otherwise a table."""
+        if self.panels:
+            from catchline.formats.pictures import render
+
+            png = base64.b64encode(render(self)).decode()
+            return f'<img alt="{self.status}" src="data:image/png;base64,{png}">'
+        return html_table({"status": self.status, "reason": self.reason, **self.values}.items())
 
     @classmethod
     def judged(

@@ -3,18 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from html import escape
 from typing import Any
 
 from catchline.core.errors import InputError
 from catchline.core.method import Example
 from catchline.core.model import Model
-from catchline.core.reasons import as_reason
+from catchline.core.reasons import TRAINING_FAILED
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
-from catchline.core.workers import kept_workers
+from catchline.evaluation.batch import verdict_row
+from catchline.evaluation.estimators import Estimator
 from catchline.evaluation.progress import Progress, silent
 from catchline.evaluation.scores import Scores, score
 from catchline.evaluation.splits import Split
+from catchline.evaluation.tables import score_tables
 from catchline.evaluation.training import fit, judge_all, with_derived_labels
 
 
@@ -48,6 +51,15 @@ class Trial:
         self.examples += [with_derived_labels(model, example) for example in examples]
         self.models += [model] * len(examples)
 
+    def add(self, examples: Sequence[Example], verdicts: Sequence[Verdict]) -> None:
+        """Verdicts that no model gave."""
+        self.examples += examples
+        self.verdicts += verdicts
+        self.models += [None] * len(examples)
+
+    def __repr__(self) -> str:
+        return f"<Trial of {self.name}: {len(self.verdicts)} verdicts>"
+
     def seen_count(self) -> int:
         """How many of the tested recordings had also trained the model that judged them."""
         trained_on = {model: set(model.card.fingerprints) for model in set(self.models) if model}
@@ -56,11 +68,8 @@ class Trial:
 
     def fail(self, examples: Sequence[Example], reason: str) -> None:
         self.failures.append(reason)
-        self.examples += examples
-        self.verdicts += [
-            Verdict(Status.INVALID, (as_reason(f"Training failed: {reason}"),))
-        ] * len(examples)
-        self.models += [None] * len(examples)
+        verdict = Verdict(Status.INVALID, (TRAINING_FAILED(cause=str(reason)),))
+        self.add(examples, [verdict] * len(examples))
 
 
 @dataclass
@@ -82,6 +91,53 @@ class Comparison:
     def headline(self) -> str:
         split = f"; training uses {self.split.description}" if self.split else ""
         return f"{len(self.examples)} {self.data} animals from {self.source}{split}."
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each method and measure, and its 95% interval."""
+        import pandas as pd
+
+        rows = [
+            (trial.name, trial.baseline, subject, name, each["value"], each["low"], each["high"])
+            for trial in self.trials
+            for subject, measures in (
+                *((label, own["measures"]) for label, own in trial.scores["labels"].items()),
+                ("on the line", trial.scores["extra"]),
+                ("status", trial.scores["status"]),
+            )
+            for name, each in measures.items()
+        ]
+        columns = ["method", "baseline", "subject", "measure", "value", "low", "high"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def verdicts_frame(self) -> Any:
+        """A pandas DataFrame of every tested row: its method, verdict, and labels as `true_*`."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {
+                "method": trial.name,
+                **verdict_row(example.id, verdict),
+                "group": example.group,
+                **{f"true_{name}": label for name, label in example.labels.items()},
+            }
+            for trial in self.trials
+            for example, verdict in zip(trial.examples, trial.verdicts, strict=True)
+        )
+
+    def __repr__(self) -> str:
+        return "\n\n".join([self.headline, *self._tables("simple"), *self.warnings])
+
+    def _repr_html_(self) -> str:
+        notes = (f"<p>{escape(text)}</p>" for text in (self.headline, *self.warnings))
+        return "".join([*notes, *self._tables("html")])
+
+    def _tables(self, style: str) -> list[str]:
+        from tabulate import tabulate
+
+        return [
+            tabulate(table.rows, [table.title, *table.header[1:]], style, disable_numparse=True)
+            for table in score_tables({trial.title: trial.scores for trial in self.trials})
+        ]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -119,34 +175,46 @@ def cross_validate(
     return trial
 
 
-@kept_workers()
 def compare(
     station: Station,
     examples: Sequence[Example],
     split: Split | None,
-    method_names: Sequence[str],
+    methods: Sequence[Any],
     model: Model | None = None,
     options: Mapping[str, Any] | None = None,
     seed: int = 0,
     source: str = "",
     progress: Progress = silent,
+    label: str | None = None,
 ) -> Comparison:
     """Scores `model` as it is, and cross-validates the methods and the station's baselines.
 
+    A method is a name, or a scikit-learn estimator, which learns `label`.
     Each option goes to every method that has it. Baselines follow the model's adjustable options,
     so that all are compared at one risk.
     """
+    method_names = [method for method in methods if isinstance(method, str)]
     names = list(dict.fromkeys([*method_names, *station.baselines])) if split else []
     options = dict(options or {})
-    trials, warnings = [], list(split.warnings if split and method_names else ())
+    trials, warnings = [], list(split.warnings if split and methods else ())
     if model:
         model = model.with_options(**options)
         options = model.options.model_dump(mode="json", include=set(model.method.adjustable))
         trials.append(_try_model(model, examples, warnings, progress))
     own_options = _share_options(station, names, options, strict=model is None)
-    for name in names:
+    estimators = [Estimator(station, examples, m, label) for m in methods if not isinstance(m, str)]
+    waiting = iter(estimators)
+    named = (method if isinstance(method, str) else next(waiting) for method in methods)
+    for method in dict.fromkeys([*named, *names]):
         assert split is not None
-        trial = cross_validate(station, examples, split, name, own_options[name], seed, progress)
+        if isinstance(method, str):
+            own = own_options[method]
+            trial = cross_validate(station, examples, split, method, own, seed, progress)
+        else:
+            trial = _try_estimator(station, examples, split, method, progress)
+            twins = sum(each.name.partition(" #")[0] == trial.name for each in trials)
+            trial.name += f" #{twins + 1}" if twins else ""
+        name = trial.name
         if trial.baseline and name not in method_names and not trial.scores["labels"]:
             continue  # It answers for labels that this sheet lacks.
         if trial.failures:
@@ -191,6 +259,23 @@ def _try_model(
             f"The model was trained on {seen} of these {len(examples)} animals, which flatters its "
             "scores. Test it on others, or cross-validate with --method."
         )
+    return trial
+
+
+def _try_estimator(
+    station: Station,
+    examples: Sequence[Example],
+    split: Split,
+    estimator: Estimator,
+    progress: Progress,
+) -> Trial:
+    trial = Trial(station, estimator.name)
+    for training, test in progress(split.folds, estimator.name, len(split.folds)):
+        tested = [examples[row] for row in test]
+        try:
+            trial.add(tested, estimator.verdicts(training, test))
+        except InputError as error:
+            trial.fail(tested, str(error))
     return trial
 
 

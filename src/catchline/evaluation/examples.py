@@ -1,7 +1,7 @@
 """Rows and recorded pieces as examples, with the answers hidden from the piece."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,9 +12,9 @@ from catchline.core.method import Example
 from catchline.core.piece import Piece
 from catchline.core.reasons import as_reasons
 from catchline.core.station import Station
-from catchline.evaluation.rows import sheet_rows
+from catchline.evaluation.rows import Sheet, sheet_rows
 
-_SHELF_BYTES, _SMALL_PIECE_BYTES = 48 << 20, 256 << 10
+_CACHE_BYTES, _SMALL_PIECE_BYTES = 48 << 20, 256 << 10
 
 
 def from_piece(
@@ -42,16 +42,16 @@ def _load_blind(load: Callable[[], Piece], hidden: Collection[str]) -> Piece:
     return replace(piece, facts={k: v for k, v in piece.facts.items() if k not in hidden})
 
 
-class _Shelf:
+class _PieceCache:
     """Keeps a sheet's small pieces, which training reads several times, up to a fixed total."""
 
-    def __init__(self, station: Station, room_bytes: int = _SHELF_BYTES) -> None:
+    def __init__(self, station: Station, room_bytes: int = _CACHE_BYTES) -> None:
         self._station, self._room_bytes = station, room_bytes
         self._pieces: dict[int, Piece] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process reads the files itself, and keeps nothing."""
-        return _Shelf, (self._station, -1)
+        return _PieceCache, (self._station, -1)
 
     def read(self, row: Row) -> Piece:
         if id(row) in self._pieces:
@@ -82,15 +82,20 @@ def from_row(station: Station, row: Row, read: Callable[[Row], Piece] | None = N
 
 
 def from_sheet(
-    station: Station, path: Path, settings: Mapping[str, Any] | None = None
+    station: Station, sheet: Sheet, settings: Mapping[str, Any] | None = None
 ) -> list[Example]:
-    shelf, rows = _Shelf(station), sheet_rows(station, path, settings or {})
-    return [from_row(station, row, shelf.read) for row in _repeats_grouped(station, rows)]
+    cache, rows = _PieceCache(station), sheet_rows(station, sheet, settings or {})
+    return [from_row(station, row, cache.read) for row in _repeats_grouped(station, rows)]
+
+
+def _key(cell: object) -> Hashable:
+    """Arrays count as different here. `evaluate` finds their copies by fingerprint."""
+    return cell if isinstance(cell, Hashable) else id(cell)
 
 
 def _repeats_grouped(station: Station, rows: Sequence[Row]) -> Iterator[Row]:
     """A recording that is listed twice must not be both trained on and tested on."""
-    inputs = [tuple(row.cells.get(column.name) for column in station.inputs) for row in rows]
+    inputs = [tuple(_key(row.cells.get(each.name)) for each in station.inputs) for row in rows]
     counts = Counter(inputs)
     for row, cells in zip(rows, inputs, strict=True):
         files = [cell for cell in cells if isinstance(cell, Path)]

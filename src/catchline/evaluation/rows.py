@@ -1,14 +1,22 @@
-"""Rows from a sheet, or from values given one by one."""
+"""Rows from a sheet or a DataFrame, or from values given one by one."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from catchline.core.columns import Row
 from catchline.core.errors import InputError
 from catchline.core.station import Station
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Sheet: TypeAlias = "str | PathLike[str] | DataFrame"
 
 
 def loose_row(station: Station, given: Mapping[str, Any]) -> Row:
@@ -39,10 +47,14 @@ def parse_settings(station: Station, settings: Mapping[str, Any]) -> Mapping[str
     return shared.cells
 
 
-def sheet_rows(station: Station, path: Path, settings: Mapping[str, Any]) -> list[Row]:
+def sheet_name(sheet: Sheet) -> str:
+    return str(sheet) if isinstance(sheet, str | PathLike) else "a DataFrame"
+
+
+def sheet_rows(station: Station, sheet: Sheet, settings: Mapping[str, Any]) -> list[Row]:
     """`settings` fill the cells that a row leaves blank."""
     from catchline.formats.sheets import read_sheet
 
     shared = parse_settings(station, settings)
-    rows = read_sheet(path, station.columns)
+    rows = read_sheet(Path(sheet) if isinstance(sheet, str | PathLike) else sheet, station.columns)
     return [replace(row, cells={**shared, **row.cells}) for row in rows] if shared else rows

@@ -1,8 +1,9 @@
-"""The stations. A new one costs a folder and an entry here."""
+"""The stations: the built-in ones, and those of any installed plug-in."""
 
+from catchline.core.plugins import Plugins
 from catchline.core.station import Station
-from catchline.stations.crab import CRAB
-from catchline.stations.fish import FISH
-from catchline.stations.shrimp import SHRIMP
+from catchline.core.station_check import station_mistakes
 
-STATIONS: dict[str, Station] = {"shrimp": SHRIMP, "crab": CRAB, "fish": FISH}
+STATIONS = Plugins(
+    "catchline.stations", Station, station_mistakes, first=("shrimp", "crab", "fish")
+)
