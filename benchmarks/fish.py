@@ -14,11 +14,12 @@ from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.core.station import Specimen
 from catchline.core.verdict import Status
-from catchline.stations.fish import FISH, ridge
-from catchline.stations.fish.anatomy import SPECIES, Fish
-from catchline.stations.fish.cut import yield_scores
-from catchline.stations.fish.shape import ShapeModel
+from catchline.stations.fish import FISH
+from catchline.stations.fish.methods.cut import yield_scores
+from catchline.stations.fish.methods.shape import ShapeModel
+from catchline.stations.fish.paper import ridge
 from catchline.stations.fish.simulator import Pose, lay, scan, simulate, stream
+from catchline.stations.fish.simulator.anatomy import SPECIES, Fish
 from catchline.stations.fish.splitter import FishSplitter
 
 TRAINING, TESTING = 154, 50
@@ -141,7 +142,7 @@ def landmark_errors(name: str) -> tuple[float, float]:
         rest = np.setdiff1d(np.arange(len(rows)), test)
         model, _ = ShapeModel.fit(outlines[rest], length_mm[rest], head_mm[rest])
         model = replace(model, max_leverage=np.inf)
-        by_shape_mm[test] = [model.guess(outlines[row], length_mm[row]).head_mm for row in test]
+        by_shape_mm[test] = [model.prior(outlines[row], length_mm[row]).head_mm for row in test]
         by_ratio_mm[test] = np.mean(head_mm[rest] / length_mm[rest]) * length_mm[test]
     return _rms(by_shape_mm - head_mm), _rms(by_ratio_mm - head_mm)
 

@@ -6,8 +6,8 @@ from catchline.core.method import Example
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.stations.fish import FISH
-from catchline.stations.fish.anatomy import SPECIES, Fish
 from catchline.stations.fish.simulator import Pose, lay, scan
+from catchline.stations.fish.simulator.anatomy import SPECIES, Fish
 
 CELL_MM = 0.6
 ALONG_MM = np.arange(0, 560, CELL_MM, dtype=np.float32)

@@ -6,8 +6,8 @@ from benchmarks.fish import landmark_errors
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.stations.fish import FISH
-from catchline.stations.fish.cloud import survey_cloud
-from catchline.stations.fish.isolate import isolate
+from catchline.stations.fish.measure.isolate import isolate
+from catchline.stations.fish.measure.scan.cloud import level_cloud
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def test_a_floor_below_the_table_is_not_the_belt(scans):
 
 def without_table(piece):
     points = piece.arrays["points"]
-    (scene,) = survey_cloud(points, None, {})
+    (scene,) = level_cloud(points, None, {})
     laid = (points - scene.to_scan[:, 3]) @ scene.to_scan[:, :3]
     rows = np.array_split(laid, len(laid) // 10_000)
     fish_mm = np.concatenate([isolate(scene).at(*row.T[:2, None])[0] for row in rows])

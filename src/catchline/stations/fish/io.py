@@ -9,12 +9,13 @@ import numpy as np
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.formats.surfaces import PointCloud, read_surface
+from catchline.stations.fish import text
 
 
 def decode(cells: Mapping[str, Any]) -> Piece:
     """Spacings that the file states outrank the row's, which may be meant for other files."""
     if "file" not in cells:
-        raise InputError("No scan was given. Name its file in the `file` column.")
+        raise InputError(text.NO_SCAN())
     surface = read_surface(Path(cells["file"]), cells.get("z_scale_mm"))
     if isinstance(surface, PointCloud):
         faces = {} if surface.faces is None else {"faces": surface.faces}

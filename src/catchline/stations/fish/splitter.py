@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
-from catchline.core.reasons import as_reasons
+from catchline.core.reasons import Reason
 from catchline.core.stream import Block
-from catchline.stations.fish.heights import Grid
-from catchline.stations.fish.refusals import MAX_LENGTH_MM
+from catchline.stations.fish import text
+from catchline.stations.fish.measure.checks import MAX_LENGTH_MM
+from catchline.stations.fish.measure.scan.height_map import Grid
 
 # Something is on the belt where this width of a profile stands this far off it.
 _MIN_WIDTH_MM, _MIN_HEIGHT_MM = 4.0, 3.0
@@ -53,7 +54,7 @@ class FishSplitter:
         self._kept: list[_Profile] = []
         # The travel at the present fish's first and latest profile.
         self._fish_mm: tuple[float, float] | None = None
-        self._fault: str | None = None
+        self._fault: Reason | None = None
 
     def push(self, block: Block) -> list[Piece]:
         # A copy, since a device may use its buffer again.
@@ -91,10 +92,7 @@ class FishSplitter:
 
     def _skip(self, index: int, here_mm: float) -> list[Piece]:
         """Profiles were lost. A fish that they may have crossed cannot be measured."""
-        fault = (
-            f"The stream jumped from profile {self._next_index} to {index} during this "
-            "fish. Check the profiler's cable and the network's load."
-        )
+        fault = text.PROFILES_LOST(expected=self._next_index, arrived=index)
         self._fault = fault
         if self._fish_mm and 0 <= here_mm - self._farthest_mm < _MARGIN_MM:
             return []
@@ -103,10 +101,7 @@ class FishSplitter:
         return pieces
 
     def _turn_back(self) -> list[Piece]:
-        self._fault = (
-            "The encoder is counting backwards. Check its wiring, or change the sign of "
-            "mm_per_count."
-        )
+        self._fault = text.ENCODER_BACKWARDS()
         self._fish_mm = self._fish_mm or (self._farthest_mm, self._farthest_mm)
         return self._restart()
 
@@ -132,10 +127,7 @@ class FishSplitter:
         first_mm, latest_mm = self._fish_mm
         size = len(self._kept) * len(self._kept[0].points)
         if latest_mm - first_mm > MAX_LENGTH_MM or size > _MAX_POINTS:
-            self._fault = (
-                f"The belt has not been clear for {latest_mm - first_mm:.0f} mm. Leave a gap "
-                "between fish, and start the line with the belt empty."
-            )
+            self._fault = text.NO_GAP(length_mm=latest_mm - first_mm)
         elif here_mm - latest_mm < _margin_mm(latest_mm - first_mm):
             return []
         self._learn_belt()
@@ -177,9 +169,8 @@ class FishSplitter:
             # The belt kept ahead of a fish varies, so a photo-eye's count marks only its edge.
             facts["edge_mm"] = round(fish_mm[0] - travel_mm[0], 9)
         profiles = np.array([rows[index] for index in nearest])
-        return [
-            Piece({"profiles": profiles}, facts, encoder_count=counts[0], faults=as_reasons(fault))
-        ]
+        faults = (fault,) if fault else ()
+        return [Piece({"profiles": profiles}, facts, encoder_count=counts[0], faults=faults)]
 
 
 def _margin_mm(length_mm: float) -> float:

@@ -1,5 +1,6 @@
-"""The fish station's words on the operator page."""
+"""The fish station's words: titles for the operator page, and the reasons of its verdicts."""
 
+from catchline.core.reasons import ReasonCode
 from catchline.core.translations import Translations
 
 _SPECIES = (
@@ -47,22 +48,207 @@ TRANSLATIONS = Translations(
         ),
         **dict.fromkeys(("length_mm", "width_mm", "thickness_mm", "head_mm"), _SPECIES),
     },
-    reasons={
-        "No fish": "未发现鱼，请检查触发并清理输送带。",
-        "No single fish": "两端都不像鱼头，请清理输送带并逐条上料。",
-        "The fish is only": "鱼的长度过小，请检查扫描数据的单位。",
-        "mm apart, too far": "扫描点间距过大，无法显示鳃盖，请提高扫描分辨率。",
-        "The encoder is counting backwards": "编码器计数方向相反，请检查接线和方向设置。",
-        "Two fish": "有两条鱼，请逐条上料并留出间距。",
-        "cut off by the scan": "鱼超出扫描范围，请居中放置。",
-        "not lying on its side": "鱼未侧卧，请放平。",
-        "may lie on another": "鱼可能叠放，请放平。",
-        "data is missing at the head": "鱼头处数据缺失过多，请清洁传感器窗口。",
-        "missing at the snout": "吻端数据缺失，请重新扫描。",
-        "Head and tail look alike": "无法区分头尾，请确认是一条完整的鱼。",
-        "The gill cover's edge": "鳃盖边缘不清晰，请重新扫描或人工切割。",
-        "unlike those the model": "与训练用的鱼差别较大。",
-        "The stream jumped": "轮廓数据有丢失，请检查线缆和网络。",
-        "has not been clear": "输送带上没有空隙，请在鱼之间留出间距。",
-    },
+)
+
+NO_SCAN = ReasonCode(
+    "fish_no_scan",
+    3001,
+    "No scan was given. Name its file in the `file` column.",
+    "未提供扫描数据。请在 `file` 列中填写文件名。",
+)
+NO_SCALE = ReasonCode(
+    "fish_no_scale",
+    3002,
+    "The scan has no scale: {settings} must be given, as a column or an option. step_mm is the "
+    "belt's travel between profiles, and pitch_mm the distance between a profile's points.",
+    "扫描数据缺少比例：必须以列或选项给出 {settings}。step_mm 是相邻轮廓之间输送带的行程，"
+    "pitch_mm 是轮廓上相邻点的间距。",
+)
+TOO_FEW_PROFILES = ReasonCode(
+    "fish_too_few_profiles",
+    3003,
+    "A scan needs at least 16 profiles of 16 points, but this one is {shape}. Record the whole "
+    "fish.",
+    "扫描至少需要 16 条轮廓、每条 16 个点，而此扫描为 {shape}。请记录整条鱼。",
+)
+PROFILES_SIZE = ReasonCode(
+    "fish_profiles_size",
+    3004,
+    "The scan covers {length_mm:.4g} x {width_mm:.4g} mm, and each side should be from 15 to "
+    "10000 mm. Check that step_mm and pitch_mm are in millimetres.",
+    "扫描范围为 {length_mm:.4g} x {width_mm:.4g} mm，每边应在 15 至 10000 mm 之间。"
+    "请确认 step_mm 和 pitch_mm 的单位是毫米。",
+)
+EMPTY_SCAN = ReasonCode(
+    "fish_empty_scan",
+    3005,
+    "No fish: the scan is empty, or out of range. Check the laser and the trigger, and set "
+    "z_scale_mm if the heights are not in millimetres.",
+    "未发现鱼：扫描为空或超出量程。请检查激光和触发；若高度单位不是毫米，请设置 z_scale_mm。",
+)
+TOO_FEW_POINTS = ReasonCode(
+    "fish_too_few_points",
+    3006,
+    "No fish: the scan has {count} points, and needs at least {least}. Check the scanner's range,"
+    " and export the whole scan.",
+    "未发现鱼：扫描只有 {count} 个点，至少需要 {least} 个。请检查扫描仪的量程，并导出完整的扫描。",
+)
+CLOUD_SIZE = ReasonCode(
+    "fish_cloud_size",
+    3007,
+    "The scan is {size_mm:.3g} mm across, and should be from 50 to 10000.",
+    "扫描范围为 {size_mm:.3g} mm，应在 50 至 10000 mm 之间。",
+)
+CLOUD_UNIT = ReasonCode(
+    "fish_cloud_unit",
+    3008,
+    "If the scan is not in millimetres, set mm_per_unit (10 for cm, 25.4 for inches). If it is, "
+    "set 1.",
+    "若扫描的单位不是毫米，请设置 mm_per_unit（厘米为 10，英寸为 25.4）。若是毫米，请设为 1。",
+)
+NO_FISH = ReasonCode(
+    "no_fish",
+    3010,
+    "No fish: nothing as large as one stands above the belt. Check the trigger, and that the "
+    "heights are in millimetres.",
+    "未发现鱼：输送带上没有鱼那么大的物体。请检查触发，并确认高度单位是毫米。",
+)
+TOO_TALL = ReasonCode(
+    "fish_too_tall",
+    3011,
+    "No fish: the object is {top_mm:.0f} mm high and {length_mm:.0f} mm long. Check the unit of "
+    "the heights, and clear the belt.",
+    "未发现鱼：物体高 {top_mm:.0f} mm、长 {length_mm:.0f} mm。请检查高度单位，并清理输送带。",
+)
+WRONG_LENGTH = ReasonCode(
+    "fish_wrong_length",
+    3012,
+    "No fish: the object is {length_mm:.0f} mm long, and a fish should be from {least_mm:.0f} to "
+    "{most_mm:.0f}. Check the scale, and clear the belt.",
+    "未发现鱼：物体长 {length_mm:.0f} mm，鱼应在 {least_mm:.0f} 至 {most_mm:.0f} mm 之间。"
+    "请检查比例，并清理输送带。",
+)
+CUT_OFF = ReasonCode(
+    "fish_cut_off",
+    3013,
+    "The fish is cut off by the scan's edge. Centre it under the laser, and record from before "
+    "its first end until after its last.",
+    "鱼超出扫描范围。请将鱼放在激光正下方，并从鱼到达前一直记录到鱼离开后。",
+)
+TWO_APART = ReasonCode(
+    "fish_two_apart",
+    3014,
+    "Two fish lie in the scan. Feed them one at a time, with a gap.",
+    "扫描中有两条鱼。请逐条上料并留出间距。",
+)
+TWO_TOUCHING = ReasonCode(
+    "fish_two_touching",
+    3015,
+    "Two fish are touching. Feed them one at a time, with a gap.",
+    "两条鱼靠在一起。请逐条上料并留出间距。",
+)
+TWO_STACKED = ReasonCode(
+    "fish_two_stacked",
+    3016,
+    "Two fish are stacked. Feed them one at a time, with a gap.",
+    "两条鱼叠在一起。请逐条上料并留出间距。",
+)
+NO_HEAD_END = ReasonCode(
+    "fish_no_head_end",
+    3017,
+    "No single fish: neither end looks like a head. Clear the belt, and feed one at a time.",
+    "不是单条鱼：两端都不像鱼头。请清理输送带并逐条上料。",
+)
+UPRIGHT = ReasonCode(
+    "fish_upright", 3030, "The fish is not lying on its side. Lay it flat.", "鱼未侧卧。请放平。"
+)
+TOO_THICK = ReasonCode(
+    "fish_too_thick",
+    3031,
+    "The fish is too thick for its length, and may lie on another. Lay it flat.",
+    "鱼的厚度与长度不相称，可能叠在另一条鱼上。请放平。",
+)
+HEAD_UNSEEN = ReasonCode(
+    "fish_head_unseen",
+    3032,
+    "Too much data is missing at the head ({share:.0%} at worst). Clean the sensor's window, "
+    "check its exposure, and scan again.",
+    "鱼头处数据缺失过多（最多 {share:.0%}）。请清洁传感器窗口、检查曝光，然后重新扫描。",
+)
+SNOUT_UNSEEN = ReasonCode(
+    "fish_snout_unseen",
+    3033,
+    "Data is missing at the snout, which may be longer than it shows. Scan again.",
+    "吻端数据缺失，实际可能更长。请重新扫描。",
+)
+ENDS_ALIKE = ReasonCode(
+    "fish_ends_alike",
+    3034,
+    "Head and tail look alike. Check that this is one whole fish.",
+    "无法区分头尾。请确认是一条完整的鱼。",
+)
+VERY_SMALL = ReasonCode(
+    "fish_very_small",
+    3035,
+    "The fish is only {length_mm:.0f} mm long.",
+    "鱼的长度只有 {length_mm:.0f} mm。",
+)
+COARSE_SCAN = ReasonCode(
+    "fish_coarse_scan",
+    3050,
+    "The scan's points are {spacing_mm:.1f} mm apart, too far to show this fish's gill cover. "
+    "Scan more finely.",
+    "扫描点间距为 {spacing_mm:.1f} mm，过大，无法显示这条鱼的鳃盖。请提高扫描分辨率。",
+)
+FAINT_EDGE = ReasonCode(
+    "fish_faint_edge",
+    3051,
+    "The gill cover's edge is faint, and no model knows this body shape. Check the sensor's "
+    "resolution, or train on measured fish of this kind.",
+    "鳃盖边缘不清晰，且没有模型认识这种体形。请检查传感器的分辨率，或用实测过的同种鱼训练。",
+)
+RIVAL_EDGE = ReasonCode(
+    "fish_rival_edge",
+    3052,
+    "More than one groove could be the gill cover's edge. Rinse the head and scan again, or cut "
+    "by hand.",
+    "不止一条沟可能是鳃盖边缘。请冲洗鱼头后重新扫描，或人工切割。",
+)
+PREOPERCLE = ReasonCode(
+    "fish_preopercle",
+    3053,
+    "The gill cover's edge may lie behind the groove that was found. Cut by hand.",
+    "鳃盖边缘可能在所找到的沟之后。请人工切割。",
+)
+WIDE_INTERVAL = ReasonCode(
+    "fish_wide_interval",
+    3054,
+    "The head is only known to within {half_width_mm:.1f} mm. Scan again, or cut by hand.",
+    "头长只能确定到 ±{half_width_mm:.1f} mm。请重新扫描或人工切割。",
+)
+UNFAMILIAR = ReasonCode(
+    "fish_unfamiliar",
+    3055,
+    "The fish is unlike those the model was trained on. Train on its kind.",
+    "这条鱼与训练用的鱼差别较大。请用同种鱼训练。",
+)
+PROFILES_LOST = ReasonCode(
+    "fish_profiles_lost",
+    3070,
+    "The stream jumped from profile {expected} to {arrived} during this fish. Check the "
+    "profiler's cable and the network's load.",
+    "扫描这条鱼时，轮廓序号从 {expected} 跳到了 {arrived}。请检查轮廓仪的线缆和网络负载。",
+)
+ENCODER_BACKWARDS = ReasonCode(
+    "fish_encoder_backwards",
+    3071,
+    "The encoder is counting backwards. Check its wiring, or change the sign of mm_per_count.",
+    "编码器计数方向相反。请检查接线，或改变 mm_per_count 的符号。",
+)
+NO_GAP = ReasonCode(
+    "fish_no_gap",
+    3072,
+    "The belt has not been clear for {length_mm:.0f} mm. Leave a gap between fish, and start the "
+    "line with the belt empty.",
+    "输送带已连续 {length_mm:.0f} mm 没有空隙。请在鱼之间留出间距，并在输送带空载时启动生产线。",
 )

@@ -6,16 +6,14 @@ import cv2
 import numpy as np
 
 from catchline.learn.arrays import Indices
-from catchline.stations.fish.heights import (
+from catchline.stations.fish.measure.scan.height_map import (
     MISSING,
     NEIGHBOURS,
     Grid,
+    HeightMap,
     Points,
-    Raster,
     as_grid,
     despiked,
-    median,
-    quantile,
 )
 
 # OpenCV samples no more than 32,767 positions a row.
@@ -37,7 +35,7 @@ def point_spacing_mm(places: Points, least_mm: float) -> float:
     side_mm = float(np.ptp(places, axis=1).max()) / 200 or 1.0
     while True:
         squares, _ = cubes(places, side_mm)
-        crowd = quantile(as_grid(np.bincount(squares))[squares], 0.3)
+        crowd = np.quantile(as_grid(np.bincount(squares))[squares], 0.3)
         if crowd >= min(16, len(squares)):
             break
         side_mm *= 1.5
@@ -53,17 +51,17 @@ def _neighbours(places: Points, side_mm: float) -> float:
     squares, shape = cubes(places, side_mm)
     held = np.zeros(shape, np.float32)
     held.ravel()[squares] = 1
-    return median(cv2.boxFilter(held, -1, (3, 3), normalize=False).ravel()[squares])
+    return float(np.median(cv2.boxFilter(held, -1, (3, 3), normalize=False).ravel()[squares]))
 
 
-def upper_surface(points: Points, cell_mm: float, spacing_mm: float) -> Raster:
+def upper_surface(points: Points, cell_mm: float, spacing_mm: float) -> HeightMap:
     """What a profiler above would see. Undersides, ghosts and spikes are left out."""
     origin_mm = points[:2].min(axis=1).astype(float) - 8 * spacing_mm
     span_mm = points[:2].max(axis=1) + 8 * spacing_mm - origin_mm
 
-    def blank(side_mm: float) -> Raster:
+    def blank(side_mm: float) -> HeightMap:
         shape = (span_mm / side_mm + 2).astype(int)
-        return Raster(np.full(shape, MISSING, np.float32), origin_mm, np.full(2, side_mm))
+        return HeightMap(np.full(shape, MISSING, np.float32), origin_mm, np.full(2, side_mm))
 
     rough = blank(2.5 * spacing_mm)
     index, z_mm = rough.cells(points), points[2]
@@ -71,7 +69,7 @@ def upper_surface(points: Points, cell_mm: float, spacing_mm: float) -> Raster:
     top = despiked(rough.height_mm)
     highest_mm = cv2.dilate(top, NEIGHBOURS).ravel()[index]
     below_mm = top.ravel()[index] - z_mm
-    slack_mm = 2 * spacing_mm + 3 * median(np.abs(below_mm))
+    slack_mm = 2 * spacing_mm + 3 * np.median(np.abs(below_mm))
     points = points.compress((below_mm < 2 * slack_mm) & (z_mm < highest_mm + slack_mm), 1)
 
     surface = blank(cell_mm)

@@ -5,19 +5,16 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.polynomial.polynomial import polyfit, polyval
 
 from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.heights import Grid, Raster, Scene, as_grid
+from catchline.stations.fish import text
+from catchline.stations.fish.measure.scan.height_map import Grid, HeightMap, LevelledScan, as_grid
 
 # The trunk stands above this share of the fish's thickness.
 TRUNK_LEVEL = 0.2
 _JUST_INSIDE = np.array([0.012, 0.988])
-_TINY = 1e-9 * np.eye(3)
-NO_FISH = (
-    "No fish: nothing as large as one stands above the belt. Check the trigger, and that the "
-    "heights are in millimetres."
-)
 
 
 class Sections(NamedTuple):
@@ -29,7 +26,7 @@ class Sections(NamedTuple):
     width_mm: Floats
     ridge_mm: Floats
     # Where the ridge lies, across.
-    crest_mm: Floats
+    ridge_across_mm: Floats
     # The ridge's highest point.
     top_mm: float
     # Along the midline, to the end of what shows of the tail.
@@ -41,13 +38,13 @@ class Sections(NamedTuple):
     # The scene's x, y of the tail's end.
     tail_mm: Floats
     # A height that the body passes, and its fins do not.
-    upper_mm: float
+    above_fins_mm: float
     # How much bulkier the front is than the rear, as a logarithm.
     taper: float
     # How far the sections' size dips between two peaks, as a share of the largest.
-    waist: float
+    constriction: float
     # The share of the sections that have two high peaks with a valley between.
-    forked: float
+    twin_ridge_share: float
 
     @property
     def area_mm2(self) -> Floats:
@@ -59,10 +56,10 @@ class Sections(NamedTuple):
         thickness_mm[:thickest] = 2 * self.ridge_mm[:thickest] - top_mm
         return np.asarray(np.pi / 4 * self.width_mm * np.maximum(thickness_mm, 0))
 
-    def end_sizes(self, scene: Scene) -> list[float]:
+    def end_sizes(self, scan: LevelledScan) -> list[float]:
         """The sections just inside the ends, as shares of the largest, the smaller first."""
         # One side seen without a belt floats, so its thinnest part stands for the belt.
-        floats = scene.rim is None and scene.unlay is None
+        floats = scan.border is None and scan.unstraighten is None
         sizes = self.width_mm * (self.ridge_mm - (0.9 * self.ridge_mm.min() if floats else 0))
         ends = np.interp(_JUST_INSIDE * self.along_mm[-1], self.along_mm, sizes) / sizes.max()
         return sorted(ends.tolist())
@@ -78,47 +75,35 @@ class Sections(NamedTuple):
         """The midline and half depth as parabolas, which cannot wiggle like a groove."""
         near = slice(*self.along_mm.searchsorted((0.7 * along_mm[0], along_mm[-1])).tolist())
         outline = np.array([self.centre_mm[near], self.width_mm[near] / 2]).T
-        terms = parabola(self.along_mm[near] / self.length_mm, outline)
-        centre_mm, half_depth_mm = terms.T @ _powers(along_mm / self.length_mm)
+        terms = polyfit(self.along_mm[near] / self.length_mm, outline, 2)
+        centre_mm, half_depth_mm = polyval(along_mm / self.length_mm, terms)
         return centre_mm, np.maximum(half_depth_mm, 1.0)
 
 
-def _powers(x: Floats) -> Floats:
-    return np.array([x**0, x, x * x])
-
-
-def parabola(x: Floats, y: Floats, weights: Floats | float = 1.0) -> Floats:
-    """Least-squares terms in 1, x and x squared, at a fraction of `np.polyfit`'s overhead."""
-    design = _powers(x)
-    weighted = design * weights
-    terms = cv2.solve(weighted @ design.T + _TINY, weighted @ y.reshape(len(y), -1))[1]
-    return np.asarray(terms, float).reshape(3, *y.shape[1:])
-
-
-def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
+def cross_sections(heights: HeightMap) -> tuple[Sections, Floats, Floats]:
     """The sections, the snout's rough position, and the head's axes: along, then across."""
     cell_mm = heights.side_mm
-    turned, corner_mm, axes = _upright(heights, cell_mm)
-    rows, crest = np.arange(len(turned)), turned.argmax(axis=1)
-    ridge = turned[rows, crest]
+    resampled, corner_mm, axes = _aligned(heights, cell_mm)
+    rows, crest = np.arange(len(resampled)), resampled.argmax(axis=1)
+    ridge = resampled[rows, crest]
     top_mm = float(ridge.max())
-    core = as_grid(turned > (0.6 * ridge)[:, None])
+    core = as_grid(resampled > (0.6 * ridge)[:, None])
     width = np.vecdot(core, core)
     centre = core @ np.arange(core.shape[1], dtype=np.float32) / np.maximum(width, 1)
 
     trunk = (ridge > TRUNK_LEVEL * top_mm).nonzero()[0]
     if len(trunk) < 12:
-        raise InputError(NO_FISH)
+        raise InputError(text.NO_FISH())
     first, last = int(trunk[0]), int(trunk[-1])
     near, far = int(0.1 * (last - first)), int(0.35 * (last - first))
     # A fish seen without a belt floats, so levels count from its thinnest part.
     base_mm = 0.8 * float(ridge[first + near : last - near].min())
-    upper_mm = (base_mm + top_mm) / 2 + 0.05 * top_mm
+    above_fins_mm = (base_mm + top_mm) / 2 + 0.05 * top_mm
     bulk = (width * np.maximum(ridge - base_mm, 0) ** 2)[first : last + 1]
     taper = math.log((bulk[near:far].sum() + 1) / (bulk[::-1][near:far].sum() + 1))
-    sample = turned[first:last:3].T
-    brim = _brim(sample)
-    valleys = ((brim - sample > 0.1 * top_mm) & (brim > upper_mm)).any(axis=0)
+    sample = resampled[first:last:3].T
+    water_level = _water_level(sample)
+    valleys = ((water_level - sample > 0.1 * top_mm) & (water_level > above_fins_mm)).any(axis=0)
     if taper < 0:
         rows, first, last = rows[::-1], len(ridge) - 1 - last, len(ridge) - 1 - first
     # The tail fin carries on from the trunk, though never for long.
@@ -126,10 +111,11 @@ def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
     rows = rows[first : last + next((i for i, mm in enumerate(tail) if mm <= 0), len(tail))]
     ridge_mm = ridge[rows].astype(float)
     points_mm = np.array([rows, centre[rows], crest[rows], width[rows]]) * cell_mm
-    points_mm, crest_mm, width_mm = points_mm[:2], points_mm[2], points_mm[3]
+    points_mm, ridge_across_mm, width_mm = points_mm[:2], points_mm[2], points_mm[3]
 
     shares = np.arange(len(rows)) / len(rows)
-    _, slope, curve = parabola(shares, points_mm[1], width_mm * ridge_mm**2) / (len(rows) * cell_mm)
+    midline = polyfit(shares, points_mm[1], 2, w=np.sqrt(width_mm) * ridge_mm)
+    _, slope, curve = midline / (len(rows) * cell_mm)
     stretch = np.hypot(1, slope + 2 * curve * shares)
     width_mm /= stretch
 
@@ -145,31 +131,31 @@ def slice_up(heights: Raster) -> tuple[Sections, Floats, Floats]:
         centre_mm=centre_mm,
         width_mm=width_mm,
         ridge_mm=ridge_mm,
-        crest_mm=centre_mm + (crest_mm - points_mm[1]) * frame[0, 0],
+        ridge_across_mm=centre_mm + (ridge_across_mm - points_mm[1]) * frame[0, 0],
         top_mm=top_mm,
         length_mm=float(stretch[1:].sum() * cell_mm),
         trunk_mm=float(stretch[: last - first].sum() * cell_mm),
         depth_mm=float(width_mm[ridge_mm > 0.6 * top_mm].max()),
         tail_mm=corner_mm + points_mm[:, -1] @ axes,
-        upper_mm=upper_mm,
+        above_fins_mm=above_fins_mm,
         taper=abs(taper),
-        waist=float((_brim(bulk) - bulk).max() / bulk.max()),
-        forked=np.count_nonzero(valleys) / valleys.size,
+        constriction=float((_water_level(bulk) - bulk).max() / bulk.max()),
+        twin_ridge_share=np.count_nonzero(valleys) / valleys.size,
     )
     return sections, corner_mm + tip_mm @ axes, frame @ axes
 
 
-def _brim(heights: Grid) -> Grid:
+def _water_level(heights: Grid) -> Grid:
     """The level to which water would fill each valley, along the first axis."""
     from_end = np.maximum.accumulate(heights[::-1])[::-1]
     return np.asarray(np.minimum(np.maximum.accumulate(heights), from_end))
 
 
-def _upright(heights: Raster, cell_mm: float) -> tuple[Grid, Floats, Floats]:
+def _aligned(heights: HeightMap, cell_mm: float) -> tuple[Grid, Floats, Floats]:
     """The map with the fish's long axis down the rows, its corner, and its axes."""
     moments = cv2.moments(heights.height_mm * heights.height_mm)
     if not moments["m00"]:
-        raise InputError(NO_FISH)
+        raise InputError(text.NO_FISH())
     step, pitch = heights.cell_mm.tolist()
     angle = 0.5 * math.atan2(
         2 * moments["mu11"] * step * pitch, moments["mu02"] * step**2 - moments["mu20"] * pitch**2
@@ -181,4 +167,4 @@ def _upright(heights: Raster, cell_mm: float) -> tuple[Grid, Floats, Floats]:
     size_mm = np.abs(axes) @ (rows * step, columns * pitch)
     corner_mm = heights.origin_mm + middle * heights.cell_mm - (size_mm / 2 + cell_mm) @ axes
     rows, columns = (int(side_mm / cell_mm) + 4 for side_mm in size_mm.tolist())
-    return heights.turned(corner_mm, axes * cell_mm, (rows, columns)), corner_mm, axes
+    return heights.resampled(corner_mm, axes * cell_mm, (rows, columns)), corner_mm, axes

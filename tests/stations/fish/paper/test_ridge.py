@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from catchline.stations.fish.body import find_sides
-from catchline.stations.fish.ridge import (
+from catchline.stations.fish.measure.fish import measure_sides
+from catchline.stations.fish.paper.ridge import (
     RidgeOptions,
     kalman,
     median_filter,
@@ -41,7 +41,9 @@ def test_the_belt_never_drags_a_ridge_down():
 
 @pytest.mark.parametrize("yaw_rad", [0.0, 2.8])
 def test_the_ridge_runs_from_snout_to_tail(yaw_rad):
-    inputs = ridge_inputs(find_sides(piece_of(scanned(heights(yaw_rad=yaw_rad)))), RidgeOptions())
+    inputs = ridge_inputs(
+        measure_sides(piece_of(scanned(heights(yaw_rad=yaw_rad)))), RidgeOptions()
+    )
     along_mm = np.float32((np.arange(60) + 0.5) / 60 * TROUT.length_mm)
     truth_mm = TROUT.height_mm(along_mm, 0 * along_mm)
     assert inputs[8:48] == pytest.approx(truth_mm[8:48], abs=1.5)

@@ -11,10 +11,10 @@ from catchline.core.marks import Mark
 from catchline.core.method import Options
 from catchline.core.verdict import Verdict
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.body import Body
-from catchline.stations.fish.groove import Edge
-from catchline.stations.fish.margins import Margins
-from catchline.stations.fish.panel import height_panel
+from catchline.stations.fish.measure.fish import MeasuredFish
+from catchline.stations.fish.measure.groove import Edge
+from catchline.stations.fish.measure.panels import height_panel
+from catchline.stations.fish.methods.margins import Margins
 
 _MEAT_G_PER_MM3 = 1.05e-3
 # The path's points, in half widths of the body. It runs past the body on each side.
@@ -45,15 +45,15 @@ class Estimate(NamedTuple):
     edge: Edge | None = None
 
 
-def plan(
-    body: Body,
+def plan_cut(
+    fish: MeasuredFish,
     estimate: Estimate,
     margins: Margins,
     options: CutOptions,
     doubts: Sequence[str] = (),
     further_values: Mapping[str, float] | None = None,
 ) -> Verdict:
-    sections, head_mm, edge = body.sections, estimate.head_mm, estimate.edge
+    sections, head_mm, edge = fish.sections, estimate.head_mm, estimate.edge
     low_mm, high_mm = (head_mm + side * margins.half_width * estimate.unit_mm for side in (-1, 1))
     cut_mm = head_mm + margins.knife * estimate.unit_mm
     area_mm2 = sections.area_mm2
@@ -62,47 +62,47 @@ def plan(
         for values in (sections.centre_mm, sections.width_mm, area_mm2)
     )
     half_mm = max(width_mm / 2, 1.0)
-    side = 1 if body.axes[1] @ body.scene.to_scan[1, :2] >= 0 else -1
+    side = 1 if fish.axes[1] @ fish.scan.to_scan[1, :2] >= 0 else -1
     across_mm = centre_mm + side * half_mm * _PLACES
     lead_mm = edge.lead_mm(across_mm) if edge else _USUAL_SWEEP * head_mm * _PLACES**2
     along_mm = np.full(len(_PLACES), cut_mm)
     if edge and options.cut != "straight":
         along_mm -= _knife_lead_mm(edge, across_mm, half_mm, options.cut)
     *path, snout_mm = (
-        body.to_scan([*along_mm.tolist(), 0], [*across_mm.tolist(), 0]).round(2).tolist()
+        fish.to_scan([*along_mm.tolist(), 0], [*across_mm.tolist(), 0]).round(2).tolist()
     )
     meat_g_per_mm = _MEAT_G_PER_MM3 * cut_area_mm2
     measures = {
         "head_mm": head_mm,
         "head_low_mm": low_mm,
         "head_high_mm": high_mm,
-        "length_mm": body.length_mm,
+        "length_mm": fish.length_mm,
         "width_mm": sections.depth_mm,
         "thickness_mm": sections.top_mm,
-        "volume_ml": area_mm2.sum() / len(area_mm2) * body.length_mm / 1000,
+        "volume_ml": area_mm2.sum() / len(area_mm2) * fish.length_mm / 1000,
         "cut_mm": cut_mm,
         "cut_angle_deg": math.degrees(
             math.atan2(path[-1][0] - path[0][0], path[-1][1] - path[0][1])
         ),
         "give_away_g": meat_g_per_mm * max(_MEAT_SHARES @ (along_mm - head_mm + lead_mm), 0),
         "meat_g_per_mm": meat_g_per_mm,
-        "missing_share": body.missing_share,
+        "missing_share": fish.missing_share,
         **(further_values or {}),
     }
     values: dict[str, Any] = {name: round(float(value), 2) for name, value in measures.items()}
     values["cut_path_mm"], values["snout_mm"] = path, snout_mm
-    values["head_first"] = bool(body.axes[0] @ body.scene.to_scan[0, :2] > 0)
+    values["head_first"] = bool(fish.axes[0] @ fish.scan.to_scan[0, :2] > 0)
 
-    trunk = sections.along_mm < 0.8 * body.length_mm
+    trunk = sections.along_mm < 0.8 * fish.length_mm
     marks = [
         Mark("span", "95% interval", (low_mm, high_mm)),
         Mark("rule", "head", (head_mm,)),
         Mark("curve", "cut", along_mm, across_mm),
-        Mark("curve", "ridge", sections.along_mm[trunk], sections.crest_mm[trunk]),
+        Mark("curve", "ridge", sections.along_mm[trunk], sections.ridge_across_mm[trunk]),
     ]
     if edge:
         marks.append(Mark("curve", "groove", edge.apex_mm - lead_mm[1:-1], across_mm[1:-1]))
-    return Verdict.judged(values, [*body.doubts, *doubts], (height_panel(body, tuple(marks)),))
+    return Verdict.judged(values, [*fish.doubts, *doubts], (height_panel(fish, tuple(marks)),))
 
 
 def _knife_lead_mm(edge: Edge, across_mm: Floats, half_mm: float, cut: str) -> Floats:

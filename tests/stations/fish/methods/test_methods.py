@@ -6,8 +6,8 @@ import pytest
 from catchline.core.errors import InputError
 from catchline.core.model import Model
 from catchline.stations.fish import FISH
-from catchline.stations.fish.anatomy import Fish
 from catchline.stations.fish.simulator import simulate
+from catchline.stations.fish.simulator.anatomy import Fish
 from tests.stations.fish.scenes import examples_of, trained
 
 QUICK = {

@@ -9,7 +9,7 @@ from catchline.core.errors import InputError
 from catchline.core.method import Example, measure_all
 from catchline.core.piece import Piece
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.body import find_sides
+from catchline.stations.fish.measure.fish import measure_sides
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ _MIN_FISH = 3
 _PLAUSIBLE_HEAD = (0.06, 0.5)
 
 
-def measured(
+def measure_labelled(
     examples: Sequence[Example], function: Callable[..., T], *arguments: Hashable
 ) -> tuple[list[T], Floats]:
     """`function(sides, *arguments)` and head_mm, for each labelled fish with a sound scan."""
@@ -48,7 +48,7 @@ def measured(
 
 
 def _measure(piece: Piece, function: Callable[..., T], *arguments: Hashable) -> tuple[float, T]:
-    sides = find_sides(piece)
+    sides = measure_sides(piece)
     if sides[0].doubts:
-        raise InputError(" ".join(sides[0].doubts))
+        raise InputError(*sides[0].doubts)
     return sides[0].length_mm, function(sides, *arguments)

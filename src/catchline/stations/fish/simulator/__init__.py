@@ -9,7 +9,7 @@ from numpy.random import Generator
 from catchline.core.piece import Piece
 from catchline.core.station import Specimen
 from catchline.core.stream import Block, Passage
-from catchline.stations.fish.anatomy import NEWCOMER, SPECIES, Fish, Grid
+from catchline.stations.fish.simulator.anatomy import NEWCOMER, SPECIES, Fish, Grid
 
 BELT_DISTANCE_MM = 250.0
 FIELD_MM = 192.0

@@ -9,8 +9,8 @@ import catchline
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.stations.fish import FISH
-from catchline.stations.fish.anatomy import SPECIES, Fish
-from catchline.stations.fish.shape import Guess, ShapeModel
+from catchline.stations.fish.methods.shape import HeadPrior, ShapeModel
+from catchline.stations.fish.simulator.anatomy import SPECIES, Fish
 from tests.stations.fish.scenes import TROUT, heights, inspect, piece_of, row_at, scanned
 
 CARP = Fish(SPECIES["carp"], np.random.default_rng(0))
@@ -99,8 +99,8 @@ def test_nor_does_it_under_a_model_of_a_look_alike_with_a_shorter_head(monkeypat
     perch._groove_mm = perch._shoulder_mm = 0.0
     piece = piece_of(scanned(heights(fish=perch)))
     preopercle_mm = Model(FISH).inspect(piece).values["head_mm"]
-    monkeypatch.setattr(ShapeModel, "guess", lambda *_: Guess(preopercle_mm, 0.05))
-    trained = catchline.load(Path(__file__).parents[2] / "fixtures/0.2.0/fish.model")
+    monkeypatch.setattr(ShapeModel, "prior", lambda *_: HeadPrior(preopercle_mm, 0.05))
+    trained = catchline.load(Path(__file__).parents[3] / "fixtures/0.2.0/fish.model")
     assert "may lie behind the groove" in trained.inspect(piece).reason
 
 
@@ -125,7 +125,7 @@ def test_a_coarse_scan_is_unsure():
         (piece_of(np.ones((1, 640))), "at least 16 profiles"),
         (piece_of(np.zeros((99, 99))), "scan is empty"),
         (Piece({"points": np.ones((5, 3))}), "5 points"),
-        (Piece(), "no scan"),
+        (Piece(), "No scan"),
     ],
 )
 def test_bad_input_names_its_cause(piece, words):

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats, Indices
-from catchline.stations.fish.gridding import cubes
-from catchline.stations.fish.heights import Grid, Points, as_grid, median, quantile
-from catchline.stations.fish.sections import NO_FISH
+from catchline.stations.fish import text
+from catchline.stations.fish.measure.scan.gridding import cubes
+from catchline.stations.fish.measure.scan.height_map import Grid, Points, as_grid
 
 _SLICES = 24
 # The spine is followed in this many straight steps, and looked up by the nearest.
@@ -37,7 +37,7 @@ def _slices_of(along_mm: Grid) -> Indices:
     return np.asarray((along_mm - along_mm.min()) * scale, np.intp)
 
 
-def laid_out(points: Points) -> list[tuple[Points, Callable[[Floats], Floats]]]:
+def straightened(points: Points) -> list[tuple[Points, Callable[[Floats], Floats]]]:
     """Each side as x, y and height, and the way back. In `points`, x runs along the fish."""
     places, middles, halves = _slice_sizes(points)
     spine = np.polyfit(places, middles, 3, w=np.sqrt(halves + 0.1 * halves.max()))
@@ -107,12 +107,12 @@ def _slice_sizes(points: Points) -> Floats:
     """Each slice's x, middle z and half thickness, by quantiles that fins cannot sway."""
     sizes = []
     for x, y, z in sliced(points[:, :: points.shape[1] // 30_000 + 1], 10):
-        aside = np.abs(y - median(y))
-        flanks = z[aside <= 0.5 * median(aside)]
-        middle = (quantile(flanks, 0.3) + quantile(flanks, 0.7)) / 2
-        sizes.append((median(x), middle, quantile(np.abs(flanks - middle), 0.25)))
+        aside = np.abs(y - np.median(y))
+        flanks = z[aside <= 0.5 * np.median(aside)]
+        middle = (np.quantile(flanks, 0.3) + np.quantile(flanks, 0.7)) / 2
+        sizes.append((np.median(x), middle, np.quantile(np.abs(flanks - middle), 0.25)))
     if len(sizes) < _SLICES / 2:
-        raise InputError(NO_FISH)
+        raise InputError(text.NO_FISH())
     table = np.array(sizes).T.copy()
     # A fin spans a few slices at most, and the body swells over many.
     usual = np.median(sliding_window_view(np.pad(table[2], 3, mode="edge"), 7), axis=1)

@@ -8,19 +8,19 @@ import numpy as np
 from catchline.core.method import Example, Inspector, Method, State
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
-from catchline.stations.fish.body import Body, find_sides
-from catchline.stations.fish.cut import CutOptions, Estimate, plan
-from catchline.stations.fish.margins import Margins
-from catchline.stations.fish.training import measured
+from catchline.stations.fish.measure.fish import MeasuredFish, measure_sides
+from catchline.stations.fish.methods.cut import CutOptions, Estimate, plan_cut
+from catchline.stations.fish.methods.margins import Margins
+from catchline.stations.fish.methods.training import measure_labelled
 
 
-def _length_mm(sides: list[Body]) -> float:
+def _length_mm(sides: list[MeasuredFish]) -> float:
     return sides[0].length_mm
 
 
 def _fit(power: int, examples: Sequence[Example], options: CutOptions, seed: int) -> State:
     """head = factor * length ** power"""
-    lengths_mm, heads_mm = measured(examples, _length_mm)
+    lengths_mm, heads_mm = measure_labelled(examples, _length_mm)
     sizes = np.array(lengths_mm) ** power
     factors = heads_mm / sizes
     left_out = (factors.sum() - factors) / (len(factors) - 1)
@@ -31,8 +31,8 @@ def _build(power: int, state: State, options: CutOptions) -> Inspector:
     factor, margins = state["factor"], Margins.from_errors(state["errors_mm"], options.risk)
 
     def inspect(piece: Piece) -> Verdict:
-        body = find_sides(piece)[0]
-        return plan(body, Estimate(factor * body.length_mm**power), margins, options)
+        fish = measure_sides(piece)[0]
+        return plan_cut(fish, Estimate(factor * fish.length_mm**power), margins, options)
 
     return inspect
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.body import Body
+from catchline.stations.fish.measure.fish import MeasuredFish
 
 # In food fish, the head is about this share of the body without its tail fin, give or take 16%.
 _USUAL_HEAD, _USUAL_SPREAD = 0.26, 0.16
@@ -16,7 +16,7 @@ _STATIONS = np.array([0.05, 0.1, 0.15, 0.2, 0.26, 0.33, 0.4, 0.5, 0.6, 0.7])
 _PENALTIES = np.logspace(-2, 3, 11)
 
 
-class Guess(NamedTuple):
+class HeadPrior(NamedTuple):
     head_mm: float
     # The standard deviation, as a share of the head.
     spread: float
@@ -27,20 +27,20 @@ class Guess(NamedTuple):
         return np.asarray((1 + deviations * deviations / 8) ** -4.5 / self.spread)
 
 
-def any_fish(body: Body) -> Guess:
+def general_prior(fish: MeasuredFish) -> HeadPrior:
     """On a belt the tail fin may not show, so the trunk is the steadier measure."""
-    trunk_mm = body.sections.trunk_mm
-    if body.scene.rim is None:
-        trunk_mm = min(trunk_mm, _WITHOUT_TAIL_FIN * body.length_mm)
-    return Guess(_USUAL_HEAD * trunk_mm, _USUAL_SPREAD)
+    trunk_mm = fish.sections.trunk_mm
+    if fish.scan.border is None:
+        trunk_mm = min(trunk_mm, _WITHOUT_TAIL_FIN * fish.length_mm)
+    return HeadPrior(_USUAL_HEAD * trunk_mm, _USUAL_SPREAD)
 
 
-def outline_of(body: Body) -> Floats:
+def outline_of(fish: MeasuredFish) -> Floats:
     """Depths and thicknesses along the body, as shares of its length, and its size."""
-    sections = body.sections
+    sections = fish.sections
     sizes_mm = [sections.at(values, _STATIONS) for values in (sections.width_mm, sections.ridge_mm)]
-    shares = np.concatenate([*sizes_mm, [sections.trunk_mm]]) / body.length_mm
-    return np.concatenate([shares, [math.log(body.length_mm)]])
+    shares = np.concatenate([*sizes_mm, [sections.trunk_mm]]) / fish.length_mm
+    return np.concatenate([shares, [math.log(fish.length_mm)]])
 
 
 @dataclass(frozen=True)
@@ -56,29 +56,30 @@ class ShapeModel:
     max_leverage: float
 
     @classmethod
-    def fit(cls, outlines: Floats, length_mm: Floats, head_mm: Floats) -> tuple[Self, list[Guess]]:
+    def fit(
+        cls, outlines: Floats, length_mm: Floats, head_mm: Floats
+    ) -> tuple[Self, list[HeadPrior]]:
         """The model, and its guess at each fish with that fish left out."""
+        from sklearn.linear_model import RidgeCV  # Only training needs it, and it is slow to load.
+
         mean, scale = outlines.mean(axis=0), np.maximum(outlines.std(axis=0), 1e-3)
         design = np.column_stack([np.ones(len(outlines)), (outlines - mean) / scale])
         targets = np.log(head_mm / length_mm)
-        penalised = np.diag(np.arange(design.shape[1]) > 0)
-
-        def solve(penalty: float) -> tuple[Floats, Floats, Floats]:
-            inverse = np.linalg.inv(design.T @ design + penalty * penalised)
-            leverage = ((design @ inverse) * design).sum(axis=1)
-            errors = (targets - design @ inverse @ design.T.dot(targets)) / (1 - leverage)
-            return inverse, errors, leverage / (1 - leverage)
-
-        inverse, errors, leverage = min(map(solve, _PENALTIES), key=lambda fit: fit[1] @ fit[1])
+        ridge = RidgeCV(_PENALTIES).fit(design[:, 1:], targets)
+        weights = np.append(ridge.intercept_, ridge.coef_)
+        penalty = ridge.alpha_ * np.diag(np.arange(len(weights)) > 0)
+        inverse = np.linalg.inv(design.T @ design + penalty)
+        leverage = np.vecdot(design @ inverse, design)
+        errors = (targets - design @ weights) / (1 - leverage)
         # One imaginary fish of the usual spread keeps a handful from seeming to agree too well.
         spread = float(np.sqrt((errors @ errors + _USUAL_SPREAD**2 / 4) / len(errors)))
-        weights = inverse @ design.T.dot(targets)
-        model = cls(mean, scale, inverse, weights, spread, 2 * float(np.quantile(leverage, 0.98)))
-        return model, [Guess(float(head), spread) for head in head_mm * np.exp(-errors)]
+        max_leverage = 2 * float(np.quantile(leverage / (1 - leverage), 0.98))
+        model = cls(mean, scale, inverse, weights, spread, max_leverage)
+        return model, [HeadPrior(float(head), spread) for head in head_mm * np.exp(-errors)]
 
-    def guess(self, outline: Floats, length_mm: float) -> Guess | None:
+    def prior(self, outline: Floats, length_mm: float) -> HeadPrior | None:
         """None for a body unlike those it was trained on."""
         row = np.append(1.0, (outline - self.mean) / self.scale)
         if row @ self.inverse @ row > self.max_leverage:
             return None
-        return Guess(length_mm * float(np.exp(row @ self.weights)), self.spread)
+        return HeadPrior(length_mm * float(np.exp(row @ self.weights)), self.spread)

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.body import FLANK_SHARES, Body
-from catchline.stations.fish.groove import Arcs, Edge
-from catchline.stations.fish.heights import Grid
-from catchline.stations.fish.shape import Guess, any_fish, outline_of
+from catchline.stations.fish.measure.fish import FLANK_SHARES, MeasuredFish
+from catchline.stations.fish.measure.groove import Arcs, Edge
+from catchline.stations.fish.measure.scan.height_map import Grid
+from catchline.stations.fish.methods.shape import HeadPrior, general_prior, outline_of
 
 # Zones, as multiples of the head's length.
 _PREOPERCLE, _COVER, _PECTORAL, _TRUNK = (0.64, 0.78), (0.78, 0.9), (1.12, 1.36), (1.36, np.inf)
@@ -32,35 +32,35 @@ _CLAIM = 0.1
 _LATEST_EYE = 0.38
 _MAX_EDGES = 3
 # The odds that a body of a familiar shape belongs to another species, with another head.
-_STRANGERS = 0.1
+_OTHER_SPECIES_ODDS = 0.1
 
 
-class Sighting(NamedTuple):
+class EdgeCandidates(NamedTuple):
     """All that the default method needs of one fish."""
 
     outline: Floats
     length_mm: float
     # What the body alone suggests, knowing nothing of the species.
-    guess: Guess
+    prior: HeadPrior
     spacing_mm: float
     # How well each position explains the arcs that were seen.
     along_mm: Floats
     likelihood: Floats
     edges: tuple[Edge, ...]
     # Those of the edges that may be the preopercle's.
-    suspects: tuple[Edge, ...]
+    possible_preopercles: tuple[Edge, ...]
 
-    def chances(self, guess: Guess) -> Floats:
-        prior = guess.density(self.along_mm) + _STRANGERS * self.guess.density(self.along_mm)
-        weights = self.likelihood * prior
+    def chances(self, prior: HeadPrior) -> Floats:
+        others = _OTHER_SPECIES_ODDS * self.prior.density(self.along_mm)
+        weights = self.likelihood * (prior.density(self.along_mm) + others)
         return weights / float(weights.sum())
 
     def claim(self, edge: Edge) -> NDArray[np.bool_]:
         return np.abs(self.along_mm - edge.apex_mm) < _CLAIM * edge.apex_mm
 
 
-def sight(body: Body) -> Sighting:
-    arcs = Arcs(body.flank)
+def find_candidates(fish: MeasuredFish) -> EdgeCandidates:
+    arcs = Arcs(fish.flank)
     clarity = arcs.clarity
     clearest = np.maximum.reduceat(np.concatenate([clarity, [0]]), _BOUNDS)[::2]
     preopercle, cover, pectoral, trunk = np.maximum(clearest * _IN_VIEW, 0).reshape(-1, 4).T
@@ -72,35 +72,35 @@ def sight(body: Body) -> Sighting:
         - 14 * np.minimum(np.maximum(trunk - _FAINT, 0), 0.3)
     )
 
-    guess, along_mm = any_fish(body), body.flank.along_mm
-    unclaimed = likelihood * guess.density(along_mm) * (clarity > _FAINT)
+    prior, along_mm = general_prior(fish), fish.flank.along_mm
+    unclaimed = likelihood * prior.density(along_mm) * (clarity > _FAINT)
     least = 0.02 * unclaimed.max()
     edges: list[Edge] = []
     while len(edges) < _MAX_EDGES and unclaimed.max() > least:
         column = int(unclaimed.argmax())
         edges.append(arcs.trace(column))
         unclaimed[np.abs(along_mm / along_mm[column] - 1) < 1.2 * _CLAIM] = 0
-    return Sighting(
-        outline_of(body),
-        body.length_mm,
-        guess,
-        body.scene.spacing_mm,
+    return EdgeCandidates(
+        outline_of(fish),
+        fish.length_mm,
+        prior,
+        fish.scan.spacing_mm,
         along_mm,
         likelihood,
         tuple(edges),
-        tuple(e for e in edges if _may_be_preopercle(arcs.hollowness, along_mm / e.apex_mm)),
+        tuple(e for e in edges if _may_be_preopercle(arcs.concavity, along_mm / e.apex_mm)),
     )
 
 
-def _may_be_preopercle(hollowness: Grid, heads: Floats) -> bool:
+def _may_be_preopercle(concavity: Grid, heads: Floats) -> bool:
     """If the true edge is unseen, its smooth cover follows this one, and the eye lies far back.
 
     `heads` is each column's position, as a multiple of this edge's.
     """
     # The filters ring in the last few columns.
     near_start, near_end, far_start, far_end = heads[:-4].searchsorted((1.1, 1.3, 1.34, 1.75))
-    near, far = hollowness[:, near_start:near_end], hollowness[:, far_start:far_end]
+    near, far = concavity[:, near_start:near_end], concavity[:, far_start:far_end]
     if np.vdot(near, near) * far.size >= np.vdot(far, far) * near.size:
         return False
-    bulge = -cv2.blur(hollowness, (5, 7)).min(axis=0) * ((heads > 0.2) & (heads < 0.6))
+    bulge = -cv2.blur(concavity, (5, 7)).min(axis=0) * ((heads > 0.2) & (heads < 0.6))
     return bool(heads[bulge.argmax()] > _LATEST_EYE)

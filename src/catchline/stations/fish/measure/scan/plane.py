@@ -6,12 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.stations.fish.heights import Grid, Points, as_grid
+from catchline.stations.fish.measure.scan.height_map import Grid, Points, as_grid
 
 # Fixed draws, so that a scan always gives the same answer.
 _TRIPLES = np.random.default_rng(0).random((3, 600))
-# With x and y repeated after z, the terms of a cross product are slices.
-_XYZXY = np.array([0, 1, 2, 0, 1])
 
 
 class Plane(NamedTuple):
@@ -26,7 +24,7 @@ def find_support(points: Points, tolerance_mm: float, trials: int) -> Plane | No
 
     There is none if the best plane only grazes the fish's own flank, or cuts through its middle.
     """
-    on_plane = _consensus(points, tolerance_mm, trials)
+    on_plane = _ransac(points, tolerance_mm, trials)
     for narrowing in (0.6, 1.0):
         members = points.compress(on_plane, axis=1)
         if members.shape[1] < 10:
@@ -65,21 +63,19 @@ def find_support(points: Points, tolerance_mm: float, trials: int) -> Plane | No
     return plane if is_wide and np.mean(gaps > 12 * tolerance_mm) > 0.35 else None
 
 
-def _consensus(points: Points, tolerance_mm: float, trials: int) -> NDArray[np.bool_]:
+def _ransac(points: Points, tolerance_mm: float, trials: int) -> NDArray[np.bool_]:
     """RANSAC: the points near the best of the planes through three of them."""
     count = points.shape[1]
-    corners = points[_XYZXY].take((_TRIPLES[:, :trials] * count).astype(np.intp), axis=1)
-    one, other = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    normals = one[1:4] * other[2:] - one[2:] * other[1:4]
-    sizes = np.sqrt(np.vecdot(normals.T, normals.T))
-    normals /= sizes + 1e-12
-    offsets = normals.T @ points
-    offsets -= np.vecdot(normals.T, corners[:3, 0].T)[:, None]
+    first, second, third = points.T[(_TRIPLES[:, :trials] * count).astype(np.intp)]
+    normals = np.cross(second - first, third - first)
+    sizes = np.linalg.norm(normals, axis=1)
+    normals /= sizes[:, None] + 1e-12
+    offsets = normals @ points - np.vecdot(normals, first)[:, None]
     near = np.abs(offsets) < tolerance_mm
-    votes = near.sum(axis=1, dtype=np.int16) * (sizes > 1e-9)
+    votes = near.sum(axis=1) * (sizes > 1e-9)
     if votes.max() < count / 2:
         # A plane through the fish's outline gathers many points too, but has some on both sides.
         sides = (offsets > 2 * tolerance_mm, offsets < -2 * tolerance_mm)
-        fewer = np.minimum(*(side.sum(axis=1, dtype=np.int16) for side in sides))
+        fewer = np.minimum(*(side.sum(axis=1) for side in sides))
         votes = np.where(votes, votes - fewer, -count)
     return np.asarray(near[votes.argmax()])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,7 +20,7 @@ MISSING = -1000.0
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-class Raster(NamedTuple):
+class HeightMap(NamedTuple):
     """Heights in mm, where cell [i, j] lies at x, y = origin_mm + (i, j) * cell_mm."""
 
     height_mm: Grid
@@ -44,7 +44,7 @@ class Raster(NamedTuple):
         rows, columns = ((points[:2] - origin_mm) / cell_mm + 0.5).astype(np.int32)
         return np.asarray(rows * self.height_mm.shape[1] + columns, np.intp)
 
-    def turned(self, corner_mm: Floats, axes_mm: Floats, shape: tuple[int, int]) -> Grid:
+    def resampled(self, corner_mm: Floats, axes_mm: Floats, shape: tuple[int, int]) -> Grid:
         """A grid whose cell [i, j] lies at corner_mm + (i, j) @ axes_mm."""
         (xi, yi), (xj, yj) = (axes_mm / self.cell_mm).tolist()
         x, y = ((corner_mm - self.origin_mm) / self.cell_mm).tolist()
@@ -53,21 +53,21 @@ class Raster(NamedTuple):
         return as_grid(cv2.warpAffine(self.height_mm, to_cells, shape[::-1], flags=flags))
 
 
-class Scene(NamedTuple):
+class LevelledScan(NamedTuple):
     """x and y lie in the belt's plane, and for profiles they are the scan's own."""
 
     # Cells of about 1.6 mm, with spikes still in, and MISSING where nothing was seen.
-    coarse: Raster
+    coarse: HeightMap
     # The same between two corners, with cells no larger than the size given, if the sensor has.
-    fine: Callable[[Floats, Floats, float], Raster]
+    fine: Callable[[Floats, Floats, float], HeightMap]
     # The coarse cells at the edge of what was scanned. Without a belt, there is no telling.
-    rim: Mask | None
+    border: Mask | None
     # The sensor's spacing between points, the wider way.
     spacing_mm: float
     # To the scan's own coordinates, from (x, y, 1) for profiles or (x, y, height, 1) for clouds.
     to_scan: Floats
     # Applied before that, for a fish that was straightened to lay it out.
-    unlay: Callable[[Floats], Floats] | None = None
+    unstraighten: Callable[[Floats], Floats] | None = None
 
     @property
     def is_profiles(self) -> bool:
@@ -94,14 +94,3 @@ def bridged(height_mm: Grid, width: int) -> Grid:
 def despiked(height_mm: Grid) -> Grid:
     """Without lone dropouts and spikes."""
     return as_grid(cv2.medianBlur(bridged(height_mm, 3), 3))
-
-
-def quantile(values: NDArray[Any], share: float) -> float:
-    """The nearest value, at a tenth of `np.quantile`'s overhead."""
-    rank, flat = int(share * values.size), values.flatten()
-    flat.partition(rank)
-    return float(flat[rank])
-
-
-def median(values: NDArray[Any]) -> float:
-    return quantile(values, 0.5)

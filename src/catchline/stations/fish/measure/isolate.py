@@ -4,37 +4,37 @@ import cv2
 import numpy as np
 
 from catchline.core.errors import InputError
-from catchline.stations.fish.heights import (
+from catchline.stations.fish import text
+from catchline.stations.fish.measure.scan.height_map import (
     MISSING,
     NEIGHBOURS,
     Grid,
+    HeightMap,
+    LevelledScan,
     Mask,
-    Raster,
-    Scene,
     as_grid,
     bridged,
     despiked,
-    median,
 )
-from catchline.stations.fish.sections import NO_FISH, TRUNK_LEVEL, slice_up
+from catchline.stations.fish.measure.sections import TRUNK_LEVEL, cross_sections
 
 _MIN_THICKNESS_MM = 4.0
 # Fins stand above this share of the fish's thickness.
 _FIN_LEVEL = 0.025
 
 
-def isolate(scene: Scene) -> Raster:
+def isolate(scan: LevelledScan) -> HeightMap:
     """The largest thing on the belt, with its holes filled and 0 all around it."""
-    height = despiked(scene.coarse.height_mm)
+    height = despiked(scan.coarse.height_mm)
     top_mm = float(cv2.erode(height, NEIGHBOURS, iterations=2).max())
     if top_mm < _MIN_THICKNESS_MM:
-        raise InputError(NO_FISH)
+        raise InputError(text.NO_FISH())
     belt = np.abs(height[::3, ::3])
     belt = belt[belt < 0.1 * top_mm]
-    noise_mm = 1.5 * median(belt) if scene.rim is not None and len(belt) else 0.0
+    noise_mm = 1.5 * np.median(belt) if scan.border is not None and len(belt) else 0.0
     fin_mm = min(max(_FIN_LEVEL * top_mm, 3 * noise_mm), 0.15 * top_mm)
     if height[1:-1, 1:-1].min() == MISSING:
-        height = _filled(height, scene, top_mm, fin_mm)
+        height = _filled(height, scan, top_mm, fin_mm)
 
     count, labels = cv2.connectedComponents(_above(height, TRUNK_LEVEL * top_mm))
     fish = labels > 0
@@ -42,18 +42,18 @@ def isolate(scene: Scene) -> Raster:
         volumes = np.bincount(labels[fish], height[fish])
         # The ends of the fish before and after may be larger than this one.
         whole = np.ones(count)
-        if scene.rim is not None:
-            whole[labels[scene.rim.view(bool)]] = 0.3
+        if scan.border is not None:
+            whole[labels[scan.border.view(bool)]] = 0.3
         main = int((volumes * whole).argmax())
         for other in np.flatnonzero(volumes > 0.1 * volumes[main]):
-            if other != main and _is_whole_fish(height * (labels == other), scene):
-                raise InputError("Two fish lie in the scan. Feed them one at a time, with a gap.")
+            if other != main and _is_whole_fish(height * (labels == other), scan):
+                raise InputError(text.TWO_APART())
         height[fish & (labels != main)] = 0
         fish = labels == main
     raised = _above(height, fin_mm)
     row, column = divmod(int(fish.argmax()), fish.shape[1])
     cv2.floodFill(raised, None, (column, row), (2,), flags=8)
-    return scene.coarse._replace(height_mm=height * (raised == 2))
+    return scan.coarse._replace(height_mm=height * (raised == 2))
 
 
 def _above(height: Grid, level_mm: float) -> Mask:
@@ -62,11 +62,11 @@ def _above(height: Grid, level_mm: float) -> Mask:
     )
 
 
-def _filled(height: Grid, scene: Scene, top_mm: float, fin_mm: float) -> Grid:
+def _filled(height: Grid, scan: LevelledScan, top_mm: float, fin_mm: float) -> Grid:
     """Glare can blank a patch as wide as the fish is thick."""
-    width = min(2 * int(0.7 * top_mm / scene.coarse.cell_mm.min()) + 3, 101)
+    width = min(2 * int(0.7 * top_mm / scan.coarse.cell_mm.min()) + 3, 101)
     unseen, wide = height == MISSING, bridged(height, width)
-    if scene.rim is None:
+    if scan.border is None:
         # Nothing but the outline tells a hole from the gap between two fins.
         solid = (bridged(height, width // 8 * 2 + 3) > MISSING).view(np.uint8)
         outlines, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
@@ -82,13 +82,13 @@ def _filled(height: Grid, scene: Scene, top_mm: float, fin_mm: float) -> Grid:
     return np.where(unseen & (wide < 0.3 * top_mm), np.float32(0), wide)
 
 
-def _is_whole_fish(height: Grid, scene: Scene) -> bool:
+def _is_whole_fish(height: Grid, scan: LevelledScan) -> bool:
     """Rails, and the ends of the fish before and after, run out of the scan or end abruptly."""
-    if scene.rim is not None and height[scene.rim > 0].any():
+    if scan.border is not None and height[scan.border > 0].any():
         return False
     try:
-        sections, _, _ = slice_up(scene.coarse._replace(height_mm=height))
+        sections, _, _ = cross_sections(scan.coarse._replace(height_mm=height))
     except InputError:
         return False
     # Half a fish is a wedge, whose broad end may be ragged enough to pass for a blunt snout.
-    return sections.end_sizes(scene)[1] < (0.17 if sections.taper > 2 else 0.3)
+    return sections.end_sizes(scan)[1] < (0.17 if sections.taper > 2 else 0.3)

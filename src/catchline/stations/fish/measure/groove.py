@@ -8,11 +8,17 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.polynomial.polynomial import polyfit
 
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.body import COLUMNS_PER_LENGTH, FLANK_SHARES, ROWS_ACROSS, Flank
-from catchline.stations.fish.heights import NEIGHBOURS, Grid, as_grid, median
-from catchline.stations.fish.sections import parabola
+from catchline.stations.fish.measure.fish import (
+    COLUMNS_PER_LENGTH,
+    FLANK_SHARES,
+    ROWS_ACROSS,
+    Flank,
+)
+from catchline.stations.fish.measure.scan.height_map import NEIGHBOURS, Grid, as_grid
 
 # An arc bulges towards the tail. Rows run from -1 to 1, and an arc lies `sweep` times the length
 # further forward at 1 from its apex.
@@ -74,14 +80,12 @@ class Arcs:
 
     def __init__(self, flank: Flank) -> None:
         self._flank = flank
-        self.hollowness = hollow = _hollowness(flank)
+        self.concavity = hollow = _concavity(flank)
         self._depth = as_grid(
             cv2.copyMakeBorder(hollow, 0, 0, _MARGIN, _BEHIND, cv2.BORDER_CONSTANT)
         )
         self._hollow = self._depth / np.sqrt(_FULL_DEPTH**2 + self._depth * self._depth)
-        # Row i of this view starts at the map's i-th cell, as in a `sliding_window_view`.
-        shape = (self._hollow.size - hollow.shape[1] + 1, hollow.shape[1])
-        windows = np.ndarray(shape, np.float32, self._hollow, strides=(hollow.itemsize,) * 2)
+        windows = sliding_window_view(self._hollow.ravel(), hollow.shape[1])
         self._scores = _ROW_WEIGHTS @ windows[_ARC_CELLS]
         self.clarity: Floats = self._scores.max(axis=0).astype(float)
 
@@ -96,7 +100,7 @@ class Arcs:
         floors_mm = along_mm[0] + (columns + near @ _NEAR / strength) * (along_mm[1] - along_mm[0])
         across_mm = self._flank.across_mm[_ROWS, np.maximum(columns, 0)]
         weights = strength * _ROW_WEIGHTS
-        level, slope, curve = parabola(across_mm, floors_mm, weights).tolist()
+        level, slope, curve = polyfit(across_mm, floors_mm, 2, w=np.sqrt(weights)).tolist()
         bend = max(-curve, 1e-4)
         apex_across_mm = min(max(slope / (2 * bend), across_mm[4]), across_mm[-5])
         apex_mm = level + apex_across_mm * (slope + curve * apex_across_mm)
@@ -111,13 +115,13 @@ class Arcs:
         )
 
 
-def _hollowness(flank: Flank) -> Grid:
+def _concavity(flank: Flank) -> Grid:
     """Curvature along the fish, less the body's own, in units of its usual size."""
     sharp = _ROW_BLUR @ flank.height_mm @ _CURVATURE
     # A hole's rim bends the line that fills it.
     sharp *= cv2.erode(flank.known.view(np.uint8), NEIGHBOURS[:1])
     sizes = np.abs(sharp[flank.known])
-    roughness = 1.48 * median(sizes) if len(sizes) else 0.0
+    roughness = 1.48 * np.median(sizes) if len(sizes) else 0.0
     return as_grid(
         sharp / max(roughness, _SMOOTHEST * float(flank.along_mm[1] - flank.along_mm[0]))
     )

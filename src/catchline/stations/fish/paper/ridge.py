@@ -7,8 +7,8 @@ from pydantic import Field
 
 from catchline.core.method import Options
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.body import Body
-from catchline.stations.fish.heights import MISSING, despiked
+from catchline.stations.fish.measure.fish import MeasuredFish
+from catchline.stations.fish.measure.scan.height_map import MISSING, despiked
 
 # Sections are resampled to the paper's sensor, since a filter's reach depends on the pitch.
 _PITCH_MM = 0.16
@@ -61,22 +61,22 @@ def ridge_line(sections: Floats, options: RidgeOptions) -> Floats:
     return np.asarray((median_filter(filtered, options.median_rank) * within).max(axis=1))
 
 
-def ridge_inputs(sides: list[Body], options: RidgeOptions) -> Floats:
+def ridge_inputs(sides: list[MeasuredFish], options: RidgeOptions) -> Floats:
     """The ridge line from snout to tail, and then the length."""
-    body = sides[0]
-    shape = body.sections
+    fish = sides[0]
+    shape = fish.sections
     along_mm = (np.arange(options.ridge_points) + 0.5) / options.ridge_points * shape.along_mm[-1]
     reach_mm = 0.6 * shape.depth_mm
     across_mm = np.interp(along_mm, shape.along_mm, shape.centre_mm)[:, None]
     across_mm = across_mm + np.arange(-reach_mm, reach_mm, _PITCH_MM)
     x_mm, y_mm = (
-        body.snout_mm[i] + along_mm[:, None] * body.axes[0, i] + across_mm * body.axes[1, i]
+        fish.snout_mm[i] + along_mm[:, None] * fish.axes[0, i] + across_mm * fish.axes[1, i]
         for i in (0, 1)
     )
     corners_mm = np.array([[x_mm.min(), y_mm.min()], [x_mm.max(), y_mm.max()]])
-    fine = body.scene.fine(corners_mm[0], corners_mm[1], _PITCH_MM)
+    fine = fish.scan.fine(corners_mm[0], corners_mm[1], _PITCH_MM)
     height_mm = despiked(fine.height_mm)
     height_mm[height_mm == MISSING] = np.nan
     sections = fine._replace(height_mm=height_mm).at(x_mm, y_mm)
-    sections = np.where(np.isnan(sections), body.heights.at(x_mm, y_mm), sections)
-    return np.append(ridge_line(sections.astype(float), options), body.length_mm)
+    sections = np.where(np.isnan(sections), fish.heights.at(x_mm, y_mm), sections)
+    return np.append(ridge_line(sections.astype(float), options), fish.length_mm)

@@ -6,58 +6,53 @@ import cv2
 import numpy as np
 
 from catchline.core.errors import InputError
+from catchline.core.reasons import Reason
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.heights import NEIGHBOURS, Raster, Scene
-from catchline.stations.fish.sections import TRUNK_LEVEL, Sections
+from catchline.stations.fish import text
+from catchline.stations.fish.measure.scan.height_map import NEIGHBOURS, HeightMap, LevelledScan
+from catchline.stations.fish.measure.sections import TRUNK_LEVEL, Sections
 
 MIN_LENGTH_MM = 55.0
 MAX_LENGTH_MM = 2500.0
 _MAX_MISSING_SHARE = 0.2
-_TWO_FISH = "Two fish are {}. Feed them one at a time, with a gap."
-_CUT_OFF = (
-    "The fish is cut off by the scan's edge. Centre it under the laser, and record from before "
-    "its first end until after its last."
-)
 _MID_BODY = np.linspace(0.25, 0.55, 7)
 # Two deep, thin fish on top of each other are at least this share of their length thick.
 _PLUMP = 0.2
 _GAP = np.full(5, 1 / 5)
 
 
-def check_shape(scene: Scene, heights: Raster, sections: Sections, unit_advice: str | None) -> None:
+def check_shape(
+    scan: LevelledScan, heights: HeightMap, sections: Sections, unit_advice: tuple[Reason, ...]
+) -> None:
     """Raises InputError unless this is one whole fish."""
     top_mm, length_mm = sections.top_mm, sections.length_mm
     if top_mm > length_mm:
-        raise InputError(
-            f"No fish: the object is {top_mm:.0f} mm high and {length_mm:.0f} mm long. Check the "
-            "unit of the heights, and clear the belt."
-        )
-    if _runs_out(scene, heights, sections):
-        raise InputError(_CUT_OFF)
+        raise InputError(text.TOO_TALL(top_mm=top_mm, length_mm=length_mm))
+    if _is_cut_off(scan, heights, sections):
+        raise InputError(text.CUT_OFF())
     if not MIN_LENGTH_MM <= length_mm <= MAX_LENGTH_MM:
         raise InputError(
-            f"No fish: the object is {length_mm:.0f} mm long, and a fish should be from "
-            f"{MIN_LENGTH_MM:.0f} to {MAX_LENGTH_MM:.0f}. "
-            + (unit_advice or "Check the scale, and clear the belt.")
+            text.WRONG_LENGTH(length_mm=length_mm, least_mm=MIN_LENGTH_MM, most_mm=MAX_LENGTH_MM),
+            *unit_advice,
         )
     if (
-        sections.forked > 0.08
-        or sections.waist > 0.3
-        or _solidity(heights, sections.upper_mm) < 0.8
+        sections.twin_ridge_share > 0.08
+        or sections.constriction > 0.3
+        or _solidity(heights, sections.above_fins_mm) < 0.8
     ):
-        raise InputError(_TWO_FISH.format("touching"))
-    if scene.rim is not None and _has_cliff(heights, sections):
-        raise InputError(_TWO_FISH.format("stacked"))
-    small_end, large_end = sections.end_sizes(scene)
+        raise InputError(text.TWO_TOUCHING())
+    if scan.border is not None and _has_cliff(heights, sections):
+        raise InputError(text.TWO_STACKED())
+    small_end, large_end = sections.end_sizes(scan)
     if small_end > 0.6 or sections.taper < 0.08 or length_mm < 1.3 * sections.depth_mm:
-        raise InputError(
-            "No single fish: neither end looks like a head. Clear the belt, and feed one at a time."
-        )
+        raise InputError(text.NO_HEAD_END())
     if large_end > 0.45:
-        raise InputError(_CUT_OFF)
+        raise InputError(text.CUT_OFF())
 
 
-def doubts(heights: Raster, sections: Sections, missing: Floats, snout_hidden: bool) -> list[str]:
+def doubts(
+    heights: HeightMap, sections: Sections, missing: Floats, snout_hidden: bool
+) -> list[Reason]:
     """`missing` is the share of each column of the head's side that the sensor did not see."""
     found = []
     thickness_mm, width_mm = (
@@ -67,20 +62,17 @@ def doubts(heights: Raster, sections: Sections, missing: Floats, snout_hidden: b
     stoutest = 0.19 if thickness_mm > 0.9 * width_mm else 0.3
     stoutness = sections.top_mm / sections.length_mm
     if thickness_mm > 1.1 * width_mm:
-        found.append("The fish is not lying on its side. Lay it flat.")
+        found.append(text.UPRIGHT())
     elif stoutness > stoutest or (stoutness > _PLUMP and _has_ledge(heights, sections)):
-        found.append("The fish is too thick for its length, and may lie on another. Lay it flat.")
+        found.append(text.TOO_THICK())
     # A narrow gap is enough to hide the edge, and leave its rivals in view.
     worst = np.correlate(missing[len(missing) // 5 :], _GAP).max()
     if missing.sum() > _MAX_MISSING_SHARE * len(missing) or worst > 0.5:
-        found.append(
-            f"Too much data is missing at the head ({worst:.0%} at worst). Clean the sensor's "
-            "window, check its exposure, and scan again."
-        )
+        found.append(text.HEAD_UNSEEN(share=worst))
     elif snout_hidden and _is_blunt(sections):
-        found.append("Data is missing at the snout, which may be longer than it shows. Scan again.")
+        found.append(text.SNOUT_UNSEEN())
     if sections.taper < 0.25:
-        found.append("Head and tail look alike. Check that this is one whole fish.")
+        found.append(text.ENDS_ALIKE())
     return found
 
 
@@ -90,25 +82,25 @@ def _is_blunt(sections: Sections) -> bool:
     return bool(tip_mm > 0.68 * behind_mm)
 
 
-def _runs_out(scene: Scene, heights: Raster, sections: Sections) -> bool:
+def _is_cut_off(scan: LevelledScan, heights: HeightMap, sections: Sections) -> bool:
     height_mm, top_mm = heights.height_mm, sections.top_mm
-    if scene.rim is None:
+    if scan.border is None:
         touching = float(max(height_mm[[0, -1]].max(), height_mm[:, [0, -1]].max()) / top_mm)
     else:
-        touching = cv2.norm(height_mm, cv2.NORM_INF, scene.rim) / top_mm
-    if scene.rim is None or not scene.is_profiles:
+        touching = cv2.norm(height_mm, cv2.NORM_INF, scan.border) / top_mm
+    if scan.border is None or not scan.is_profiles:
         # With a patchy table or none, the fish's own outline can be the edge of the scan.
-        stump = scene.rim is not None and sections.ridge_mm[-4] > TRUNK_LEVEL * top_mm
+        stump = scan.border is not None and sections.ridge_mm[-4] > TRUNK_LEVEL * top_mm
         return touching > (TRUNK_LEVEL if stump or _is_blunt(sections) else 0.85)
     if not 0 < touching <= TRUNK_LEVEL:
         return touching > 0
     # The edge may clip a side fin, but not the tail.
-    cell = np.rint((sections.tail_mm - scene.coarse.origin_mm) / scene.coarse.cell_mm)
+    cell = np.rint((sections.tail_mm - scan.coarse.origin_mm) / scan.coarse.cell_mm)
     row, column = np.maximum(cell - 2, 0).astype(int)
-    return bool(scene.rim[row : row + 5, column : column + 5].any())
+    return bool(scan.border[row : row + 5, column : column + 5].any())
 
 
-def _solidity(heights: Raster, level_mm: float) -> float:
+def _solidity(heights: HeightMap, level_mm: float) -> float:
     """How much of its hull the upper body fills. One fish, even a bent one, fills most."""
     upper = (heights.height_mm > level_mm).view(np.uint8)
     outlines, _ = cv2.findContours(upper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
@@ -118,7 +110,7 @@ def _solidity(heights: Raster, level_mm: float) -> float:
     return (sum(areas) + 1) / (cv2.contourArea(cv2.convexHull(np.concatenate(large))) + 1)
 
 
-def _has_cliff(heights: Raster, sections: Sections) -> bool:
+def _has_cliff(heights: HeightMap, sections: Sections) -> bool:
     """A fish on top of another ends in a long step, well inside the outline."""
     top_mm, cell_mm = sections.top_mm, heights.side_mm
     lowest = cv2.erode(heights.height_mm, NEIGHBOURS)
@@ -134,7 +126,7 @@ def _has_cliff(heights: Raster, sections: Sections) -> bool:
     return bool(np.count_nonzero(inside[steps]) > least_count)
 
 
-def _has_ledge(heights: Raster, sections: Sections) -> bool:
+def _has_ledge(heights: HeightMap, sections: Sections) -> bool:
     """One fish bulges everywhere above its fins. Under another, it shows as a narrow ledge."""
     hollow_mm = cv2.blur(heights.height_mm, (3, 3)) - heights.height_mm
     above_fins = cv2.erode(heights.height_mm, NEIGHBOURS) > 0.12 * sections.top_mm

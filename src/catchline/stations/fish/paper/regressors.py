@@ -19,11 +19,12 @@ from catchline.learn.lstm import LSTM
 from catchline.learn.network import Network
 from catchline.learn.search import SearchSettings
 from catchline.learn.storage import from_state, to_state
-from catchline.stations.fish.body import find_sides
-from catchline.stations.fish.cut import CutOptions, Estimate, plan
-from catchline.stations.fish.margins import Margins
-from catchline.stations.fish.ridge import RidgeOptions, ridge_inputs
-from catchline.stations.fish.training import measured
+from catchline.stations.fish import text
+from catchline.stations.fish.measure.fish import measure_sides
+from catchline.stations.fish.methods.cut import CutOptions, Estimate, plan_cut
+from catchline.stations.fish.methods.margins import Margins
+from catchline.stations.fish.methods.training import measure_labelled
+from catchline.stations.fish.paper.ridge import RidgeOptions, ridge_inputs
 
 _CALIBRATION_FOLDS = 5
 # How far outside the training range, in its own widths, a component may lie.
@@ -115,7 +116,7 @@ def _fit(
     options: PaperOptions,
     seed: int,
 ) -> State:
-    ridges, heads_mm = measured(examples, ridge_inputs, options.ridge())
+    ridges, heads_mm = measure_labelled(examples, ridge_inputs, options.ridge())
     inputs = np.array(ridges)
 
     def pipeline(last: Any) -> Pipeline:
@@ -137,13 +138,13 @@ def _build(state: State, options: PaperOptions) -> Inspector:
     margins = Margins.from_errors(state["errors_mm"], options.risk)
 
     def inspect(piece: Piece) -> Verdict:
-        sides = find_sides(piece)
+        sides = measure_sides(piece)
         components = to_components.transform(ridge_inputs(sides, ridge_options)[None])
         doubts = []
         if np.abs(components).max() > 1 + 2 * _MAX_EXCESS:
-            doubts.append("The fish is unlike those the model was trained on. Train on its kind.")
+            doubts.append(text.UNFAMILIAR())
         estimate = Estimate(float(regressor.predict(components)[0]))
-        return plan(sides[0], estimate, margins, options, doubts)
+        return plan_cut(sides[0], estimate, margins, options, doubts)
 
     return inspect
 

@@ -8,13 +8,22 @@ from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
+from catchline.core.reasons import Reason
 from catchline.learn.arrays import Floats
-from catchline.stations.fish import refusals
-from catchline.stations.fish.cloud import UNIT_ADVICE, survey_cloud
-from catchline.stations.fish.heights import MISSING, Grid, Raster, Scene, as_grid, despiked
-from catchline.stations.fish.isolate import isolate
-from catchline.stations.fish.profiles import survey_profiles
-from catchline.stations.fish.sections import Sections, slice_up
+from catchline.stations.fish import text
+from catchline.stations.fish.measure import checks
+from catchline.stations.fish.measure.isolate import isolate
+from catchline.stations.fish.measure.scan.cloud import level_cloud
+from catchline.stations.fish.measure.scan.height_map import (
+    MISSING,
+    Grid,
+    HeightMap,
+    LevelledScan,
+    as_grid,
+    despiked,
+)
+from catchline.stations.fish.measure.scan.profiles import level_profiles
+from catchline.stations.fish.measure.sections import Sections, cross_sections
 
 # The stretch of the length, from the snout, in which a gill cover is sought.
 _HEAD_ZONE = (0.06, 0.44)
@@ -38,19 +47,19 @@ class Flank(NamedTuple):
     across_mm: Floats
 
 
-class Body(NamedTuple):
+class MeasuredFish(NamedTuple):
     """In the fish's own frame, `along` runs back from the snout, parallel to the head's axis."""
 
-    scene: Scene
+    scan: LevelledScan
     # The fish alone, with holes filled.
-    heights: Raster
+    heights: HeightMap
     snout_mm: Floats
     # The scene's x, y of the two unit vectors, along and across.
     axes: Floats
     sections: Sections
     flank: Flank
     missing_share: float
-    doubts: tuple[str, ...]
+    doubts: tuple[Reason, ...]
 
     @property
     def length_mm(self) -> float:
@@ -59,43 +68,44 @@ class Body(NamedTuple):
     def to_scan(self, along_mm: list[float], across_mm: list[float]) -> Floats:
         """Points on the fish's surface, one a row, in the scan's own coordinates."""
         points = np.array([along_mm, across_mm]).T @ self.axes + self.snout_mm
-        if not self.scene.is_profiles:
+        if not self.scan.is_profiles:
             x_mm, y_mm = points.T
             laid = np.array([x_mm, y_mm, self.heights.at(x_mm[None], y_mm[None])[0]])
-            points = (self.scene.unlay(laid) if self.scene.unlay else laid).T
-        return np.asarray(points @ self.scene.to_scan[:, :-1].T + self.scene.to_scan[:, -1])
+            points = (self.scan.unstraighten(laid) if self.scan.unstraighten else laid).T
+        return np.asarray(points @ self.scan.to_scan[:, :-1].T + self.scan.to_scan[:, -1])
 
 
-def find_sides(piece: Piece) -> list[Body]:
+def measure_sides(piece: Piece) -> list[MeasuredFish]:
     """The side that is up, and the other too where the scan shows both."""
     if "profiles" in piece.arrays:
-        return [_measure(survey_profiles(piece.arrays["profiles"], piece.facts), None)]
+        return [_measure(level_profiles(piece.arrays["profiles"], piece.facts), ())]
     if "points" not in piece.arrays:
-        raise InputError("The piece has no scan. Give it `profiles` or `points`.")
-    scenes = survey_cloud(piece.arrays["points"], piece.arrays.get("faces"), piece.facts)
-    unit_advice = None if "mm_per_unit" in piece.facts else UNIT_ADVICE
-    sides, refusal = [], None
-    for scene in scenes:
+        raise InputError(text.NO_SCAN())
+    scans = level_cloud(piece.arrays["points"], piece.arrays.get("faces"), piece.facts)
+    unit_advice = () if "mm_per_unit" in piece.facts else (text.CLOUD_UNIT(),)
+    sides = []
+    refusal: tuple[Reason, ...] = ()
+    for scan in scans:
         try:
-            sides.append(_measure(scene, unit_advice))
+            sides.append(_measure(scan, unit_advice))
         except InputError as error:  # Holes may spoil one side and not the other.
-            refusal = str(error)
+            refusal = error.reasons
     if not sides:
-        raise InputError(refusal)
+        raise InputError(*refusal)
     return sides
 
 
-def _measure(scene: Scene, unit_advice: str | None) -> Body:
-    heights = isolate(scene)
-    sections, tip_mm, axes = slice_up(heights)
-    refusals.check_shape(scene, heights, sections, unit_advice)
+def _measure(scan: LevelledScan, unit_advice: tuple[Reason, ...]) -> MeasuredFish:
+    heights = isolate(scan)
+    sections, tip_mm, axes = cross_sections(heights)
+    checks.check_shape(scan, heights, sections, unit_advice)
     length_mm = sections.length_mm
 
     front = sections.along_mm.searchsorted(_REACH * length_mm)
     breadth_mm = (sections.width_mm[:front] + 2 * np.abs(sections.centre_mm[:front])).max()
     middle_mm = tip_mm + (_REACH - _AHEAD) / 2 * length_mm * axes[0]
     half_mm = ((_REACH + _AHEAD) / 2 * length_mm, breadth_mm / 2) @ np.abs(axes)
-    fine = scene.fine(middle_mm - half_mm, middle_mm + half_mm, length_mm / 550)
+    fine = scan.fine(middle_mm - half_mm, middle_mm + half_mm, length_mm / 550)
     fine = fine._replace(height_mm=despiked(fine.height_mm))
 
     shift_mm, blind_share = _snout(fine, tip_mm, axes, sections)
@@ -103,14 +113,18 @@ def _measure(scene: Scene, unit_advice: str | None) -> Body:
     sections = sections.from_snout(shift_mm)
     flank = _flank(fine, snout_mm, axes, sections)
     missing = 1 - flank.known[:, : int(0.28 * COLUMNS_PER_LENGTH)].sum(axis=0) / ROWS_ACROSS
-    doubts = refusals.doubts(heights, sections, missing, blind_share > 0.6)
+    doubts = checks.doubts(heights, sections, missing, blind_share > 0.6)
     if unit_advice and length_mm < _UNIT_DOUBT_MM:
-        doubts.append(f"The fish is only {length_mm:.0f} mm long. {unit_advice} If it is, set 1.")
+        doubts += [text.VERY_SMALL(length_mm=length_mm), *unit_advice]
     missing_share = float(missing.sum()) / len(missing)
-    return Body(scene, heights, snout_mm, axes, sections, flank, missing_share, tuple(doubts))
+    return MeasuredFish(
+        scan, heights, snout_mm, axes, sections, flank, missing_share, tuple(doubts)
+    )
 
 
-def _snout(fine: Raster, tip_mm: Floats, axes: Floats, sections: Sections) -> tuple[float, float]:
+def _snout(
+    fine: HeightMap, tip_mm: Floats, axes: Floats, sections: Sections
+) -> tuple[float, float]:
     """How far the snout lies behind the coarse tip, and the share of unseen belt ahead of it."""
     cell_mm = sections.length_mm / 800
     ahead, behind, half = 64, 24, 12
@@ -119,14 +133,14 @@ def _snout(fine: Raster, tip_mm: Floats, axes: Floats, sections: Sections) -> tu
     corner_mm = tip_mm + sections.centre_mm[nearby] * axes[1] - (ahead, half) @ steps_mm
     shape = (ahead + behind, 2 * half + 1)
     solid = fine._replace(height_mm=np.maximum(fine.height_mm, 0))
-    ridge_mm = solid.turned(corner_mm, steps_mm, shape).max(axis=1)
+    ridge_mm = solid.resampled(corner_mm, steps_mm, shape).max(axis=1)
     low = (ridge_mm < 0.4 * ridge_mm[ahead : ahead + behind // 2].max()).nonzero()[0]
     shift_mm = (low[-1] + 0.5 - ahead) * cell_mm if len(low) else 0.0
-    blind = fine.turned(corner_mm, steps_mm, (ahead, shape[1])) < MISSING / 2
+    blind = fine.resampled(corner_mm, steps_mm, (ahead, shape[1])) < MISSING / 2
     return float(shift_mm), np.count_nonzero(blind) / blind.size
 
 
-def _flank(fine: Raster, snout_mm: Floats, axes: Floats, sections: Sections) -> Flank:
+def _flank(fine: HeightMap, snout_mm: Floats, axes: Floats, sections: Sections) -> Flank:
     cell_mm = sections.length_mm / COLUMNS_PER_LENGTH
     along_mm = FLANK_SHARES * sections.length_mm
     centre_mm, half_depth_mm = sections.head_outline(along_mm)

@@ -4,8 +4,8 @@ import pytest
 from catchline.core.model import Model
 from catchline.core.verdict import Status, Verdict
 from catchline.stations.fish import FISH
-from catchline.stations.fish.cut import yield_scores
-from catchline.stations.fish.margins import Margins
+from catchline.stations.fish.methods.cut import yield_scores
+from catchline.stations.fish.methods.margins import Margins
 from tests.stations.fish.scenes import TROUT, heights, inspect, piece_of, scanned
 
 

@@ -1,0 +1,1 @@
+"""The default method, the baselines, and the cut that every method plans."""
