@@ -49,7 +49,7 @@ def long_record(
                 given,
             )
     record.db.execute(
-        "INSERT INTO shadows SELECT model_id, id, status, reason, results FROM pieces "
+        "INSERT INTO shadows SELECT model_id, id, status, reason, results, reasons FROM pieces "
         "WHERE model_id IS NOT NULL"
     )
     return hours * PIECES_AN_HOUR, drawable

@@ -107,7 +107,7 @@ class Archive:
         # One transaction, so that a piece cannot be labelled between the choice and its eviction.
         with self._record.transaction() as db:
             for piece_id, size in db.execute(
-                "SELECT id, raw_bytes FROM pieces INDEXED BY pieces_evictable "
+                "SELECT id, raw_bytes FROM pieces "
                 "WHERE raw_bytes > 0 AND labels IS NULL AND id < ? ORDER BY id LIMIT ?",
                 (before_id, _EVICTION_BATCH),
             ).fetchall():

@@ -1,10 +1,12 @@
 """Marks that lie on a piece's own photos, kept with them so that drawing needs no model."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from catchline.core.marks import Mark, Panel
 from catchline.core.piece import Piece
@@ -18,18 +20,34 @@ def overlays_of(panels: Sequence[Panel], piece: Piece) -> tuple[Panel, ...]:
 
 
 def pack(overlays: Sequence[Panel]) -> bytes:
-    document = {"overlays": [asdict(overlay) for overlay in overlays]}
-    return json.dumps(document, default=lambda xs: np.asarray(xs, float).round(2).tolist()).encode()
+    stored = [
+        {
+            "name": overlay.name,
+            "x_label": overlay.x_label,
+            "y_label": overlay.y_label,
+            "extent": overlay.extent and [float(edge) for edge in overlay.extent],
+            "marks": [
+                {"kind": m.kind, "label": m.label, "x": _rounded(m.x), "y": _rounded(m.y)}
+                for m in overlay.marks
+            ],
+        }
+        for overlay in overlays
+    ]
+    return json.dumps({"overlays": stored}).encode()
 
 
-def unpack(packed: bytes, piece: Piece) -> tuple[Panel, ...]:
+def unpack(packed: bytes, arrays: Mapping[str, NDArray[Any]]) -> tuple[Panel, ...]:
     """The panels, with their images again."""
     return tuple(
         Panel(
             *(each["name"], each["x_label"], each["y_label"]),
-            tuple(Mark(**mark) for mark in each["marks"]),
-            piece.arrays[each["name"]],
+            tuple(Mark(m["kind"], m["label"], m["x"], m["y"]) for m in each["marks"]),
+            arrays[each["name"]],
             each["extent"],
         )
         for each in json.loads(packed)["overlays"]
     )
+
+
+def _rounded(coordinates: ArrayLike) -> Any:
+    return np.asarray(coordinates, float).round(2).tolist()

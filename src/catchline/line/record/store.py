@@ -2,58 +2,73 @@
 
 import hashlib
 import json
-import os
 import sqlite3
 import time
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, Self, cast
-
-import numpy as np
 
 from catchline.core import model_file
 from catchline.core.errors import InputError
 from catchline.core.marks import Panel
 from catchline.core.model import Model
 from catchline.core.piece import Piece
-from catchline.core.reasons import as_reason, as_reasons
+from catchline.core.reasons import Reason, ReasonCode, as_reasons
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.line.engine.entry import Entry, Outcome
-from catchline.line.record import overlays
-from catchline.line.record.database import connect
+from catchline.line.record.database import connect, record_file
+from catchline.line.record.raw import files
 
-_SYNCED_BYTES = 256 << 10
-_ZIP_COMMENT_BYTES = 65535
+RAW_DATA_GONE = ReasonCode(
+    "raw_data_gone",
+    580,
+    "The raw data of piece {piece_id} is no longer kept.",
+    "产品 {piece_id} 的原始数据已不再保留。",
+)
 _ADD_TO_TOTALS = """
     INSERT INTO totals VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?, ?) ON CONFLICT DO UPDATE
     SET count = count + 1, sum = sum + excluded.sum, squares = squares + excluded.squares
 """
-_PLAIN_FIELDS = (
-    *("time_s", "lane", "number", "lot_id", "lot", "job", "operator", "outcome", "code"),
-    *("model_id", "latency_ms", "inspect_ms", "simulated", "sampled"),
-)
 
 
 class Record:
-    """One connection, for one thread at a time. Read with plain SQL on `db`."""
+    """One connection, for one thread at a time. Only this package's modules use `db`."""
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path = path / "record.sqlite" if path.is_dir() else path
+        self.path = record_file(path)
         self.db = connect(self.path, create=create)
-        # Named after the file, so that two records can share a folder.
-        self.raw_folder = self.path.with_name(f"{self.path.stem}-raw")
-        self.model_folder = self.path.with_name(f"{self.path.stem}-models")
+        self.raw_folder = files.raw_folder_of(self.path)
+        self.model_folder = model_folder_of(self.path)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.db.close()
+
+    def limit_waiting(self) -> None:
+        """For the loop: a verdict waits only so long for another writer."""
+        self.db.execute("PRAGMA busy_timeout = 1000")
+
+    def checkpoint(self) -> None:
+        """Moves the write-ahead log into the main file, unless another writer is busy.
+
+        In SQLite 3.7.0 to 3.51.2, a commit during another connection's checkpoint can corrupt the
+        file (the WAL-reset bug). So no connection checkpoints by itself, and this holds the write
+        lock meanwhile. That takes a second connection: a checkpoint cannot run in a transaction.
+        """
+        with (
+            suppress(sqlite3.Error),
+            closing(sqlite3.connect(self.path, timeout=0.005, isolation_level=None)) as guard,
+        ):
+            guard.execute("BEGIN IMMEDIATE")
+            self.db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -67,20 +82,39 @@ class Record:
 
     def add(self, entry: Entry, raw_bytes: int = 0) -> int:
         """Returns the piece's id. `raw_bytes` promises a call of `write_raw`."""
-        row = {name: getattr(entry, name) for name in _PLAIN_FIELDS} | {
+        piece, verdict = entry.piece, entry.verdict
+        row = {
+            "time_s": entry.time_s,
+            "lane": entry.lane,
             "station": entry.station.name,
-            "encoder_count": entry.piece.encoder_count,
-            "status": entry.verdict.status,
-            "reason": _storable(entry.verdict.reason),
-            "results": json.dumps(entry.verdict.values),
-            "facts": json.dumps(dict(entry.piece.facts), default=lambda value: value.tolist()),
-            "fault": entry.piece.fault and _storable(entry.piece.fault),
+            "number": entry.number,
+            "lot_id": entry.lot_id,
+            "lot": entry.lot,
+            "job": entry.job,
+            "operator": entry.operator,
+            "encoder_count": piece.encoder_count,
+            "outcome": entry.outcome,
+            "code": entry.code,
+            "status": verdict.status,
+            "reason": _storable(verdict.reason),
+            "reasons": _reasons_json(verdict.reasons),
+            "results": json.dumps(verdict.values),
+            "model_id": entry.model_id,
+            "latency_ms": entry.latency_ms,
+            "inspect_ms": entry.inspect_ms,
+            "simulated": entry.simulated,
+            "sampled": entry.sampled,
+            "facts": json.dumps(dict(piece.facts), default=lambda value: value.tolist()),
+            "fault": piece.fault and _storable(piece.fault),
+            "faults": _reasons_json(piece.faults),
             "raw_bytes": raw_bytes,
         }
         insert = f"INSERT INTO pieces ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         with self.transaction() as db:
             piece_id = db.execute(insert, tuple(row.values())).lastrowid
             db.executemany(_ADD_TO_TOTALS, _totals(entry))
+            if raw_bytes:
+                db.execute("INSERT INTO raw_pending VALUES (?)", (piece_id,))
         return cast(int, piece_id)
 
     def row(self, piece_id: int) -> sqlite3.Row:
@@ -106,50 +140,34 @@ class Record:
         row = self.db.execute(query, (lane,)).fetchone()
         return (row and row["number"]) or 0
 
-    def raw_path(self, piece_id: int) -> Path:
-        return self.raw_folder / str(piece_id // 1000) / f"{piece_id}.npz"
+    def last_id(self) -> int:
+        return int(self.db.execute("SELECT coalesce(max(id), 0) FROM pieces").fetchone()[0])
 
-    def write_raw(self, piece_id: int, piece: Piece, marked: Sequence[Panel] = ()) -> None:
-        """`marked` are from `overlays_of`. They go in the zip's comment, which np.load ignores."""
-        path = self.raw_path(piece_id)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".draft")
-        try:
-            # As np.savez writes it, which cannot take an array named "file".
-            with zipfile.ZipFile(draft, "w") as stored:
-                for name, array in piece.arrays.items():
-                    with stored.open(f"{name}.npy", "w") as member:
-                        np.save(member, array, allow_pickle=False)
-                if marked and len(comment := overlays.pack(marked)) <= _ZIP_COMMENT_BYTES:
-                    stored.comment = comment
-            # Left to the system, half a minute's photos go to the disk at once, and stall a commit.
-            if draft.stat().st_size > _SYNCED_BYTES:
-                with draft.open("r+b") as written:
-                    os.fsync(written.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    def raw_path(self, piece_id: int) -> Path:
+        return files.raw_path_in(self.raw_folder, piece_id)
+
+    def write_raw(
+        self, piece_id: int, piece: Piece, marked: Sequence[Panel] = (), *, compress: bool = True
+    ) -> int:
+        """`marked` are from `overlays_of`. Returns the file's size."""
+        return files.write(self.raw_path(piece_id), piece.arrays, marked, compress=compress)
 
     def piece(self, piece_id: int) -> Piece:
         """The piece as it was inspected. If its raw data is gone, that is the piece's fault."""
         row = self.row(piece_id)
-        arrays, fault = {}, row["fault"]
+        faults = _reasons_from(row["faults"], row["fault"])
         try:
-            with np.load(self.raw_path(piece_id)) as stored:
-                arrays = dict(stored)
-        except (OSError, EOFError, ValueError, zipfile.BadZipFile):
-            fault = fault or f"The raw data of piece {piece_id} is no longer kept."
+            arrays = files.read_arrays(self.raw_path(piece_id))
+        except files.UNREADABLE:
+            arrays, faults = {}, faults or (RAW_DATA_GONE(piece_id=piece_id),)
         facts = json.loads(row["facts"])
-        return Piece(
-            arrays, facts, str(piece_id), row["time_s"], row["encoder_count"], as_reasons(fault)
-        )
+        return Piece(arrays, facts, str(piece_id), row["time_s"], row["encoder_count"], faults)
 
     def panels(self, piece_id: int, piece: Piece) -> tuple[Panel, ...]:
         """The verdict's, if they were kept. Otherwise inspect the piece again."""
         try:
-            with zipfile.ZipFile(self.raw_path(piece_id)) as stored:
-                return overlays.unpack(stored.comment, piece)
-        except (OSError, KeyError, ValueError, zipfile.BadZipFile):
+            return files.read_panels(self.raw_path(piece_id), piece.arrays)
+        except files.UNREADABLE:
             return ()
 
     def label(self, piece_id: int, labels: Mapping[str, Any], who: str) -> None:
@@ -190,7 +208,7 @@ class Record:
                 "INSERT OR IGNORE INTO models VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (
                     *(digest, origin_id, name, model.station.name, model.method_name),
-                    *(model.options.model_dump_json(), json.dumps(asdict(model.card))),
+                    *(model.options.model_dump_json(), json.dumps(model.card.to_json())),
                     *(model.card.simulated, json.dumps(list(trained_on)), time.time()),
                 ),
             )
@@ -207,8 +225,11 @@ class Record:
 
     def add_shadow(self, piece_id: int, model_id: int, verdict: Verdict) -> None:
         self.db.execute(
-            "INSERT OR REPLACE INTO shadows VALUES (?, ?, ?, ?, ?)",
-            (model_id, piece_id, verdict.status, verdict.reason, json.dumps(verdict.values)),
+            "INSERT OR REPLACE INTO shadows VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                *(model_id, piece_id, verdict.status, _storable(verdict.reason)),
+                *(json.dumps(verdict.values), _reasons_json(verdict.reasons)),
+            ),
         )
 
     def audit(self, who: str, lane: str, action: str, **detail: Any) -> None:
@@ -218,18 +239,42 @@ class Record:
         )
 
 
+def model_folder_of(path: Path) -> Path:
+    return path.with_name(f"{path.stem}-models")
+
+
 def verdict_of(row: sqlite3.Row) -> Verdict:
     """From a row of `pieces` or `shadows`. It has no panels."""
-    return Verdict(
-        Status(row["status"]),
-        (as_reason(row["reason"]),) if row["reason"] else (),
-        json.loads(row["results"]),
-    )
+    return Verdict(Status(row["status"]), reasons_of(row), json.loads(row["results"]))
+
+
+def reasons_of(row: sqlite3.Row) -> tuple[Reason, ...]:
+    return _reasons_from(row["reasons"], row["reason"])
 
 
 def group_of(row: sqlite3.Row) -> str:
     """What keeps a piece with its like in any split: its lot's name, or else its day."""
     return str(row["lot"] or date.fromtimestamp(row["time_s"]))
+
+
+def _reasons_json(reasons: Sequence[Reason]) -> str | None:
+    stored = [
+        {"code": each.code, "number": each.number, "text": str(each), "values": each.values}
+        for each in as_reasons(*reasons)
+    ]
+    return json.dumps(stored) if stored else None
+
+
+def _reasons_from(stored: str | None, text: str | None) -> tuple[Reason, ...]:
+    """A row of format 1 has only the text, which gets the code `other`."""
+    if stored is None:
+        return as_reasons(text)
+    reasons = []
+    for each in json.loads(stored):
+        reason = Reason(_storable(each["text"]))
+        reason.code, reason.number, reason.values = each["code"], each["number"], each["values"]
+        reasons.append(reason)
+    return tuple(reasons)
 
 
 def _storable(text: str) -> str:

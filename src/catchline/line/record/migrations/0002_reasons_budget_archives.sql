@@ -1,0 +1,44 @@
+-- JSON lists of reasons, each with its code, number, text and values. NULL where there are none,
+-- and in rows of format 1, which have only the English text.
+ALTER TABLE pieces ADD reasons TEXT;
+ALTER TABLE pieces ADD faults TEXT;
+ALTER TABLE shadows ADD reasons TEXT;
+
+-- Pieces whose raw file is being written (raw_bytes > 0) or deleted (raw_bytes = 0). After a crash,
+-- these are the only files that a start may touch.
+CREATE TABLE raw_pending (piece_id INTEGER PRIMARY KEY);
+
+-- The sum of each lane's raw_bytes, without those that are pending.
+CREATE TABLE raw_usage (lane TEXT PRIMARY KEY, bytes INTEGER NOT NULL) WITHOUT ROWID;
+INSERT INTO raw_usage SELECT lane, sum(raw_bytes) FROM pieces WHERE raw_bytes > 0 GROUP BY lane;
+DROP INDEX pieces_evictable;
+
+-- One row. An archive is a record too, and names the record that it came from.
+CREATE TABLE identity (id TEXT NOT NULL, archive_of TEXT);
+INSERT INTO identity VALUES (lower(hex(randomblob(16))), NULL);
+
+-- What has been moved to which archive. A relative folder starts from the record's own.
+CREATE TABLE archives (id TEXT PRIMARY KEY, folder TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE archived_lots (
+    lot_id INTEGER NOT NULL,
+    archive_id TEXT NOT NULL,
+    first_s REAL NOT NULL,
+    last_s REAL NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (lot_id, archive_id)
+) WITHOUT ROWID;
+
+-- What a lane sorts by, and its codes as JSON, so that a new model can be checked against them.
+ALTER TABLE lanes ADD sort_by TEXT;
+ALTER TABLE lanes ADD codes TEXT;
+
+-- The state of each drift test, so that alarms outlast a restart.
+CREATE TABLE alarms (
+    lane TEXT NOT NULL,
+    name TEXT NOT NULL,
+    sensor INTEGER NOT NULL,
+    tests TEXT NOT NULL,
+    raised INTEGER NOT NULL,
+    accepted_by TEXT,
+    PRIMARY KEY (lane, name)
+) WITHOUT ROWID;

@@ -1,0 +1,1 @@
+"""Pieces' raw data: its files, its disk budget, and the thread that writes it."""
