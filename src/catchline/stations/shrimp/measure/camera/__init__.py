@@ -1,0 +1,1 @@
+"""From a photo to the shrimp's outline, midline and straightened body."""
