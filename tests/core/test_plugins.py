@@ -74,7 +74,8 @@ def test_a_package_adds_a_method_to_another_ones_station(install):
         ({"main_label": "age"}, "not a label"),
         ({"decode": Lazy("tests.nowhere:decode")}, "decode is in the module tests.nowhere"),
         ({"plc_mapping": Lazy(f"{__name__}:NOTHING")}, "PLC mapping failed to load"),
-        ({"plc_mapping": Lazy(f"{__name__}:HALF_CODED")}, "no code for plump = false"),
+        ({"plc_mapping": Lazy(f"{__name__}:HALF_CODED")}, "plump 'false' has no code"),
+        ({"plc_mapping": Lazy(f"{__name__}:ELEVEN")}, "has 11 values"),
         ({"plc_mapping": Lazy(f"{__name__}:FED_WRONGLY")}, "sound, which is not an input"),
     ],
 )

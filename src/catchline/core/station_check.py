@@ -63,12 +63,8 @@ def _mapping(station: Station, mapping: PlcMapping) -> Iterator[str]:
         yield f"Its PLC mapping feeds {', '.join(strangers)}, which is not an input."
     if "stream" in mapping.feeds.values() and not station.streaming:
         yield "Its PLC mapping has a stream, so it needs `streaming`."
-    for label in station.labels:
-        words = {"flag": ("false", "true"), "choice": tuple(label.spellings)}.get(label.kind, ())
-        # A flag in a register reads as 0 or 1 without codes.
-        sent = label.name in mapping.codes or (
-            label.kind == "choice" and label.name in mapping.registers
-        )
-        codes = mapping.codes.get(label.name, {})
-        if sent and (uncoded := [word for word in words if str(word).lower() not in codes]):
-            yield f"Its PLC mapping has no code for {label.name} = {', '.join(uncoded)}."
+    words = {label.name: [*label.spellings] for label in station.labels if label.kind == "choice"}
+    # A flag in a register reads as 0 or 1, unless it has codes.
+    flags = [label.name for label in station.labels if label.kind == "flag"]
+    words |= {name: ["false", "true"] for name in flags if name in mapping.codes}
+    yield from (f"In its PLC mapping: {mistake}" for mistake in mapping.mistakes(words))
