@@ -11,9 +11,9 @@ from catchline.core.method import Example
 from catchline.core.model import Model
 from catchline.core.verdict import Status, Verdict
 from catchline.stations import STATIONS
-from catchline.web.background import Errand, Trainer
-from catchline.web.holding import hold_back
-from catchline.web.learning import Lesson
+from catchline.web.background import BackgroundJob, Trainer
+from catchline.web.training.context import TrainingContext
+from catchline.web.training.holdout import choose_holdout
 from tests.line.recorded import oyster_model
 from tests.toy import TOY
 from tests.web.floor import wait_for
@@ -51,23 +51,23 @@ def test_training_holds_pieces_back_and_compares_on_those(floor, client):
 def test_whole_lots_are_held_back_and_stay_so_for_the_next_model(floor):
     floor.lane("left")
     lots = {name: floor.add("left", 20, labelled=True, lot=name) for name in "ABCD"}
-    model, trained_on, comparison = Lesson(floor.record.path, TOY, ["left"], 0, None).train(
-        "default", {}
-    )
+    model, trained_on, comparison = TrainingContext(
+        floor.record.path, TOY, ["left"], 0, None
+    ).train("default", {})
     held = [name for name, ids in lots.items() if set(ids).isdisjoint(trained_on)]
     assert (held, len(trained_on), model.card.group_count) == (["A"], 60, 3)
     assert (comparison["count"], comparison["new_lots"]) == (20, 1)
 
     first_id = floor.record.store_model(model, "first", trained_on)
     late, newest = (floor.add("left", 3, labelled=True, lot=name) for name in "BE")
-    lesson = Lesson(floor.record.path, TOY, ["left"], 0, first_id)
-    assert lesson.compare(first_id)["count"] == 23
-    _, taught, comparison = lesson.train("default", {})
+    context = TrainingContext(floor.record.path, TOY, ["left"], 0, first_id)
+    assert context.compare(first_id)["count"] == 23
+    _, taught, comparison = context.train("default", {})
     assert (taught, comparison["count"]) == (trained_on + late + newest, 20)
 
 
 @pytest.mark.parametrize(
-    ("answers", "met_lots", "held_lots"),
+    ("answers", "seen_lots", "held_lots"),
     [
         ("yyynnn", "", {"0", "3"}),
         ("ynynynyn", "01", {"2", "3"}),
@@ -77,14 +77,14 @@ def test_whole_lots_are_held_back_and_stay_so_for_the_next_model(floor):
     ],
 )
 def test_sorted_lots_are_held_back_only_if_each_answer_is_trained_and_tested(
-    answers, met_lots, held_lots
+    answers, seen_lots, held_lots
 ):
     examples = [
         Example(f"{lot}{number}", None, {"plump": answer == "y"}, str(lot))
         for lot, answer in enumerate(answers)
         for number in range(20)
     ]
-    held = hold_back(TOY, examples, set(met_lots))
+    held = choose_holdout(TOY, examples, set(seen_lots))
     if held_lots:
         assert held == {example for example in examples if example.group in held_lots}
     for part in (held, set(examples) - held):
@@ -98,7 +98,7 @@ def test_a_comparison_leaves_out_whatever_either_model_may_have_seen(floor):
         floor.record.store_model(oyster_model(offset_g), "", trained_on)
         for offset_g, trained_on in [(0, ids[:5]), (1, ids[3:8])]
     )
-    compare = Lesson(floor.record.path, TOY, ["left"], 0, first).compare
+    compare = TrainingContext(floor.record.path, TOY, ["left"], 0, first).compare
     assert compare(second)["count"] == 4
 
     from_export = oyster_model(2)
@@ -118,9 +118,9 @@ def test_a_failed_training_says_why(floor, client):
 
 
 def test_background_work_has_the_lowest_priority_and_can_be_cancelled():
-    assert Errand(partial(os.nice, 0)).result() == 19
+    assert BackgroundJob(partial(os.nice, 0)).result() == 19
     with pytest.raises(InputError, match="stopped early"):
-        Errand(partial(os._exit, 1)).result()
+        BackgroundJob(partial(os._exit, 1)).result()
     trainer, kept = Trainer(), []
     trainer.start(partial(time.sleep, 600), kept.append)
     with pytest.raises(Exception, match="409"):

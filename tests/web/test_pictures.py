@@ -5,8 +5,8 @@ import pytest
 
 from catchline.core.model import Model
 from catchline.stations import STATIONS
-from catchline.web.drawing import _numbers
-from catchline.web.pictures import LARGE_PX, Gallery
+from catchline.web.pictures.drawing import _numbers
+from catchline.web.pictures.gallery import LARGE_PX, Gallery
 from tests.line.recorded import fill
 
 

@@ -7,7 +7,7 @@ from catchline.core.marks import Mark, Panel
 from catchline.core.reasons import as_reason
 from catchline.core.verdict import Status, Verdict
 from catchline.stations import STATIONS
-from catchline.web.drawing import panel_json
+from catchline.web.pictures.drawing import panel_json
 from tests.line.recorded import oyster_model
 
 SURE, UNSURE = (Verdict(status, (), {"plump": True}) for status in (Status.OK, Status.UNSURE))

@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
                 record, STATIONS, out, selection, unlabelled=unlabelled, progress=terminal.progress
             )
             out /= "sheet.csv"
-            wanted = selection.ids(record, *([] if unlabelled else ["labels IS NOT NULL"]))
+            wanted = selection.ids(record, labelled=not unlabelled)
             if len(wanted) > count:
                 terminal.notice(f"Left out {len(wanted) - count} with a fault or no raw data.")
         else:

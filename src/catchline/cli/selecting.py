@@ -36,10 +36,11 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
 
 def selection_of(arguments: argparse.Namespace, record: Record) -> Selection:
     """A mistyped name is refused, so that it cannot pass for an idle lane or an empty lot."""
+    from catchline.line.record.queries import lots
     from catchline.line.record.selection import Selection
 
-    for kind in ("lane", "lot"):
-        names = [row[0] for row in record.db.execute(f"SELECT name FROM {kind}s ORDER BY rowid")]
+    lanes = [lane["name"] for lane in lots.all_lanes(record)]
+    for kind, names in (("lane", lanes), ("lot", lots.names(record))):
         if (name := getattr(arguments, kind)) is not None and name not in names:
             known = ", ".join(map(repr, names[-10:])) or "none"
             raise InputError(f"The record has no {kind} {name!r}. Its latest: {known}.")

@@ -1,7 +1,6 @@
 """Each address of the page, and the function that answers it."""
 
 import logging
-import sqlite3
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -19,6 +18,7 @@ from starlette.types import ASGIApp
 
 from catchline.core.errors import InputError
 from catchline.core.station import Station
+from catchline.line.record.database import RecordError
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import StatusBoard
 from catchline.web.access import Access
@@ -26,9 +26,9 @@ from catchline.web.background import Trainer
 from catchline.web.config import WebConfig
 from catchline.web.downloads import Downloads
 from catchline.web.guard import Guard
-from catchline.web.pictures import Gallery
+from catchline.web.pictures.gallery import Gallery
 from catchline.web.site import Json, Query, Site
-from catchline.web.views import drift, evidence, exports, live, lots, models, pieces, review, setup
+from catchline.web.views import accuracy, drift, exports, live, lots, models, pieces, review, setup
 
 MAX_REQUEST_BYTES = 64 * 1024
 STATIC = Path(__file__).with_name("static")
@@ -44,7 +44,7 @@ READS: Mapping[str, Answer] = {
     "piece": pieces.detail,
     "picture": pieces.picture,
     "queue": review.queue,
-    "accuracy": evidence.accuracy,
+    "accuracy": accuracy.on_the_line,
     "models": models.overview,
     "form": models.form,
     "history": models.history,
@@ -112,7 +112,7 @@ def make_app(
             *(route(name, answer, "POST") for name, answer in CHANGES.items()),
         ],
         exception_handlers=dict.fromkeys(
-            (HTTPException, ValidationError, InputError, sqlite3.OperationalError), _refusal
+            (HTTPException, ValidationError, InputError, RecordError), _refusal
         ),
         lifespan=lifespan,
         max_body_size=MAX_REQUEST_BYTES,
@@ -123,7 +123,7 @@ def make_app(
 async def _refusal(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-    if isinstance(error, sqlite3.Error):
+    if isinstance(error, RecordError):
         _log.warning("The page cannot use the record: %s", error)
         return JSONResponse({"error": f"Cannot use the record: {error}. Check its disk."}, 503)
     if isinstance(error, ValidationError):

@@ -16,7 +16,7 @@ T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 
-class Errand(Generic[T]):
+class BackgroundJob(Generic[T]):
     """Starts `work()`, which must pickle, as must its result."""
 
     def __init__(self, work: Callable[[], T]) -> None:
@@ -59,34 +59,36 @@ class Trainer:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._errand: Errand[Any] | None = None
+        self._job: BackgroundJob[Any] | None = None
         # The last task: what it is about, its `state`, and its `error` if that is `failed`.
         self.task: dict[str, Any] | None = None
 
     def start(self, work: Callable[[], T], keep: Callable[[T], None], **about: Any) -> None:
         """`keep` runs here: a starved process must never hold the lock on the record."""
         with self._lock:
-            if self._errand:
+            if self._job:
                 raise HTTPException(409, "Another training or comparison is running. Wait for it.")
-            self._errand = Errand(work)
+            self._job = BackgroundJob(work)
             self.task = about | {"state": "running", "started_s": time.time(), "error": None}
-            arguments = (self._errand, self.task, keep)
+            arguments = (self._job, self.task, keep)
             threading.Thread(target=self._await, args=arguments, daemon=True).start()
 
     def cancel(self) -> None:
         with self._lock:
-            if self._errand and self.task:
+            if self._job and self.task:
                 self.task["state"] = "cancelled"
-                self._errand.cancel()
-                self._errand = None
+                self._job.cancel()
+                self._job = None
 
-    def _await(self, errand: Errand[T], task: dict[str, Any], keep: Callable[[T], None]) -> None:
+    def _await(
+        self, job: BackgroundJob[T], task: dict[str, Any], keep: Callable[[T], None]
+    ) -> None:
         try:
-            keep(errand.result())
+            keep(job.result())
             ending = {"state": "done"}
         except Exception as error:
             ending = {"state": "failed", "error": str(_explained(error))}
         with self._lock:
-            if self._errand is errand:
+            if self._job is job:
                 task.update(ending)
-                self._errand = None
+                self._job = None

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse
 
-from catchline.web.background import Errand
+from catchline.web.background import BackgroundJob
 
 MAX_WAITING = 3
 
@@ -21,7 +21,7 @@ MAX_WAITING = 3
 class Downloads:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._errand: Errand[None] | None = None
+        self._job: BackgroundJob[None] | None = None
         self._waiting: dict[str, tuple[Path, str]] = {}
 
     def prepare(self, write: Callable[[Path], None], stem: str, suffix: str) -> str:
@@ -31,8 +31,8 @@ class Downloads:
         token = secrets.token_urlsafe()
         path = Path(tempfile.mkdtemp(prefix="catchline-"), f"export{suffix}")
         try:
-            self._errand = Errand(partial(write, path))
-            self._errand.result()
+            self._job = BackgroundJob(partial(write, path))
+            self._job.result()
         except BaseException:
             shutil.rmtree(path.parent, ignore_errors=True)
             raise
@@ -51,7 +51,7 @@ class Downloads:
         return FileResponse(path, filename=name, background=tidy)
 
     def close(self) -> None:
-        if self._errand:
-            self._errand.cancel()
+        if self._job:
+            self._job.cancel()
         for path, _ in self._waiting.values():
             shutil.rmtree(path.parent)

@@ -15,7 +15,7 @@ from catchline.core.station import Station
 from catchline.core.workers import ordered_map
 from catchline.evaluation.progress import Progress, silent
 from catchline.formats.sheets.writing import EXCEL_ROWS, write_table
-from catchline.line.record.selection import IN_PAGE, INTACT, Selection, SharedRecord, paged
+from catchline.line.record.selection import IN_PAGE, Selection, SharedRecord, paged
 from catchline.line.record.store import Record, group_of
 
 # Writing would find this out too, but only after minutes.
@@ -107,7 +107,7 @@ def export_training_sheet(
     progress: Progress = silent,
 ) -> int:
     """Writes sheet.csv and the labelled pieces' files, grouped by lot or day. Returns how many."""
-    ids = selection.ids(record, INTACT, *([] if unlabelled else ["labels IS NOT NULL"]))
+    ids = selection.ids(record, intact=True, labelled=not unlabelled)
     query = f"SELECT DISTINCT station FROM pieces WHERE {IN_PAGE}"
     names = sorted({row[0] for row in paged(record, query, ids)})
     if not names:

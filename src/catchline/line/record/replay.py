@@ -9,7 +9,7 @@ from catchline.core.model import Model
 from catchline.core.station import Station
 from catchline.core.verdict import Verdict
 from catchline.core.workers import ordered_map
-from catchline.line.record.selection import INTACT, Selection, SharedRecord
+from catchline.line.record.selection import Selection, SharedRecord
 from catchline.line.record.store import Record, verdict_of
 
 
@@ -59,10 +59,10 @@ class _Replayer:
 
 def replayable(record: Record, selection: Selection, model: Model | None) -> Sequence[int]:
     if model is None:
-        return selection.ids(record, INTACT, "model_id IS NOT NULL")
+        return selection.ids(record, intact=True, judged=True)
     if selection.station not in (None, model.station.name):
         return []
-    return replace(selection, station=model.station.name).ids(record, INTACT)
+    return replace(selection, station=model.station.name).ids(record, intact=True)
 
 
 def replay(

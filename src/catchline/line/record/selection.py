@@ -1,20 +1,17 @@
 """Choosing recorded pieces, and reading them without holding up the line."""
 
 import json
-import sqlite3
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from catchline.line.record.store import Record
+from catchline.line.record.database import Row
+from catchline.line.record.store import Record, group_of
 
 _PAGE = 1000
-_CONDITIONS = {"since": "time_s >= :since", "until": "time_s < :until"}
 IN_PAGE = "pieces.id IN (SELECT value FROM json_each(?))"
-# Pieces that can be inspected again: whole when recorded, and with their raw data still kept.
-INTACT = "raw_bytes > 0 AND fault IS NULL"
 
 
 @dataclass(frozen=True)
@@ -28,20 +25,38 @@ class Selection:
     station: str | None = None
     lot_id: int | None = None
 
-    def ids(self, record: Record, *conditions: str) -> Sequence[int]:
-        """Oldest first. `conditions` are further SQL, never a user's text."""
-        given = {name: value for name, value in asdict(self).items() if value is not None}
-        tests = [_CONDITIONS.get(name, f"{name} = :{name}") for name in given]
-        where = " AND ".join([*tests, *conditions]) or "1"
-        found = record.db.execute(f"SELECT id FROM pieces WHERE {where} ORDER BY id", given)
-        return array("q", (row[0] for row in found))
+    def ids(
+        self, record: Record, *, intact: bool = False, labelled: bool = False, judged: bool = False
+    ) -> Sequence[int]:
+        """Oldest first. An `intact` piece was whole when recorded, and still has its raw data."""
+        optional = {
+            "lane = ?": self.lane,
+            "lot = ?": self.lot,
+            "time_s >= ?": self.since,
+            "time_s < ?": self.until,
+            "station = ?": self.station,
+            "lot_id = ?": self.lot_id,
+        }
+        given = {condition: value for condition, value in optional.items() if value is not None}
+        flags = {
+            "raw_bytes > 0 AND fault IS NULL": intact,
+            "labels IS NOT NULL": labelled,
+            "model_id IS NOT NULL": judged,
+        }
+        where = " AND ".join([*given, *filter(flags.get, flags)]) or "1"
+        query = f"SELECT id FROM pieces WHERE {where} ORDER BY id"
+        return array("q", (row[0] for row in record.db.execute(query, tuple(given.values()))))
 
 
-def paged(record: Record, query: str, ids: Sequence[int]) -> Iterator[sqlite3.Row]:
+def paged(record: Record, query: str, ids: Sequence[int]) -> Iterator[Row]:
     """Runs a query that holds IN_PAGE. One long read would keep the record's log growing."""
     for first in range(0, len(ids), _PAGE):
         page = json.dumps(list(ids[first : first + _PAGE]))
         yield from record.db.execute(query, (page,)).fetchall()
+
+
+def groups_of(record: Record, ids: Sequence[int]) -> set[str]:
+    return set(map(group_of, paged(record, f"SELECT lot, time_s FROM pieces WHERE {IN_PAGE}", ids)))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 // Words and numbers in the reader's language. A station's own words come from its declaration.
 
-import { COMMON, LINE_REASONS } from "./words/common.js";
+import { COMMON } from "./words/common.js";
 import { VIEWS } from "./words/views.js";
 
 const WORDS = { ...COMMON, ...VIEWS };
@@ -15,6 +15,10 @@ export const hasWord = (key) => key in WORDS;
 export function t(key, values = {}) {
   return (pick(WORDS[key]) ?? key).replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
+
+/** The server translates each reason by its code. One with no code has only its English. */
+export const reasonsText = (reasons) =>
+  reasons.map(({ text, chinese }) => (isChinese() && chinese) || text).join(" ");
 
 export function number(value, digits) {
   if (value == null) return "–";
@@ -90,17 +94,6 @@ export class Station {
 
   adviceFor(name) {
     return pick(entry(this.advice, name));
-  }
-
-  /** Reasons are recorded in English. In Chinese, those that are known lead with their meaning. */
-  reason(english) {
-    if (!isChinese()) return english;
-    const known = Object.entries({ ...LINE_REASONS, ...this.reasons }).filter(([phrase]) =>
-      english.includes(phrase),
-    );
-    return known.length
-      ? `${[...new Set(known.map(([, chinese]) => chinese))].join("")}（${english}）`
-      : english;
   }
 }
 

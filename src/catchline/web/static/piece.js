@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { change, openDialog } from "./dialogs.js";
 import { fill, h } from "./dom.js";
-import { dateTime, line, number, t } from "./language.js";
+import { dateTime, line, number, reasonsText, t } from "./language.js";
 import { picture } from "./plot.js";
 import { badge, button, facts, go, modelName, notice, tag } from "./widgets.js";
 
@@ -22,11 +22,6 @@ export function headline(piece) {
   const known = names.filter((name) => name in piece.results);
   return station.values(Object.fromEntries(known.map((name) => [name, piece.results[name]])));
 }
-
-export const reasonOf = (piece) =>
-  piece.model_id == null && piece.status === "unsure"
-    ? t("piece.no_model")
-    : line.stations[piece.station].reason(piece.reason);
 
 export async function showPiece(id) {
   const [piece, { panels }] = await Promise.all([
@@ -55,7 +50,7 @@ export async function showPiece(id) {
       h("span.muted", t(`outcome.${piece.outcome}.meaning`)),
       !!piece.simulated && tag(t("simulated")),
     ),
-    piece.reason && notice(piece.status === "ok" ? "unsure" : piece.status, reasonOf(piece)),
+    piece.reason && notice(piece.status === "ok" ? "unsure" : piece.status, reasonsText(piece.reasons)),
     stage,
     shownValues(piece),
     facts([

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from catchline.line.record.queries import pieces
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import LaneStatus, LineStatus
 from catchline.web.site import Json, Query, Site
@@ -20,11 +21,11 @@ def watch(site: Site, record: Record, _: Query) -> Json:
 
 def _lane(record: Record, lane: LaneStatus) -> Json:
     card = {} if lane.model_id is None else json.loads(record.model_row(lane.model_id)["card"])
-    rows = record.db.execute(
-        "SELECT status, results FROM (SELECT * FROM pieces WHERE lane = ? ORDER BY id DESC LIMIT ?)"
-        " WHERE model_id = ? AND status != 'invalid'",
-        (lane.name, RECENT_COUNT, lane.model_id),
-    ).fetchall()
+    rows = [
+        row
+        for row in pieces.latest(record, lane.name, RECENT_COUNT)
+        if lane.model_id and row["model_id"] == lane.model_id and row["status"] != "invalid"
+    ]
     results = [json.loads(row["results"]) for row in rows]
     return {
         "name": lane.name,

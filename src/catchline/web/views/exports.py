@@ -9,6 +9,7 @@ from typing import Literal
 
 from catchline.core.station import Station
 from catchline.line.record.export import export_table, export_training_sheet
+from catchline.line.record.queries import lots
 from catchline.line.record.selection import Selection
 from catchline.line.record.store import Record
 from catchline.web.site import Id, Json, Query, Site
@@ -21,7 +22,7 @@ class Export(Query):
 
 
 def export(site: Site, record: Record, query: Export) -> Json:
-    lot = record.db.execute("SELECT name FROM lots WHERE id = ?", (query.lot,)).fetchone()
+    lot = lots.by_id(record, query.lot)
     # Letters and digits of any script, and nothing that a file system or a header would act on.
     words = re.findall(r"\w+", f"catchline {lot['name'] if lot else ''} {query.lane or ''}")
     write = partial(_write, record.path, site.stations, query)

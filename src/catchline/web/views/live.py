@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import asdict
 
 from catchline.line.control.changes import Control
+from catchline.line.record.queries import pieces
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import STALE_AFTER_S, LaneStatus, LineStatus
 from catchline.web.site import Change, Json, Query, Site, piece_json
@@ -23,9 +24,6 @@ def now(site: Site, record: Record, _: Query) -> Json:
 
 
 def _lane(record: Record, lane: LaneStatus) -> Json:
-    newest = "FROM pieces WHERE lane = ? ORDER BY id DESC LIMIT ?"
-    outcomes = record.db.execute(f"SELECT outcome {newest}", (lane.name, RECENT_COUNT))
-    pieces = record.db.execute(f"SELECT * {newest}", (lane.name, PICTURE_COUNT))
     return asdict(lane) | {
         "faults": [
             {"code": fault.code.name, "detail": fault.detail, "advice": fault.advice}
@@ -33,15 +31,14 @@ def _lane(record: Record, lane: LaneStatus) -> Json:
         ],
         "model": _model(record, lane.model_id),
         "shadow": _model(record, lane.shadow_id),
-        "recent": Counter(outcome for (outcome,) in outcomes),
-        "pieces": [piece_json(row) for row in pieces],
+        "recent": Counter(pieces.latest_outcomes(record, lane.name, RECENT_COUNT)),
+        "pieces": [piece_json(row) for row in pieces.latest(record, lane.name, PICTURE_COUNT)],
     }
 
 
 def _model(record: Record, model_id: int | None) -> Json | None:
-    query = "SELECT id, name, simulated FROM models WHERE id = ?"
-    row = record.db.execute(query, (model_id,)).fetchone()
-    return dict(row) if row else None
+    row = record.model_row(model_id) if model_id else None
+    return row and {name: row[name] for name in ("id", "name", "simulated")}
 
 
 class Collecting(Change):

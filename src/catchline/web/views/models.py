@@ -1,7 +1,6 @@
 """A job's models: training one, trying it in shadow, promoting it and rolling back."""
 
 import json
-import sqlite3
 import time
 from functools import partial
 from typing import Annotated, Any
@@ -12,11 +11,14 @@ from catchline.core.errors import InputError
 from catchline.core.model import Model
 from catchline.core.station import Station
 from catchline.line.control.changes import Control
+from catchline.line.record.database import Row
+from catchline.line.record.queries import models
+from catchline.line.record.queries.pieces import NO_LIMIT
 from catchline.line.record.store import Record
 from catchline.web.forms import check_fits, form_schema
-from catchline.web.learning import Lesson
 from catchline.web.site import Change, Id, Job, Json, Name, Query, Site, decoded
-from catchline.web.views.evidence import label_counts, shadow_agreement
+from catchline.web.training.context import TrainingContext
+from catchline.web.views.accuracy import label_counts, shadow_agreement
 
 LISTED_COUNT = 8
 HISTORY_PAGE_SIZE = 15
@@ -29,28 +31,15 @@ class JobChange(Job, Change):
 def overview(site: Site, record: Record, query: Job) -> Json:
     station, job = site.station_of(record, query.lane), query.row(record)
     earlier_ids = json.loads(job["earlier_ids"])
-    current = _model(record, job["model_id"])
-    # A model with changed options is listed only while it runs in shadow.
-    others = record.db.execute(
-        "SELECT id FROM models WHERE station = :station AND (id = :shadow OR (id = origin_id "
-        "AND id IS NOT :origin)) ORDER BY id IS :shadow DESC, id DESC LIMIT :count",
-        {
-            "station": station.name,
-            "shadow": job["shadow_id"],
-            "origin": current and current["origin_id"],
-            "count": LISTED_COUNT,
-        },
-    ).fetchall()
-    jobs = record.db.execute("SELECT job, name FROM jobs WHERE lane = ?", (query.lane,))
     task = site.trainer.task
     return {
-        "jobs": [dict(row) for row in jobs],
-        "current": current,
+        "jobs": [dict(row) for row in models.jobs_of(record, query.lane)],
+        "current": _model(record, job["model_id"]),
         "can_roll_back": bool(earlier_ids),
         "previous": _model(record, earlier_ids[-1]) if earlier_ids else None,
         "candidates": [
             {"model": _model(record, other), "comparison": _comparison(record, other, job)}
-            for (other,) in others
+            for other in models.candidates(record, station.name, job, LISTED_COUNT)
         ],
         "shadow": shadow_agreement(record, station, job),
         "labelled": label_counts(record, station, query.job),
@@ -66,13 +55,8 @@ def _model(record: Record, model_id: int | None) -> Json | None:
     return {name: model[name] for name in shown} | {"animal_count": model["card"]["animal_count"]}
 
 
-def _comparison(record: Record, model_id: int, job: sqlite3.Row) -> Json | None:
-    row = record.db.execute(
-        "SELECT time_s, detail FROM audit WHERE action = 'compare' AND lane = ? "
-        "AND json_extract(detail, '$.job') = ? AND json_extract(detail, '$.model_id') = ? "
-        "AND json_extract(detail, '$.against') IS ? ORDER BY id DESC LIMIT 1",
-        (job["lane"], job["job"], model_id, job["model_id"]),
-    ).fetchone()
+def _comparison(record: Record, model_id: int, job: Row) -> Json | None:
+    row = models.last_comparison(record, model_id, job)
     return json.loads(row["detail"]) | {"time_s": row["time_s"]} if row else None
 
 
@@ -116,22 +100,22 @@ class Training(JobChange):
 
 
 def train(site: Site, record: Record, change: Training) -> Json:
-    lesson = _lesson(site, record, change, change.lanes)
-    method = lesson.station.method(change.method)
+    context = _training_context(site, record, change, change.lanes)
+    method = context.station.method(change.method)
     check_fits(form_schema(method, method.options.model_fields), change.options)
-    options = _inherited_options(lesson.station, change.method, _current(record, change))
+    options = _inherited_options(context.station, change.method, _current(record, change))
     options |= change.options
     method.parse_options(options)
 
     def keep(result: tuple[Model, list[int], Json]) -> None:
         model, trained_on, comparison = result
-        with Record(lesson.record_path) as kept_in:
+        with Record(context.record_path) as kept_in:
             model_id = kept_in.store_model(model, change.name, trained_on)
             about = {"job": change.job, "model_id": model_id}
             kept_in.audit(change.who, change.lane, "train", **about, count=len(trained_on))
             kept_in.audit(change.who, change.lane, "compare", **about, **comparison)
 
-    work = partial(lesson.train, change.method, options)
+    work = partial(context.train, change.method, options)
     site.trainer.start(work, keep, kind="train", lane=change.lane)
     return {}
 
@@ -141,25 +125,25 @@ class Choice(JobChange):
 
 
 def compare(site: Site, record: Record, change: Choice) -> Json:
-    lesson = _lesson(site, record, change, [change.lane])
+    context = _training_context(site, record, change, [change.lane])
     record.model_row(change.model_id)
 
     def keep(comparison: Json) -> None:
-        with Record(lesson.record_path) as kept_in:
+        with Record(context.record_path) as kept_in:
             about = {"job": change.job, "model_id": change.model_id}
             kept_in.audit(change.who, change.lane, "compare", **about, **comparison)
 
-    work = partial(lesson.compare, change.model_id)
+    work = partial(context.compare, change.model_id)
     site.trainer.start(work, keep, kind="compare", lane=change.lane)
     return {}
 
 
-def _lesson(site: Site, record: Record, job: Job, lanes: list[str]) -> Lesson:
+def _training_context(site: Site, record: Record, job: Job, lanes: list[str]) -> TrainingContext:
     station = site.station_of(record, job.lane)
     for lane in lanes:
         if site.station_of(record, lane) is not station:
             raise InputError(f"{lane} does not inspect {station.name}. Choose other lanes.")
-    return Lesson(record.path, station, lanes, job.job, job.row(record)["model_id"])
+    return TrainingContext(record.path, station, lanes, job.job, job.row(record)["model_id"])
 
 
 def cancel(site: Site, _: Record, __: Change) -> Json:
@@ -212,15 +196,11 @@ def adjust(site: Site, record: Record, change: Adjustment) -> Json:
 
 class History(Query):
     lane: str
-    before: Id = 2**53 - 1
+    before: Id = NO_LIMIT
 
 
 def history(_: Site, record: Record, query: History) -> Json:
-    rows = record.db.execute(
-        "SELECT id, time_s, who, action, json_remove(detail, '$.scores') AS detail FROM audit "
-        "WHERE lane = ? AND id < ? AND action != 'undo_label' ORDER BY id DESC LIMIT ?",
-        (query.lane, query.before, HISTORY_PAGE_SIZE + 1),
-    ).fetchall()
+    rows = models.changes(record, query.lane, query.before, HISTORY_PAGE_SIZE + 1)
     entries = [decoded(row, "detail") for row in rows[:HISTORY_PAGE_SIZE]]
     for detail in (entry["detail"] for entry in entries if entry["action"] == "set_options"):
         old = json.loads(record.model_row(detail["before"])["options"])

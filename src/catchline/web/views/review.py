@@ -10,21 +10,14 @@ from pydantic import BeforeValidator, Field
 
 from catchline.core.errors import InputError
 from catchline.core.station import Station
+from catchline.line.record.queries.labels import recent_answers, waiting
 from catchline.line.record.store import Record
 from catchline.web.site import Change, Id, Json, Name, Query, Site, piece_json
-from catchline.web.views.lots import id_range
 
 BATCH_SIZE = 12
 MAX_AT_ONCE = 2000
+MAX_SUGGESTIONS = 12
 Labels = Annotated[dict[str, bool | int | float | Name], Field(min_length=1)]
-
-_WAITING = """
-    SELECT id FROM pieces INDEXED BY pieces_to_review
-    WHERE raw_bytes > 0 AND labels IS NULL AND lane = :lane AND sampled = {sampled}
-    AND status = '{status}' AND id BETWEEN :first AND :last AND (:lot IS NULL OR lot_id = :lot)
-"""
-# Shuffled the same way each time, so that stopping at any point leaves a fair sample.
-_SHUFFLED = "ORDER BY id * 2654435761 % 4294967296"
 
 
 class Queue(Query):
@@ -39,43 +32,29 @@ def queue(site: Site, record: Record, query: Queue) -> Json:
     Accuracy counts the sample's `ok` pieces alone, so the doubtful may all jump the queue.
     """
     station = site.station_of(record, query.lane)
-    given = _bounds(record, query.lane, query.lot)
     skipped = set(query.skip)
+    count = BATCH_SIZE + len(skipped)
 
-    def waiting(sampled: int, status: str, order: str = "ORDER BY id DESC") -> list[int]:
-        sql = f"{_WAITING.format(sampled=sampled, status=status)} {order} LIMIT :limit"
-        rows = record.db.execute(sql, given | {"limit": BATCH_SIZE + len(skipped)})
-        return [piece_id for (piece_id,) in rows if piece_id not in skipped]
+    def next_of(status: str, sampled: bool) -> list[int]:
+        shuffled = sampled and status == "ok"
+        ids = waiting(
+            record, query.lane, query.lot, status, sampled=sampled, count=count, shuffled=shuffled
+        )
+        return [piece_id for piece_id in ids if piece_id not in skipped]
 
-    doubtful = sorted(waiting(0, "unsure") + waiting(1, "unsure"), reverse=True)
-    sample = waiting(1, "ok", _SHUFFLED)
-    turns = zip_longest(doubtful[::2], doubtful[1::2], sample)
-    ids = [piece_id for turn in turns for piece_id in turn if piece_id] + waiting(0, "ok")
+    doubtful = next_of("unsure", sampled=False) + next_of("unsure", sampled=True)
+    doubtful.sort(reverse=True)
+    turns = zip_longest(doubtful[::2], doubtful[1::2], next_of("ok", sampled=True))
+    ids = [piece_id for turn in turns for piece_id in turn if piece_id]
+    ids += next_of("ok", sampled=False)
     return {
         "pieces": [piece_json(record.row(piece_id)) for piece_id in ids[:BATCH_SIZE]],
         "suggestions": {
-            label.name: _texts_in_use(record, query.lane, label.name)
+            label.name: recent_answers(record, query.lane, label.name)[:MAX_SUGGESTIONS]
             for label in station.labels
             if label.kind == "text"
         },
     }
-
-
-def _bounds(record: Record, lane: str, lot_id: int | None) -> Json:
-    first, last = id_range(record, lot_id)
-    return {"lane": lane, "lot": lot_id, "first": first, "last": last}
-
-
-def _texts_in_use(record: Record, lane: str, name: str) -> list[str]:
-    """Such as the plant's grades: what people have typed lately, and what the model answers."""
-    latest = "SELECT DISTINCT json_extract(cell, :path) FROM (SELECT {} AS cell FROM pieces " + (
-        "WHERE lane = :lane {} ORDER BY id DESC LIMIT 500)"
-    )
-    query = (
-        f"{latest.format('labels', 'AND labels IS NOT NULL')} UNION {latest.format('results', '')}"
-    )
-    rows = record.db.execute(query, {"lane": lane, "path": f"$.{name}"})
-    return [str(text) for (text,) in rows if text is not None][:12]
 
 
 class Labelling(Change):
@@ -84,7 +63,7 @@ class Labelling(Change):
 
 
 def label(site: Site, record: Record, change: Labelling) -> Json:
-    station = site.stations[record.row(change.id)["station"]]
+    station = site.station_of(record, record.row(change.id)["lane"])
     record.label(change.id, _parsed(station, change.labels), change.who)
     return {"ids": [change.id]}
 
@@ -98,13 +77,14 @@ class LotLabelling(Change):
 def label_lot(site: Site, record: Record, change: LotLabelling) -> Json:
     """For a batch that was sorted by hand before it ran."""
     labels = _parsed(site.station_of(record, change.lane), change.labels)
-    query = " UNION ALL ".join(
-        _WAITING.format(sampled=sampled, status=status)
-        for sampled in (0, 1)
+    ids = sorted(
+        piece_id
+        for sampled in (False, True)
         for status in ("ok", "unsure")
+        for piece_id in waiting(
+            record, change.lane, change.lot, status, sampled=sampled, count=MAX_AT_ONCE + 1
+        )
     )
-    given = _bounds(record, change.lane, change.lot)
-    ids = [row["id"] for row in record.db.execute(f"{query} LIMIT {MAX_AT_ONCE + 1}", given)]
     if len(ids) > MAX_AT_ONCE:
         raise InputError(
             f"This lot has more than {MAX_AT_ONCE} pieces to label, the limit for one step. "

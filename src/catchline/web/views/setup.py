@@ -1,31 +1,32 @@
 """The declarations that the page builds itself from."""
 
-from dataclasses import asdict
-
 from catchline.core.columns import Column
 from catchline.core.station import Station
 from catchline.core.translations import Translations
+from catchline.line.record.queries import lots
 from catchline.line.record.store import Record
 from catchline.web.site import Json, Query, Site
-from catchline.web.views.evidence import label_choices
+from catchline.web.views.accuracy import label_choices
 
 
 def describe(site: Site, record: Record, _: Query) -> Json:
-    lanes = record.db.execute("SELECT name, station FROM lanes ORDER BY rowid")
-    return {
-        "stations": {name: _station(station) for name, station in site.stations.items()},
-        "lanes": [dict(lane) for lane in lanes],
-    }
+    lanes = [{"name": lane["name"], "station": lane["station"]} for lane in lots.all_lanes(record)]
+    names = {lane["station"] for lane in lanes}
+    return {"stations": {name: _station(site.stations.get(name)) for name in names}, "lanes": lanes}
 
 
-def _station(station: Station) -> Json:
+def _station(station: Station | None) -> Json:
+    if station is None:  # A plug-in that has been removed. Its old lots still show.
+        lists = ("labels", "shown", "lot_keys", "lot_measures")
+        return {"titles": {}, "advice": {}} | {name: [] for name in lists}
     translations = station.translations.get() if station.translations else Translations()
     titles = {
         column.name: (column.name.replace("_", " "), chinese)
         for column in station.columns
         if (chinese := next((alias for alias in column.aliases if not alias.isascii()), None))
     }
-    return asdict(translations) | {
+    return {
+        "advice": dict(translations.advice),
         "titles": titles | dict(translations.titles),
         "labels": [_label(label) for label in station.labels],
         "shown": station.shown,

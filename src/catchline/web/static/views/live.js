@@ -1,9 +1,9 @@
 import { get } from "../api.js";
 import { confirmChange } from "../dialogs.js";
 import { fill, h, update } from "../dom.js";
-import { clock, hasWord, line, number, percent, t } from "../language.js";
+import { clock, hasWord, line, number, percent, reasonsText, t } from "../language.js";
 import { link } from "../link.js";
-import { headline, reasonOf, showPiece, shownValues } from "../piece.js";
+import { headline, showPiece, shownValues } from "../piece.js";
 import { picture } from "../plot.js";
 import { badge, button, figure, modelName, notice, outcomeShares, sum, tag } from "../widgets.js";
 import { driftNotices } from "./drift.js";
@@ -166,7 +166,7 @@ class LaneCard {
       last
         ? [
             this.#tile(last, "last", width, 150),
-            h(".verdict", last.reason ? h("p.reason", reasonOf(last)) : shownValues(last)),
+            h(".verdict", last.reason ? h("p.reason", reasonsText(last.reasons)) : shownValues(last)),
             h(
               ".earlier",
               earlier.map((piece) => this.#tile(piece, "small", width / 3 - 8, 52)),

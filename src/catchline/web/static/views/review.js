@@ -2,9 +2,9 @@ import { get, latest } from "../api.js";
 import { ask, change, toast } from "../dialogs.js";
 import { fill, h, update } from "../dom.js";
 import { LabelForm } from "../labelling.js";
-import { dateTime, number, stationOf, t } from "../language.js";
+import { dateTime, number, reasonsText, stationOf, t } from "../language.js";
 import { link } from "../link.js";
-import { reasonOf, shownValues } from "../piece.js";
+import { shownValues } from "../piece.js";
 import {
   badge,
   button,
@@ -191,7 +191,7 @@ class Review {
       this.stage.element,
       isBlind
         ? h("p.muted", t("review.blind"))
-        : [piece.reason && h("p.reason", reasonOf(piece)), shownValues(piece)],
+        : [piece.reason && h("p.reason", reasonsText(piece.reasons)), shownValues(piece)],
     );
     this.stage.show(panels, this.form, isBlind);
   }

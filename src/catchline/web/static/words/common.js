@@ -174,7 +174,6 @@ export const COMMON = {
   "piece.undo": ["Undo its last label", "撤销最近的标注"],
   "piece.undone": ["Undone", "已撤销"],
   "piece.no_raw": ["Its raw data is not kept.", "未保留此件的原始数据。"],
-  "piece.no_model": ["No model yet: recorded for labelling.", "尚无模型：已记录，待标注。"],
 
   "score.header": ["With 95% intervals", "含 95% 置信区间"],
   "score.count": ["n = {count}", "{count} 件"],
@@ -184,16 +183,4 @@ export const COMMON = {
   "score.error": ["{name}: mean error", "{name}：平均误差"],
   "score.error_among_ok": ["when sure", "已判定中的平均误差"],
   "score.coverage": ["inside its interval", "落在区间内的比例"],
-};
-
-// Chinese for the line's own reasons, by a phrase that the English contains.
-export const LINE_REASONS = {
-  "Space the animals further apart": "读数无法对应到单件产品，请拉开间距。",
-  "No reading of": "缺少读数，请检查设备以及 after_s 是否与带速相符。",
-  "A piece just ahead had no": "前一件缺少读数，此件的读数可能错位。",
-  "after its stamp": "触发信号来得太迟，请检查 PLC 的连接和轮询速度。",
-  "within the deadline": "未能在时限内得出判定。",
-  "worker died": "检测进程中断。",
-  "is warming up": "模型正在加载。",
-  "has no code": "该结果没有对应的分拣代码，请在配置文件的 codes 中添加。",
 };

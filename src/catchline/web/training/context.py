@@ -1,7 +1,6 @@
 """Training on the record's labelled pieces, and comparing models on those that neither saw."""
 
 import json
-import sqlite3
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import partial
@@ -14,14 +13,16 @@ from catchline.core.station import Station
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.scores import score
 from catchline.evaluation.training import judge_all, train
-from catchline.line.record.selection import IN_PAGE, paged
+from catchline.line.record.database import Row
+from catchline.line.record.queries import labels
+from catchline.line.record.selection import groups_of
 from catchline.line.record.store import Record, group_of
-from catchline.web.holding import hold_back
+from catchline.web.training.holdout import choose_holdout
 
 MAX_COMPARED = 2000
 
 
-def examples_of(record: Record, station: Station, rows: Iterable[sqlite3.Row]) -> list[Example]:
+def examples_of(record: Record, station: Station, rows: Iterable[Row]) -> list[Example]:
     return [
         from_piece(
             station,
@@ -37,7 +38,7 @@ def examples_of(record: Record, station: Station, rows: Iterable[sqlite3.Row]) -
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingContext:
     """A job's labelled pieces on some lanes, and the model that is in charge of it."""
 
     record_path: Path
@@ -52,13 +53,13 @@ class Lesson:
         """The new model, the pieces that it learned from, and how it compares."""
         with Record(self.record_path) as record:
             examples = self._labelled(record)
-            met_lots = _lots_of(record, self._seen_by(record, self.current_id))
-            held = hold_back(self.station, examples, met_lots)
-            taught = [example for example in examples if example not in held]
+            seen_lots = groups_of(record, list(self._seen_by(record, self.current_id)))
+            holdout = choose_holdout(self.station, examples, seen_lots)
+            training = [example for example in examples if example not in holdout]
             source = f"the record of {', '.join(self.lanes)}"
-            model = train(self.station, taught, method, options, source=source)
-            taught_ids = [int(example.id) for example in taught]
-            return model, taught_ids, self._compare(record, model, examples, set(taught_ids))
+            model = train(self.station, training, method, options, source=source)
+            training_ids = [int(example.id) for example in training]
+            return model, training_ids, self._compare(record, model, examples, set(training_ids))
 
     def compare(self, model_id: int) -> dict[str, Any]:
         with Record(self.record_path) as record:
@@ -68,19 +69,19 @@ class Lesson:
     def _compare(
         self, record: Record, model: Model, labelled: list[Example], seen_ids: Set[int]
     ) -> dict[str, Any]:
-        """On the lots that neither model has met or, with none, on the pieces."""
+        """On the lots that neither model has seen or, with none, on the pieces."""
         models = {"candidate": model}
         if self.current_id is not None:
             models["current"] = self._model(record, self.current_id)
         seen_ids = seen_ids | self._seen_by(record, self.current_id)
-        met_lots = _lots_of(record, seen_ids)
+        seen_lots = groups_of(record, list(seen_ids))
         unseen = [example for example in labelled if int(example.id) not in seen_ids]
-        of_new_lots = [example for example in unseen if example.group not in met_lots]
+        of_new_lots = [example for example in unseen if example.group not in seen_lots]
         examples = (of_new_lots or unseen)[-MAX_COMPARED:]
         return {
             "against": self.current_id,
             "count": len(examples),
-            "new_lots": len({example.group for example in examples} - met_lots),
+            "new_lots": len({example.group for example in examples} - seen_lots),
             "simulated": any(example.simulated for example in examples),
             "scores": {
                 role: score(self.station, examples, list(judge_all(each, examples)))
@@ -90,13 +91,7 @@ class Lesson:
         }
 
     def _labelled(self, record: Record) -> list[Example]:
-        rows = record.db.execute(
-            "SELECT id, time_s, lot, simulated, labels FROM pieces INDEXED BY pieces_labelled "
-            "WHERE labels IS NOT NULL AND lane IN (SELECT value FROM json_each(?)) AND job = ? "
-            "ORDER BY id",
-            (json.dumps(self.lanes), self.job),
-        ).fetchall()
-        return examples_of(record, self.station, rows)
+        return examples_of(record, self.station, labels.labelled(record, self.lanes, self.job))
 
     def _model(self, record: Record, model_id: int) -> Model:
         return record.model(model_id, {self.station.name: self.station})
@@ -109,14 +104,4 @@ class Lesson:
         if trained_on or not json.loads(origin["card"])["animal_count"]:
             return trained_on
         # Trained elsewhere, perhaps on an export: only pieces since it arrived are surely new.
-        earlier = record.db.execute(
-            "SELECT id FROM pieces INDEXED BY pieces_labelled "
-            "WHERE labels IS NOT NULL AND station = ? AND time_s <= ?",
-            (self.station.name, origin["created_s"]),
-        )
-        return {row["id"] for row in earlier}
-
-
-def _lots_of(record: Record, piece_ids: Set[int]) -> set[str | None]:
-    query = f"SELECT lot, time_s FROM pieces WHERE {IN_PAGE}"
-    return set(map(group_of, paged(record, query, list(piece_ids))))
+        return labels.labelled_until(record, self.station.name, origin["created_s"])

@@ -1,34 +1,29 @@
 """What the record says of a model: its accuracy on the random sample, and its shadow's answers."""
 
 import json
-import sqlite3
 from statistics import fmean
 
 from catchline.core.columns import Column
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.scores import score
+from catchline.line.record.database import Row
+from catchline.line.record.queries import labels, lots, models
 from catchline.line.record.store import Record, verdict_of
-from catchline.web.learning import examples_of
 from catchline.web.site import Job, Json, Site
+from catchline.web.training.context import examples_of
 
 MAX_SAMPLE = 500
 MAX_SHADOWED = 1000
 
 
-def accuracy(site: Site, record: Record, query: Job) -> Json:
+def on_the_line(site: Site, record: Record, query: Job) -> Json:
     """Of the `ok` answers that the job's model gave on the line to pieces of the random sample."""
     station = site.station_of(record, query.lane)
-    rows = record.db.execute(
-        "SELECT * FROM pieces INDEXED BY pieces_labelled WHERE labels IS NOT NULL AND lane = ? "
-        "AND sampled AND status = 'ok' AND model_id IN (SELECT id FROM models WHERE origin_id = "
-        "(SELECT origin_id FROM models WHERE id = ?)) ORDER BY id DESC LIMIT ?",
-        (query.lane, query.row(record)["model_id"], MAX_SAMPLE),
-    ).fetchall()
-    count = "SELECT count(*) FROM pieces WHERE labels IS NOT NULL AND lane = ?"
+    rows = labels.labelled_sample(record, query.lane, query.row(record)["model_id"], MAX_SAMPLE)
     verdicts = [verdict_of(row) for row in rows]
     return {
-        "labelled_count": record.db.execute(count, (query.lane,)).fetchone()[0],
+        "labelled_count": labels.labelled_count(record, query.lane),
         "scores": score(station, examples_of(record, station, rows), verdicts) if rows else None,
     }
 
@@ -36,18 +31,12 @@ def accuracy(site: Site, record: Record, query: Job) -> Json:
 def label_counts(record: Record, station: Station, job: int) -> list[Json]:
     """For each of the station's lanes: its labelled pieces, and how many have each answer."""
     answers = [(label.name, value) for label in station.labels for value in label_choices(label)]
-    tallies = "".join(", total(json_extract(labels, ?) = ?)" for _ in answers)
-    query = (
-        f"SELECT count(*){tallies} FROM pieces WHERE labels IS NOT NULL AND lane = ? AND job = ?"
-    )
-    given = [part for name, value in answers for part in (f"$.{name}", value)]
-    lanes = record.db.execute("SELECT name FROM lanes WHERE station = ?", (station.name,))
     found = []
-    for (lane,) in lanes.fetchall():
-        count, *counts = record.db.execute(query, (*given, lane, job)).fetchone()
+    for lane in (row["name"] for row in lots.all_lanes(record) if row["station"] == station.name):
+        count, counts = labels.answer_counts(record, lane, job, answers)
         each = [
-            {"name": name, "value": value, "count": int(tally)}
-            for (name, value), tally in zip(answers, counts, strict=True)
+            {"name": name, "value": value, "count": answered}
+            for (name, value), answered in zip(answers, counts, strict=True)
         ]
         found.append({"lane": lane, "count": count, "answers": each})
     return found
@@ -57,15 +46,10 @@ def label_choices(label: Column) -> list[bool] | list[str]:
     return [True, False] if label.kind == "flag" else list(label.spellings)
 
 
-def shadow_agreement(record: Record, station: Station, job: sqlite3.Row) -> Json | None:
+def shadow_agreement(record: Record, station: Station, job: Row) -> Json | None:
     if job["shadow_id"] is None:
         return None
-    rows = record.db.execute(
-        "SELECT shadows.*, pieces.status AS own_status, pieces.results AS own_results "
-        "FROM shadows CROSS JOIN pieces ON pieces.id = piece_id "
-        "WHERE shadows.model_id = ? AND lane = ? ORDER BY piece_id DESC LIMIT ?",
-        (job["shadow_id"], job["lane"], MAX_SHADOWED),
-    ).fetchall()
+    rows = models.shadowed(record, job, MAX_SHADOWED)
     summary: Json = {"model_id": job["shadow_id"], "count": len(rows)}
     if not rows:
         return summary

@@ -17,7 +17,7 @@ _MAX_CHANNELS = 16
 
 
 def raw_panels(piece: Piece) -> tuple[Panel, ...]:
-    """The recordings themselves, for a piece that no model has measured."""
+    """The recordings themselves, for a station that has no preview of its own."""
     panels = []
     for name, array in piece.arrays.items():
         if not array.size:

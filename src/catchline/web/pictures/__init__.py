@@ -1,0 +1,1 @@
+"""Pictures of recorded pieces, for the browser to draw."""
