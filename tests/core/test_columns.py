@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from catchline.core.columns import Column
 from catchline.core.errors import InputError
+from catchline.core.units import split_unit, unit_factor
 
 WEIGHT = Column("weight_g", "number", "")
 SHARE = Column("edible_share", "number", "", bounds=(0, 1))
@@ -85,3 +86,23 @@ def test_any_text_is_a_number_in_bounds_or_an_input_error(text):
     except InputError:
         return
     assert 0 < number < math.inf
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("left (mV)", ("left", "mV")),
+        ("left_mv", ("left", "mV")),
+        ("CH1V", ("CH1", "V")),
+        ("电压（毫伏）", ("电压", "mV")),
+        ("p [MPa]", ("p", "MPa")),
+        ("Channel A", ("Channel A", "")),
+        ("Dev0/Ai0", ("Dev0/Ai0", "")),
+    ],
+)
+def test_a_channel_names_its_unit(name, parts):
+    assert split_unit(name) == parts
+
+
+def test_only_units_of_one_quantity_convert():
+    assert (unit_factor("mV", "V"), unit_factor("N", "V")) == (0.001, None)

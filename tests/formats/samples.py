@@ -42,6 +42,8 @@ TEXTS = {
     "stroke-mono.csv": _lines("{}"),
     "stroke-labels.txt": "Ready\n" + _lines("10:00:00.{n:02} -> A:{} B:{}"),
     "stroke-clock.txt": _lines("2027-01-02 10:00:00.{n:02}\t{}\t{}"),
+    "stroke-long.csv": "fs=1.3 kS/s\nt,ch,v\n" + _lines("{n},a,{}\n{n},b,{}"),
+    "stroke-side.csv": "Sample Interval,1e-3,,0,1\n" + _lines(",,,{n}.5,{}"),
     "scan-matrix.csv": _lines(_PROFILE, 6),
     "scan-points.csv": "x (mm),y (mm),z (mm)\n" + _lines("{},{},{}"),
     "scan-gocator.csv": "Info\nEnd\nY\\X,0,1,2,3\n" + _lines("{n},{},,{},{}", 6) + "End\n",

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catchline.core.errors import InputError
+from catchline.core.reasons import in_chinese
 from tests.formats.samples import READERS, TEXTS, write_binaries
 
 TOKENS = st.sampled_from(
@@ -28,7 +29,11 @@ def refusal(path):
     try:
         read(path)
     except InputError as error:
-        return str(error)
+        [reason] = error.reasons
+        # A sheet that cannot be read is a wrong call, and so gives no verdict.
+        assert reason.code != "other" or path.name.startswith("sheet")
+        assert reason.code == "other" or str(path) in in_chinese(reason.code, reason.values)
+        return reason
     return ""
 
 

@@ -145,7 +145,7 @@ TOO_LARGE = {
     "sheet-line.csv": (limits.LINE_CHARACTERS, text(lambda: "file," * 9_000_000)),
     "sheet-merged.xlsx": (limits.SHEET_CELLS, merged_workbook),
     "stroke-cells.mat": (limits.UNPACKED_BYTES, mat_of_cells),
-    "stroke-words.csv": (limits.OTHER_LINES, text(lambda: "a1,b1\n" * 5_000_000)),
+    "stroke-words.csv": (limits.OTHER_LINES, text(lambda: "a1,b1\n" * 2_000_000)),
     "stroke-stamps.txt": (limits.LABELLED_SAMPLES, text(lambda: "1:00:00.1> 1\n" * 2_100_000)),
     "scan-mesh.obj": (limits.POINTS, text(lambda: "v \n" * 20_000_001)),
     "sheet-low.xlsx": (limits.SHEET_ROWS, lambda path: stray_cell(path, "XFD1048576")),
@@ -172,7 +172,7 @@ def messages(tmp_path_factory, pytestconfig):
 def test_the_refusal_states_the_limit(messages, name):
     limit = TOO_LARGE[name][0]
     assert f"{limit.most:,}" in messages[name]
-    assert limit.what in messages[name]
+    assert messages[name].endswith(limit.reason.english.partition("{most:,}")[2])
 
 
 def test_a_million_points_fit_under_the_same_cap(messages):

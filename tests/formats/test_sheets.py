@@ -69,6 +69,9 @@ def test_a_clean_sheet(read, tmp_path):
         (CLEAN + "Total,452.5,,\n", "utf-8"),
         ("back,weight,sex,grade\n,(kg),-,\na.jpg,0.1845,f,1\nb.jpg,0.268,m,2\n", "utf-8"),
         (CHINESE, "gbk"),
+        (CHINESE.replace("伟", "喆"), "gbk"),
+        (CHINESE + "\x1a", "gbk"),
+        (CHINESE, "utf-16"),
         (CHINESE, "utf-8"),
         (CLEAN.replace("female", "母").replace("male", "公"), "gbk"),
     ],
@@ -78,21 +81,72 @@ def test_variants_read_as_the_clean_sheet(read, text, encoding):
 
 
 def test_one_chinese_cell_deep_in_a_long_sheet(read):
-    rows = read("sex,notes\n" + "male,the usual kind of crab\n" * 3000 + "雌,\n", "gbk")
+    rows = read("sex,notes\n" + "male,the usual kind of crab\n" * 30_000 + "雌,\n", "gbk")
     assert rows[-1].cells == {"sex": "female"}
 
 
-@pytest.mark.parametrize("word", ["été", "müller", "Tromsø", "São João", "5 µm", "Länge"])
+@pytest.mark.parametrize(
+    "word", ["été", "müller", "Tromsø", "São João", "5 µm", "µV", "Länge", "Größe1", "Conceição"]
+)
 def test_western_windows_text(read, word):
     assert read(f"back,group\na.jpg,{word}\n", "cp1252")[0].group == word
 
 
+@pytest.mark.parametrize("word", ["王喆", "蘇州", "阳澄湖", "一级", "張堃", "公", "池塘2"])
+def test_chinese_windows_text(read, word):
+    for count in (1, 40):
+        assert read("back,group\n" + f"a.jpg,{word}\n" * count, "gbk")[0].group == word
+
+
+SUMMARIES = [
+    "Average,,175,61\nSD,,7.1,1.4",
+    "n,,2,2\nMean ± SD,,175 ± 7.1,61 ± 1.4\nCV,,4%,2%",
+    "Min,,170,60\nMax,,180,62\nMedian,,175,61\nStd. Dev.,,7.1,1.4",
+    ",Mean (n=2),175,61",
+    "Average males,M,175,61",
+    "Lot 7 Total,,350,122\nGrand Total,,350,122",
+    "平均,,175,61\n标准差,,7.1,1.4\n小计：,,350,",
+    "Mittelwert,,175,61",
+]
+
+
+@pytest.mark.parametrize("summary", SUMMARIES)
+@pytest.mark.parametrize("first", ["id", "group", "Crab"])
+def test_summary_rows_are_no_animals(read, first, summary):
+    animals = f"{first},sex,weight_g,length\nc1,M,180,62\nc2,M,170,60\n"
+    assert read(f"{animals}\n{summary}\n") == read(animals)
+
+
+@pytest.mark.parametrize("label", ["", "Keskiarvo"])
+def test_a_summary_under_no_known_word_is_refused(read, label):
+    rows = read(f"id,sex,weight_g\nc1,M,180\nc2,M,171\n{label},,175.5\n,,6.4\n")
+    codes = [{fault.code for fault in row.faults.values()} for row in rows]
+    assert codes == [set(), set(), {"row_is_summary"}, {"row_is_summary"}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,weight_g\nM,170\nN,180\nSD,175\n",
+        "id,sex,grade,by\nmax 1,m,average,Max\nsum_3,f,average,Max\nMinerva,f,,\n",
+        "group,sex\nTotal Seafood,m\nTotal Seafood,f\nTotal Seafood,f\n",
+        "id,back\nmin,min.jpg\nmean,mean.jpg\nmax,max.jpg\n",
+    ],
+)
+def test_animals_with_names_like_a_summary_stay(read, text):
+    assert [row.faults for row in read(text)] == [{}] * 3
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A", "#REF!", "#NAME?"])
+def test_a_spreadsheet_error_is_a_fault_in_csv_and_excel_alike(read, tmp_path, error):
+    workbook(tmp_path / "s.xlsx", crabs=[["sex", "weight_g", "grade"], ["m", error, error]])
+    [row] = read_sheet(tmp_path / "s.xlsx", COLUMNS)
+    assert [row] == read(f"sex,weight_g,grade\nm,{error},{error}\n")
+    assert [fault.code for fault in row.faults.values()] == ["cell_formula_error"] * 2
+
+
 def test_text_that_is_valid_in_another_encoding_is_refused_with_the_remedy(read):
     assert "CSV UTF-8" in read("sex\n母\n", "gbk")[0].faults["sex"]
-    with pytest.raises(InputError, match="CSV UTF-8"):
-        read(CHINESE.replace("伟", "喆"), "gbk")
-    with pytest.raises(InputError, match="CSV UTF-8"):
-        read("back,批次,note\na.jpg,7,喆\n", "gbk")
     with pytest.raises(InputError, match="UTF-16 without a byte-order mark"):
         read(CLEAN, "utf-16-le")
 

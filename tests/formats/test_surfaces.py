@@ -1,3 +1,5 @@
+import json
+
 import cv2
 import numpy as np
 import pandas as pd
@@ -12,7 +14,8 @@ from catchline.formats.surfaces import read_surface
 RNG = np.random.default_rng(0)
 DISTANCE_MM = (250 - 20 * RNG.random((30, 40))).round(2)
 DISTANCE_MM[RNG.random(DISTANCE_MM.shape) < 0.05] = np.nan
-POINTS_MM = RNG.normal(0, 50, (200, 3)).round(3)
+POINTS_MM = RNG.normal(0, (90, 30, 10), (200, 3)).round(3)
+FIELDS = np.c_[RNG.integers(0, 256, (200, 3)), RNG.random((200, 14)).round(3)]
 
 
 def text_of(rows, delimiter=","):
@@ -54,6 +57,24 @@ def test_profile_matrices(read, name):
     grid = read(MATRICES[name])
     assert_array_equal(grid.z_mm, DISTANCE_MM.astype(np.float32), strict=True)
     assert grid.step_mm is grid.pitch_mm is None
+
+
+@pytest.mark.parametrize(
+    "codes", [(-32.768, -99.9999), (0, 86.16), (-999.999, -999.9999), (-9999, -32.768, 0)]
+)
+def test_several_codes_for_a_missing_point(read, codes):
+    scan = np.where(np.isnan(DISTANCE_MM), np.resize(codes, DISTANCE_MM.shape), DISTANCE_MM)
+    assert_array_equal(read(text_of(scan)).z_mm, DISTANCE_MM.astype(np.float32))
+
+
+@pytest.mark.parametrize("columns", [13, 40])
+@pytest.mark.parametrize("numbered", [False, True])
+def test_a_narrow_matrix_is_no_cloud(read, columns, numbered):
+    along, across = np.mgrid[-1.2:1.2:600j, -1.1 : 1.1 : columns * 1j]
+    height_mm = 30 * np.maximum(1 - along**2 - across**2, 0) ** 0.5 + 3 * across
+    scan = (250 - height_mm + RNG.normal(0, 0.05, along.shape)).round(2)
+    scan[RNG.random(scan.shape) < 0.05] = 0
+    assert read(text_of(np.c_[:600, scan] if numbered else scan)).z_mm.shape == scan.shape
 
 
 def test_a_belt_at_zero_is_not_missing(read):
@@ -103,6 +124,12 @@ CLOUDS = {
     "colours and a count": "200\n" + text_of(np.c_[POINTS_MM, np.full((200, 3), 9)], " "),
     "named": "n,Z (cm),X (cm),Y (cm)\n" + text_of(np.c_[:200, POINTS_MM[:, [2, 0, 1]] / 10]),
     "CloudCompare": "//X Y Z Nx\n" + text_of(np.c_[POINTS_MM, np.ones(200)], " "),
+    "many fields": "//X Y Z" + " f" * 17 + "\n200\n" + text_of(np.c_[POINTS_MM, FIELDS], " "),
+    "many fields, no header": text_of(np.c_[POINTS_MM, FIELDS]),
+    "many fields, numbered": text_of(np.c_[:200, POINTS_MM, FIELDS]),
+    "many fields first": "f," * 17 + "Pos X,Pos Y,Pos Z\n" + text_of(np.c_[FIELDS, POINTS_MM]),
+    "npy with many fields": np.c_[POINTS_MM, FIELDS],
+    "npy with colours by axis": np.c_[POINTS_MM, FIELDS[:, :3]].T,
     "missing points": text_of([[0, 0, 0], *POINTS_MM, [1, 2, -99999.9999], [1, 2, "NaN"]]),
 }
 
@@ -116,16 +143,17 @@ def test_point_lists(read, name):
     ("content", "cause"),
     [
         (gocator(end=""), "cut short"),
-        (gocator() * 2, "several surfaces"),
+        (gocator().replace("Part", "Profile").replace("Y\\X", "Frame"), "in Surface mode"),
+        (gocator() * 2, "2 uniform surfaces"),
         ("x (px),y (px),z (px)\n" + text_of(POINTS_MM), "units .* are unknown"),
         (text_of(DISTANCE_MM) + "1,2,3\n" + text_of(DISTANCE_MM), "Line 31"),
         (np.zeros((50, 3)), "no measured point"),
         (np.ones(50), "shape"),
-        (text_of(DISTANCE_MM)[:-100], "cut short in line 30"),
+        (text_of(DISTANCE_MM)[:-100], "cut short"),
         ("about " + text_of(coded(0)), "Line 1 is"),
         (gocator().replace("Y\\X,-5.0", "Y\\X,"), "X positions"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_refusals_name_the_cause(read, content, cause):
     with pytest.raises(InputError, match=cause):
@@ -141,6 +169,78 @@ def test_pcd(tmp_path, encoding):
     path.write_bytes(path.read_bytes()[:-120])
     with pytest.raises(InputError, match="cut short"):
         read_surface(path)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "VERSION .5\nCOLUMNS x y z\nPOINTS 200",
+        "# .PCD v0.6\nFIELDS X Y Z\nSIZE 4 4 4\nTYPE f f f\nWIDTH 20\nHEIGHT 10",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["ascii", "binary"])
+def test_pcd_headers_that_pcl_takes(tmp_path, header, encoding):
+    as_text = text_of(POINTS_MM, "\t").encode()
+    body = as_text if encoding == "ascii" else POINTS_MM.astype("<f4").tobytes()
+    (tmp_path / "scan.pcd").write_bytes(f"{header}\nDATA {encoding}\n".encode() + body)
+    assert_allclose(read_surface(tmp_path / "scan.pcd").points_mm, POINTS_MM, atol=1e-4)
+
+
+def ply(encoding, body, elements="", kind="float", count=200):
+    axes = "".join(f"property {kind} {axis}\n" for axis in "xyz")
+    header = f"ply\nformat {encoding} 1.0\nelement vertex {count}\n{axes}{elements}end_header\n"
+    return header.encode() + body
+
+
+PACKED = POINTS_MM.astype("<f4").tobytes()
+POLYGONS = b"".join(bytes([n]) + np.arange(n, dtype="<i4").tobytes() for n in (3, 4))
+PLY_FILES = {
+    "PCL's empty faces": ply("binary_little_endian", PACKED, "element face 0\n"),
+    "PCL's missing points": ply(
+        "ascii", b"nan nan nan\n" + text_of(POINTS_MM, " ").encode(), count=201
+    ),
+    "a last line end": ply("binary_little_endian", PACKED + b"\n"),
+    "big doubles": ply("binary_big_endian", POINTS_MM.astype(">f8").tobytes(), kind="double"),
+    "triangles and quads": ply(
+        "binary_little_endian",
+        PACKED + POLYGONS,
+        "element face 2\nproperty list uchar int vertex_indices\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PLY_FILES)
+def test_ply_as_other_tools_write_it(tmp_path, name):
+    (tmp_path / "扫描.ply").write_bytes(PLY_FILES[name])
+    assert_allclose(read_surface(tmp_path / "扫描.ply").points_mm, POINTS_MM, atol=1e-4)
+
+
+def test_ply_far_from_its_origin_keeps_its_digits(tmp_path):
+    points_mm = POINTS_MM + np.array([5e7, 0, 0])
+    (tmp_path / "s.ply").write_bytes(
+        ply("binary_little_endian", points_mm.tobytes(), kind="double")
+    )
+    assert_array_equal(read_surface(tmp_path / "s.ply").points_mm, points_mm)
+
+
+def test_gltf_that_needs_more_than_is_read(tmp_path):
+    files = trimesh.exchange.gltf.export_gltf(trimesh.Scene(trimesh.creation.box([90, 50, 20])))
+    tree = json.loads(files.pop("model.gltf"))
+
+    def read(**changes):
+        (tmp_path / "s.gltf").write_text(json.dumps(tree | changes))
+        return read_surface(tmp_path / "s.gltf")
+
+    with pytest.raises(InputError, match=r"\.bin, which is not beside it"):
+        read()
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    assert len(read(extensionsRequired=["KHR_materials_unlit"]).points_mm) == 8
+    for name in ("KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "VENDOR_new"):
+        with pytest.raises(InputError, match=name):
+            read(extensionsRequired=[name])
+    with pytest.raises(InputError, match="KHR_mesh_quantization"):
+        read(accessors=[each | {"componentType": 5123} for each in tree["accessors"]])
 
 
 @pytest.mark.parametrize("suffix", [".ply", ".STL", ".obj", ".off", ".glb"])

@@ -85,7 +85,7 @@ def test_matlab(tmp_path, version, variables, names):
 
 def test_matlab_signals_of_two_lengths_are_named(tmp_path):
     scipy.io.savemat(tmp_path / "s.mat", {"raw": A, "smooth": A[::2]})
-    with pytest.raises(InputError, match="raw has 200, smooth has 100"):
+    with pytest.raises(InputError, match="raw, smooth have 200, 100"):
         read_waveform(tmp_path / "s.mat")
 
 
@@ -99,6 +99,26 @@ def test_labview_rounds_its_step(tmp_path):
 def test_labview_without_timing_gives_no_rate(tmp_path):
     lvmio.write_lvm(tmp_path / "s.lvm", {"a": A.tolist(), "b": B.tolist()})
     check(tmp_path / "s.lvm", ("a", "b"), None)
+
+
+def test_labview_time_may_restart_with_each_turn_of_its_loop(tmp_path):
+    rows = (f"{n % 50 / 1300:.6f}\t{a}\t{b}\n" for n, (a, b) in enumerate(VOLTS))
+    (tmp_path / "s.lvm").write_text("".join(rows))
+    check(tmp_path / "s.lvm", (), 1300)
+
+
+def test_labview_states_its_units(tmp_path):
+    channels = [lvmio.Channel("a", A.tolist(), unit="Volts"), lvmio.Channel("b", B.tolist())]
+    lvmio.write_lvm(tmp_path / "s.lvm", channels)
+    assert read_waveform(tmp_path / "s.lvm").channel_units == ("V", "")
+    with TdmsWriter(tmp_path / "s.tdms") as writer:
+        writer.write_segment([ChannelObject("run", "a", A.copy(), {"unit_string": "mV"})])
+    assert read_waveform(tmp_path / "s.tdms").channel_units == ("mV",)
+
+
+def test_text_under_the_name_of_a_workbook(tmp_path):
+    np.savetxt(tmp_path / "s.xls", VOLTS, "%.4f", "\t", header="a\tb", comments="")
+    check(tmp_path / "s.xls", ("a", "b"), None)
 
 
 def write_tdms(path, groups=("run",)):
@@ -122,7 +142,7 @@ def test_tdms_cut_anywhere_in_a_segment_is_refused(tmp_path):
 
 def test_tdms_runs_are_not_mixed(tmp_path):
     write_tdms(tmp_path / "s.tdms", ("first", "second"))
-    with pytest.raises(InputError, match="several groups: first, second"):
+    with pytest.raises(InputError, match="several groups or segments: first, second"):
         read_waveform(tmp_path / "s.tdms")
 
 

@@ -1,3 +1,5 @@
+from itertools import zip_longest
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -126,6 +128,139 @@ def test_time_gives_the_rate_and_no_channel(read, name):
     assert waveform.rate_hz == 1300
 
 
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "Sample Rate,1.300000E+03",
+        "Sample Rate,1300,1300",
+        '"SampleRate",1300.0,"Hz"',
+        "Sample rate: 1.3 kS/s",
+        "Sampling Rate = 1.30kSa/s",
+        "# sample_rate_hz=1300 gain=2",
+        "#Sample rate: 1300Hz",
+        "Sample rate (kHz): 1,3",
+        "Sample rate [kS/s],1.3",
+        "Sample rate,1.3,kHz",
+        "Sampling frequency: 1,300 Hz",
+        "Sampling frequency: 1 300 Hz",
+        "Sampling frequency: 1.300 kHz",
+        "Scan rate: 1300 samples per second",
+        "The sample rate is 1300 Hz",
+        "fs=1.3k",
+        "Fs: 1.3e3",
+        "Rate: 0.0013 MS/s",
+        "Abtastrate: 1,3 kHz",
+        "采样率：1.3千赫",
+        "Sample Interval,CH1:7.692308E-04",
+        "Sample period: 769 µs",
+        "dt = 0.000769",
+        "Sample Rate,1.0E+06\nSample Interval,7.692308e-04",
+    ],
+)
+def test_a_stated_rate(read, setting):
+    assert read(f"{setting}\n{CLEAN}").rate_hz == 1300
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "Baud rate: 115200",
+        "Sample rate: 1.3",
+        "Sample rate: 1.300 Hz",
+        "Sample rate: 78000 S/min",
+        "Sample rate: 13 hectohertz",
+        "Sample rate (per ms): 13",
+        "Sample interval: 0.77",
+        "Sample rate: 1e999",
+    ],
+)
+def test_a_rate_in_doubt_is_none(read, setting):
+    assert read(f"{setting}\n{CLEAN}").rate_hz is None
+
+
+def test_a_stated_rate_must_agree_with_the_times(read):
+    waveform = read("Sample rate: 2 kHz\n" + TIMED["seconds"])
+    assert (waveform.rate_hz, waveform.rate_doubt.code) == (None, "rates_disagree")
+
+
+def beside(settings, rows):
+    pairs = zip_longest(settings, rows.splitlines(), fillvalue=",,")
+    return "".join(f"{setting},{row},\n" for setting, row in pairs)
+
+
+TIMES = lines("{s:.7e},{a},{b}")
+SIDE = ["Record Length,400,Points", "Sample Interval,7.692308e-04,s", ",,", "Vertical Units,V,"]
+OSCILLOSCOPES = {
+    "Rigol": "X,CH1,CH2,Start,Increment,\nSequence,Volt,Volt,-4.6e-01,7.692308e-04\n"
+    + lines("{n},{a},{b},"),
+    "Rigol, no time": "CH1(V),CH2(V),t0 =-4.6e-01, tInc = 7.692308e-04,\n" + lines("{a},{b},,"),
+    "Rigol, old": "X,CH1,CH2,\nSecond,Volt,Volt,\n" + lines("{s:.7e},{a},{b},"),
+    "Rigol, joined units": "Time(s),CH1V,CH2V\n" + TIMES,
+    "Tektronix, side": beside(SIDE, TIMES),
+    "Tektronix, side by side": "".join(
+        one + other + "\n"
+        for one, other in zip(
+            *(beside(SIDE, lines(row)).splitlines() for row in ("{s:.7e},{a}", "{s:.7e},{b}")),
+            strict=True,
+        )
+    ),
+    "Tektronix, top": "Model,MSO2\nSample Interval,0.000769231\nRecord Length,400\n"
+    "Vertical Units,V,V\nVertical Scale,0.2,0.2\nLabel,,\nTIME,CH1,CH2\n" + TIMES,
+    "Siglent": "Record Length,Analog:400\nVertical Units,CH1:V,CH2:V,,\nSource,CH1,CH2\n"
+    "Second,Value,Value\n" + TIMES,
+    "Keysight": "x-axis,1,2\nsecond,Volt,Volt\n-7.692308E-04,,\n" + lines("{s:+.6E},{a:+},{b:+}"),
+    "LeCroy": "LECROYWR,1,Waveform\nSegments,1,SegmentSize,400\nSegment,TrigTime,Since\n"
+    "#1,02-Jan-2027 10:15:00,0\nTime,Ampl (V),Ampl (V)\n" + TIMES,
+    "Rohde & Schwarz": "in s,C1 in V,C2 in V\n" + TIMES,
+    "Pico": european("Tijd;Kanaal A;Kanaal B\n(us);(V);(V)\n\n" + lines("{us};{a};{b}")),
+    "Yokogawa": '"BlockSize",400,400\n"VUnit","V","V"\n"HResolution",7.692308E-04,7.692308E-04\n'
+    '"HOffset",0.0,0.0\n\n' + lines(",{a},{b}"),
+    "Owon": "Time interval :,769.2uS\n\nindex,CH1_Voltage(V),CH2_Voltage(V)\n"
+    + lines("{n},{a},{b}"),
+}
+
+
+@pytest.mark.parametrize("name", OSCILLOSCOPES)
+def test_oscilloscopes(read, name):
+    waveform = read(OSCILLOSCOPES[name])
+    assert_array_equal(waveform.samples, VOLTS)
+    assert (waveform.rate_hz, waveform.channel_units) == (1300, ("V", "V"))
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "names"),
+    [
+        ("", "Left piezo raw: {a}, Right piezo raw: {b}", ("Left piezo raw", "Right piezo raw")),
+        ("", "Piezo 1 value: {a}\nPiezo 2 value: {b}", ("Piezo 1 value", "Piezo 2 value")),
+        ("", "Sensor #1 (mV) = {a} | Sensor #2 (mV) = {b}", ("Sensor #1 (mV)", "Sensor #2 (mV)")),
+        ("", "adc[0]={a} adc[1]={b}", ("adc[0]", "adc[1]")),
+        ("", "top: {a} mV\nbottom: {b} mV", ("top (mV)", "bottom (mV)")),
+        ("", "Left: raw={a}\nRight: raw={b}", ("Left raw", "Right raw")),
+        ("", "DATA: t_us={us} a={a} b={b}", ("a", "b")),
+        ("", "[left] raw -> {a}\n[right] raw -> {b}", ("[left] raw", "[right] raw")),
+        ("", "左 传感器：{a}\n右 传感器：{b}", ("左 传感器", "右 传感器")),
+        ("", '{{"l": {{"raw": {a}}}, "r": {{"raw": {b}}}}}', ("l raw", "r raw")),
+        ("", '{{"id":"l","v":{a}}}\n{{"id":"r","v":{b}}}', ("id l v", "id r v")),
+        ("", "sensor=1 value={a}\nsensor=2 value={b}", ("sensor 1", "sensor 2")),
+        ("", "left {a}\nright {b}", ("left", "right")),
+        ("", "{s:.6f} A0: {a}\n{s:.6f} A1: {b}", ("A0", "A1")),
+        ("time_s,channel,value\n", "{s:.6f},left,{a}\n{s:.6f},right,{b}", ("left", "right")),
+        ("time_s,side,value\n", "{s:.6f},left,{a}\n{s:.6f},right,{b}", ("left", "right")),
+        ("n,ch,value\n", "{n},0,{a}\n{n},1,{b}", ("ch 0", "ch 1")),
+    ],
+)
+def test_two_sensors_are_never_woven_into_one(read, header, row, names):
+    waveform = read(header + lines(row))
+    assert_array_equal(waveform.samples, VOLTS)
+    assert waveform.channel_names == names
+
+
+def test_one_sensor_below_the_other(read):
+    waveform = read("t,variable,value (mV)\n" + lines("{s},a,{a}") + lines("{s},b,{b}"))
+    assert_array_equal(waveform.samples, VOLTS)
+    assert (waveform.rate_hz, waveform.channel_units) == (1300, ("mV", "mV"))
+
+
 def test_time_in_an_unknown_unit_gives_no_rate(read):
     waveform = read("time,a,b\n" + lines("{us},{a},{b}"))
     assert_array_equal(waveform.samples, VOLTS)
@@ -186,7 +321,7 @@ def test_a_damaged_first_or_last_line_is_not_taken_for_half_a_line(read, place, 
         (CLEAN + "nan,1\n" + lines("{a},{b}"), "Channel a has no number"),
         (CLEAN + "1,2,3\n" * 20, "Line 40"),
         (lines("A:{a} B:{b}") + "A:1\n" + lines("A:{a} B:{b}"), "Line 402 has A where B is due"),
-        ("zeit,a,b\n" + lines("{s},{a},{b}"), "'zeit' rises steadily, so it may be time"),
+        ("aika,a,b\n" + lines("{s},{a},{b}"), "'aika' rises steadily, so it may be time"),
         (lines("{a},{b},{odd}"), "Column 3 .* may be a trigger"),
         ("time,a\n" + lines("{s},{a}") * 2, "runs backwards at sample 401"),
         ("time,a\n" + lines("{s:.4f},{a}") + lines("1{s:.4f},{a}"), "samples were lost"),
@@ -194,13 +329,22 @@ def test_a_damaged_first_or_last_line_is_not_taken_for_half_a_line(read, place, 
         ("a\tb\n" + lines("{a}\t{b}", COUNTS) + "500\t1.023\n" * 2, "thousands or decimals"),
         ("time\n" + lines("{s}"), "no channel"),
         ("a,b\n", "no numbers"),
+        (lines("{s:.6f},{a},{b}", VOLTS[:50]) * 8, "Column 1 is time, but restarts"),
+        ("aika,a\n" + lines("{us},{a}", VOLTS[:9]) * 40, "may be time"),
+        ("fs=1300\nt,a\n" + lines("{s},{a}") * 2, "restarts"),
+        (lines("raw: {a}, raw: {b}"), "label raw more than once"),
+        (lines("{s:.6f},1,{a}\n{s:.6f},2,{b}"), "Column 2 .* which sensor"),
+        (lines("Piezo 1 {a}\nPiezo 2 {b}"), "which sensor"),
+        (lines("left,{a}") + lines("right,{b}"), "which sensor"),
+        (lines("left piezo {a}\nright {b}"), "Line . is"),
+        ("sensor,v\n" + lines("l,{a}\nr,{b}") + "l,1\n" * 5, "l, r have 405, 400"),
         (lines("({a})", COUNTS), "Save plain numbers"),
         ("a,b\n" + lines("{a},nan"), "Channel b has no number"),
         ("a,b\n" + lines("{a} mV,{b}"), "Column 1 holds '.* mV'"),
         ("a,b\nabout 5,1\n" + lines("{a},{b}"), "Line 2 is"),
         ("a,b\n" + lines('"1,{a}","2,{b}"', COUNTS), "thousands or decimals"),
     ],
-    ids=range(19),
+    ids=range(28),
 )
 def test_damage_and_doubt_name_the_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):

@@ -10,7 +10,43 @@ from typing import Any, Literal
 from unicodedata import normalize
 
 from catchline.core.errors import InputError
+from catchline.core.reasons import Reason, ReasonCode
 from catchline.core.units import UNITS, plain
+
+CELL_NOT_A_CHOICE = ReasonCode(
+    "cell_not_a_choice",
+    320,
+    "{column} should be {choices}, but is {text!r}. Correct it. "
+    'If you typed something else, save the sheet as "CSV UTF-8".',
+    "{column} 应为 {choices}，实为 {text!r}。请更正。"
+    "如果输入的并非此内容，请将表格另存为“CSV UTF-8”。",
+)
+CELL_NOT_A_NUMBER = ReasonCode(
+    "cell_not_a_number",
+    321,
+    "{column} should be a number above {low}, but is {text!r}. Correct it, and check its unit.",
+    "{column} 应为大于 {low} 的数，实为 {text!r}。请更正，并检查单位。",
+)
+CELL_TOO_LARGE = ReasonCode(
+    "cell_too_large",
+    322,
+    "{column} should be at most {high:g}, but is {text!r}. Correct it, and check its unit.",
+    "{column} 不应大于 {high:g}，实为 {text!r}。请更正，并检查单位。",
+)
+CELL_THOUSANDS = ReasonCode(
+    "cell_thousands",
+    323,
+    "{column} is {text!r}, whose mark may set off thousands or decimals. "
+    "Write it without a thousands separator, or with another count of decimals.",
+    "{column} 为 {text!r}，其中的符号可能是千位分隔符，也可能是小数点。"
+    "请去掉千位分隔符，或改用其他小数位数。",
+)
+CELL_FORMULA_ERROR = ReasonCode(
+    "cell_formula_error",
+    324,
+    "{column} is the spreadsheet error {text}. Correct its formula, or empty the cell.",
+    "{column} 是电子表格错误值 {text}。请更正公式，或清空该单元格。",
+)
 
 _FLAG_WORDS = {
     True: ("1", "true", "t", "yes", "y", "是", "有", "真", "✓", "√"),
@@ -52,7 +88,7 @@ class Column:
         return max(named, key=len) if named and self.kind == "number" else None
 
     def parse(self, cell: object, factor: float = 1.0, decimal_mark: str | None = None) -> Any:
-        """The cell as a Path, float, bool or str.
+        """The cell as a Path, float, bool or str. An array in place of a file stays as it is.
 
         `factor` converts from the unit in a sheet's header. `decimal_mark` is the one that the
         sheet's other numbers use, which settles a number such as 1,300.
@@ -69,11 +105,8 @@ class Column:
         for value, spellings in (*words.items(), *self.spellings.items()):
             if typed in map(one_spelling, (str(value), *spellings)):
                 return value
-        expected = "1 or 0" if self.kind == "flag" else " or ".join(self.spellings)
-        remedy = "" if text.isascii() else ' If you typed otherwise, save the sheet as "CSV UTF-8".'
-        raise InputError(
-            f"{self.name} should be {expected}, but is {text[:40]!r}. Correct it.{remedy}"
-        )
+        choices = "1 / 0" if self.kind == "flag" else " / ".join(self.spellings)
+        raise InputError(CELL_NOT_A_CHOICE(column=self.name, choices=choices, text=text[:40]))
 
     def _number(self, text: str, factor: float, decimal_mark: str | None) -> float:
         number = math.nan
@@ -88,12 +121,10 @@ class Column:
                 # 0.1845 kg is 184.5 g, not 184.49999999999997.
                 number = float(f"{number * factor:.14g}")
         low, high = self.bounds
-        if not (math.isfinite(number) and low < number <= high):
-            limit = f" and at most {high:g}" if math.isfinite(high) else ""
-            raise InputError(
-                f"{self.name} should be a number above {low:g}{limit}, but is {text[:40]!r}. "
-                "Correct it, and check its unit."
-            )
+        if not low < number < math.inf:
+            raise InputError(CELL_NOT_A_NUMBER(column=self.name, low=f"{low:g}", text=text[:40]))
+        if number > high:
+            raise InputError(CELL_TOO_LARGE(column=self.name, high=high, text=text[:40]))
         return number
 
     def _digits(self, digits: str, sheet_mark: str | None) -> float:
@@ -101,10 +132,7 @@ class Column:
         if _THOUSANDS_OR_DECIMAL.fullmatch(digits) and ("," if "," in digits else ".") != (
             mark or "."
         ):
-            raise InputError(
-                f"{self.name} is {digits!r}, whose mark may set off thousands or decimals. "
-                "Write it without a thousands separator, or with another count of decimals."
-            )
+            raise InputError(CELL_THOUSANDS(column=self.name, text=digits))
         whole, _, decimals = digits.partition(mark or ".")
         if _GROUPED.fullmatch(whole):
             whole = re.sub(r"[ ,.']", "", whole)
@@ -161,4 +189,4 @@ class Row:
     group: str | None = None
     fold: str | None = None
     simulated: bool = False
-    faults: Mapping[str, str] = field(default_factory=dict)
+    faults: Mapping[str, Reason] = field(default_factory=dict)

@@ -23,10 +23,14 @@ _FAMILIES: dict[str, dict[float, str]] = {
     },
     "mm_s": {1: "mms mmpers 毫米秒", 10: "cms", 1e3: "ms mpers 米秒", 1e3 / 60: "mmin 米分"},
     "mm_per_px": {1: "mm mmpx mmperpx mmpixel mmperpixel 毫米像素", 1e-3: "umpx μmpx"},
-    "hz": {1: "hz sps ss 赫兹", 1e3: "khz ksps kss 千赫"},
+    "hz": {
+        1: "hz hertz sps ss sas samples sampless samplessec samplespersecond 赫兹",
+        1e3: "k khz kilohertz ksps kss ksas ksampless 千赫 千赫兹",
+        1e6: "mhz msps mss msas",
+    },
     "share": {1: "fraction ratio", 0.01: "% pct percent"},
     "s": {
-        1: "s sec secs second seconds 秒",
+        1: "s sec secs second seconds sekunden 秒",
         1e-3: "ms msec millis milliseconds 毫秒",
         1e-6: "us μs usec micros microseconds 微秒",
         1e-9: "ns nanoseconds",

@@ -29,8 +29,6 @@ class HeaderMatcher:
         for column in columns:
             self._add(column)
         self._spellings |= {plain(column.name): (column, 1.0, _EXACT) for column in columns}
-        chinese = (alias for column in columns for alias in column.aliases if not alias.isascii())
-        self._garbled = tuple(alias.encode("gb18030").decode("latin_1") for alias in chinese)
 
     def _add(self, column: Column) -> None:
         units = UNITS.get(column.unit or "", {})
@@ -65,11 +63,6 @@ class HeaderMatcher:
         return found
 
     def _match(self, typed: str) -> tuple[Column, float, int] | None:
-        if typed.strip().startswith(self._garbled):  # It must not pass for an unknown column.
-            raise InputError(
-                "Its Chinese headers cannot be read, as it also holds rare characters. "
-                'Save it as "CSV UTF-8" or .xlsx.'
-            )
         match = self._spellings.get(plain(typed))
         stem, remark = split_brackets(typed)
         if match or not remark or stem not in self._stems:

@@ -5,6 +5,7 @@ from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 
 from catchline.core.errors import InputError
+from catchline.formats import reasons
 
 
 class FileFinder:
@@ -19,8 +20,8 @@ class FileFinder:
         # Windows' "Copy as path" adds quotes.
         typed = typed.strip('"')
         path = self._folder / typed
-        # Twice as fast as Path.exists, which also raises on a name that is too long.
-        if os.path.exists(os.path.join(self._folder, typed)):  # noqa: PTH110, PTH118
+        # Path.exists raises on a name that is too long.
+        if os.path.exists(path):  # noqa: PTH110
             return path
         windows = PureWindowsPath(typed)
         if not windows.drive:
@@ -32,8 +33,7 @@ class FileFinder:
             if found := self._walk(self._folder, windows.parts[start_index:]):
                 if self._moved.setdefault(found, windows) != windows:
                     raise InputError(
-                        f"{typed} and {self._moved[found]} would both be {found}. "
-                        "Write file names relative to the sheet."
+                        reasons.PATHS_COLLIDE(typed=typed, other=self._moved[found], found=found)
                     )
                 return found
         return path

@@ -5,15 +5,18 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from catchline.core.columns import Column
+from catchline.core.columns import Column, is_blank
 from catchline.core.errors import InputError
 from catchline.core.units import plain
 from catchline.formats import limits
 from catchline.formats.reading import read_text
 from catchline.formats.sheets.headers import ANY_UNIT, Header, HeaderMatcher
-from catchline.formats.tables import workbooks
+from catchline.formats.tables.workbooks import is_workbook, worksheets
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _ROWS_ABOVE_HEADER = 50
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
@@ -27,11 +30,15 @@ class Table:
     delimiter: str = ""
 
 
-def read_table(path: Path, columns: Sequence[Column], wanted: Sequence[Column]) -> Table:
+def read_table(
+    source: "Path | DataFrame", columns: Sequence[Column], wanted: Sequence[Column]
+) -> Table:
     """The table whose header names most of `wanted`, and at least one of `columns`."""
     matcher = HeaderMatcher(wanted)
-    read = _workbook_table if path.suffix.lower() in workbooks.SUFFIXES else _text_table
-    return _with_units_row(read(path, matcher, columns), matcher)
+    if not isinstance(source, Path):
+        return _with_units_row(_frame_table(source, matcher, columns), matcher)
+    read = _workbook_table if is_workbook(source) else _text_table
+    return _with_units_row(read(source, matcher, columns), matcher)
 
 
 def _find_header(
@@ -56,10 +63,22 @@ def _no_columns(top: Iterable[Sequence[Any]], columns: Sequence[Column]) -> Inpu
     )
 
 
+def _frame_table(frame: "DataFrame", matcher: HeaderMatcher, columns: Sequence[Column]) -> Table:
+    """An index with a name is a column too."""
+    limits.SHEET_ROWS.check(len(frame))
+    if named := [name for name in frame.index.names if name and name not in frame.columns]:
+        frame = frame.reset_index(named)
+    header = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame]
+    if not (matches := _find_header([header], matcher, columns)[1]):
+        raise _no_columns([header], columns)
+    rows = frame.itertuples(index=False, name=None)
+    return Table(header, matches, [["" if is_blank(c) else c for c in row] for row in rows])
+
+
 def _workbook_table(path: Path, matcher: HeaderMatcher, columns: Sequence[Column]) -> Table:
     tables: dict[str, Table] = {}
     top: list[list[Any]] = []
-    for name, rows in workbooks.worksheets(path):
+    for name, rows in worksheets(path):
         top += rows[:_ROWS_ABOVE_HEADER]
         index, matches = _find_header(rows[:_ROWS_ABOVE_HEADER], matcher, columns)
         if matches:

@@ -5,18 +5,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.core.errors import InputError
-from catchline.formats import limits
+from catchline.formats import limits, reasons
 from catchline.formats.surfaces.surface import PointCloud, ProfileGrid
 
-# A missing point's code lies below every true value. Gocator's is -32768 steps of 0.001 mm.
+# Codes for a missing point. Gocator's is -32768 steps of 0.001 mm.
 # scanCONTROL's raw 0 comes out of its formula as -32768 steps, with or without the z offset.
-_CODES_MM = (-32.768, -65.536, -163.84, 32.232, 29.464, 86.16, -99.9999, -999.9999, -999.999)
+_CODES_MM = (
+    *(-32.768, -65.536, -163.84, 32.232, 29.464, 86.16),
+    *(-99.999, -99.9999, -999.0, -999.9, -999.99, -999.999, -999.9999, 999.999, 999.9999),
+)
+# A true value may happen to equal a code, but then others lie this close to it.
+_NEAR_CODE_MM, _NEAR_CODE_COUNTS = 0.5, 100
 # Keyence's -99999.9999 and the common -9999 lie beyond any scan.
 _FARTHEST_MM = 9990.0
 # No profiler stands this far away, so such values are counts or micrometres.
 _FARTHEST_USUAL_MM = 3000.0
-_MOST_POINT_COLUMNS = 12
+# A tall table is a list of points up to the first width, and may be one up to the second.
+_FEW_COLUMNS, _MOST_POINT_COLUMNS = 12, 100
 # No animal is this small in mm, and none this large in metres.
 _LARGEST_EXTENT_M = 5.0
 
@@ -25,24 +30,42 @@ def from_array(array: NDArray[Any], z_scale_mm: float | None) -> ProfileGrid | P
     """A matrix of profiles, or points with x, y and z first along the short or the last axis."""
     if array.dtype.names:
         if not {"x", "y", "z"} <= set(array.dtype.names):
-            raise InputError(f"Its fields are {', '.join(array.dtype.names)}. Save x, y and z.")
+            raise reasons.SCAN_FIELDS.error(names=array.dtype.names[:20])
         return cloud(np.stack([array[axis].ravel() for axis in "xyz"], axis=1))
     array = array.squeeze()
     if array.ndim == 3 and array.shape[2] == 3:
         return cloud(array.reshape(-1, 3))
     if array.ndim != 2 or min(array.shape) < 3:
-        raise InputError(
-            f"Its numbers have the shape {array.shape}. "
-            "Save a matrix with one profile a row, or one x, y, z point a row."
-        )
+        raise reasons.SCAN_SHAPE.error(shape=array.shape)
     if holds_points(array):
         return cloud(array[:, :3])
-    return cloud(array.T) if len(array) == 3 else grid(array, z_scale_mm)
+    if len(array) == 3 or (len(array) <= _FEW_COLUMNS and _starts_with_axes(array.T)):
+        return cloud(array[:3].T)
+    return grid(array, z_scale_mm)
 
 
 def holds_points(table: NDArray[Any]) -> bool:
     rows, columns = table.shape
-    return bool(columns == 3 or (3 < columns <= _MOST_POINT_COLUMNS and rows > 5 * columns))
+    if columns <= 3 or rows <= 5 * columns or columns > _MOST_POINT_COLUMNS:
+        return bool(columns == 3)
+    return columns <= _FEW_COLUMNS or _starts_with_axes(table[:, int(counts_rows(table)) :])
+
+
+def counts_rows(table: NDArray[Any]) -> bool:
+    """Whether the first column only numbers the rows."""
+    return table.shape[1] > 3 and bool((np.diff(table[:, 0]) == 1).all())
+
+
+def _starts_with_axes(table: NDArray[Any]) -> bool:
+    """Whether the first columns differ as x, y and z do. Neighbours in a height map are alike."""
+    first = table[:, :3].astype(np.float64)
+    first = first[~_missing(first).any(axis=1)]
+    if len(first) < 5 * table.shape[1] // 2:
+        return False
+    spreads = np.ptp(np.percentile(first, (10, 90), axis=0), axis=0)
+    gaps = np.median(np.abs(np.diff(first)), axis=0)
+    apart = gaps > 0.1 * np.maximum(spreads[:-1], spreads[1:])
+    return bool(apart.all() and spreads.max() > 2 * spreads.min())
 
 
 def grid(matrix: NDArray[Any], z_scale_mm: float | None) -> ProfileGrid:
@@ -54,12 +77,11 @@ def grid(matrix: NDArray[Any], z_scale_mm: float | None) -> ProfileGrid:
     raw = matrix.dtype.kind in "iu" and matrix.dtype.itemsize <= 2
     if raw or (sizes.size and np.median(sizes) > _FARTHEST_USUAL_MM):
         if z_scale_mm is None:
-            raise InputError(
-                "Its values are raw counts, and the file has no scale. Give z_scale_mm, the mm "
-                "of one count: 0.001, 0.002 or 0.005 for a scanCONTROL -25, -50 or -100."
-            )
+            raise reasons.SCAN_RAW_COUNTS.error()
         missing = (z == -(2**15)) | (z <= -(2**31)) | (z == 2**16 - 1) | ~np.isfinite(z)
-        missing |= (z == 0) if matrix.dtype.kind == "u" or z.min() > -(2**15) else False
+        # Beside a negative code, 0 may be the middle of the range.
+        if z.min() > -(2**15) or not ((z != 0) & (np.abs(z) < _NEAR_CODE_COUNTS)).any():
+            missing |= z == 0
     else:
         missing = _missing(z)
     if z_scale_mm is not None:
@@ -76,11 +98,11 @@ def cloud(
     points = np.asarray(points, np.float64)
     kept = np.isfinite(points[:, 0] + points[:, 1] + points[:, 2])
     if faces is None:
-        kept &= ~_missing(points[:, 2].copy(), unit_mm)
+        kept &= ~_missing(points[:, 2], unit_mm)
     elif faces.size and not 0 <= faces.min() <= faces.max() < len(points):
-        raise InputError("Its faces refer to points that it does not have. Export it again.")
+        raise ValueError("The faces refer to points that the file does not have.")
     if not kept.any():
-        raise InputError("It holds no measured point. Check the sensor's range and exposure.")
+        raise reasons.SCAN_NO_POINTS.error()
     if not kept.all():
         points = points[kept]
         if faces is not None:
@@ -99,16 +121,14 @@ def _unit_mm(points: NDArray[np.float64]) -> float:
 
 
 def _missing(z: NDArray[Any], unit_mm: float | None = None) -> NDArray[np.bool_]:
-    farthest, lowest = _FARTHEST_MM / (unit_mm or 1), z.min(initial=np.inf)
-    missing: NDArray[np.bool_] = np.zeros(z.shape, bool)
-    if not -farthest < lowest <= z.max(initial=-np.inf) < farthest:
-        missing = ~(np.abs(z) < farthest)
-        lowest = z[~missing].min(initial=np.inf)
-    if any(abs(lowest - code) < 1e-4 for code in _CODES_MM):
-        # A true value may happen to equal a code, but then others lie close above it.
-        coded: NDArray[np.bool_] = z == lowest
-        if not (z < lowest + 0.5).any(where=~coded & ~missing):
-            return missing | coded
+    missing: NDArray[np.bool_] = ~(np.abs(z) < _FARTHEST_MM / (unit_mm or 1))
+    known = z[~missing] if missing.any() else z.ravel()
+    lowest, highest = known.min(initial=np.inf), known.max(initial=-np.inf)
+    for code in _CODES_MM:
+        if lowest - 1e-4 < code < highest + 1e-4:
+            near = known[np.abs(known - code) < _NEAR_CODE_MM]
+            if near.size and _are_codes(near):
+                missing |= np.abs(z - code) < _NEAR_CODE_MM
     zero: NDArray[np.bool_] = z == 0
     # Zero is a missing point, unless it is the level of a belt that the other values rise from.
     # A belt that shows as noise around zero does not need its zeros, which may be dropouts.
@@ -118,3 +138,7 @@ def _missing(z: NDArray[Any], unit_mm: float | None = None) -> NDArray[np.bool_]
         if low_share > 0.002 and (low_share < 0.5 or zero_share > 0.5):
             return missing
     return missing | zero
+
+
+def _are_codes(z: NDArray[Any]) -> bool:
+    return all(np.abs(np.subtract(_CODES_MM, value)).min() < 1e-4 for value in np.unique(z))

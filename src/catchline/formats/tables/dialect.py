@@ -5,11 +5,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from unicodedata import normalize
 
-from catchline.core.errors import InputError
-from catchline.formats import limits
+import numpy as np
+from numpy.typing import NDArray
+
+from catchline.formats import limits, reasons
 
 # A time of day, after a date or not.
 CLOCK = re.compile(r"(?<![\d:])(\d{1,2}):(\d\d):(\d\d(?:[.,]\d+)?)")
@@ -46,6 +49,26 @@ class Dialect:
             return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
         return self.number(cell) if cell != typed else None
 
+    def numbers(self, lines: Sequence[str]) -> NDArray[np.float64] | None:
+        """All the lines at once, or None unless they hold only numbers and empty cells."""
+        mark = self.delimiter or ""
+        if self.decimal_comma and mark != ",":
+            lines = [line.replace(",", ".") for line in lines]
+        if not any(line.replace(mark, "").strip() for line in lines):
+            return None
+        gap, nan = mark * 2, f"{mark}nan{mark}"
+        with_nan = (
+            f"{mark}{line}{mark}".replace(gap, nan).replace(gap, nan)[1:-1]
+            for line in lines
+            if line.strip(mark)
+        )
+        for rows in (lines, with_nan) if mark else (lines,):
+            with suppress(ValueError):
+                return np.loadtxt(
+                    rows, delimiter=mark or None, comments=None, quotechar='"', ndmin=2
+                )
+        return None
+
 
 def sample_of(lines: Sequence[str]) -> list[str]:
     """Lines with digits from all through the file, so that a title or a footer is outvoted."""
@@ -77,10 +100,7 @@ def find_dialect(lines: Sequence[str], sample: Sequence[str]) -> Dialect:
     if quoted and all(
         _GROUPED.fullmatch(number) and number.strip("-")[0] != "0" for number in quoted
     ):
-        raise InputError(
-            f"The comma in {quoted[0]} may set off thousands or decimals. "
-            "Save the numbers with a decimal point, and without thousands separators."
-        )
+        raise reasons.TABLE_THOUSANDS.error(text=quoted[0])
     return Dialect(",", decimal_comma=bool(quoted))
 
 
@@ -117,8 +137,5 @@ def _one_column_of_decimals(lines: Sequence[str]) -> bool:
     if any(len(number[2]) > 1 for number in numbers):
         return False
     if not header and numbers:
-        raise InputError(
-            f"A line such as {numbers[0][0].strip()} may be two numbers, or one with a decimal "
-            "comma. Add a header line that names each column."
-        )
+        raise reasons.TABLE_COMMA.error(text=numbers[0][0].strip())
     return True

@@ -9,21 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
-from catchline.formats import limits
-from catchline.formats.tables.bare_numbers import bare_numbers
+from catchline.core.units import UNITS, plain, signal_unit
+from catchline.formats import limits, reasons
 from catchline.formats.tables.dialect import CLOCK, DATE, DIGIT, Dialect, usual_width
-from catchline.formats.tables.lines import Lines
 
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|[mµμuk]?(s|V|A|N|Pa)|[mcµμu]?m|g|(?i:sec(ond)?s?|volts?|counts?)|-?"
-)
+_BLOCK_LINES = 4096
+_OTHER_UNIT = re.compile(r"[(\[].*[)\]]|-?|Sequence")
+_SIDE_SETTING = re.compile(r"Increment$|t0 ?=|[-+]?\d\.\d+[eE][-+]\d+$")
 _STARTS_AS_NUMBER = re.compile(r'[\s"]*[-+.]?\d')
 _WORD_AND_NUMBER = re.compile(r"[!-~]+ [-+]?[\d.,]+|[-+]?[\d.,]+ [!-~]+")
 _NO_NUMBER = re.compile(rf"{DATE.pattern}|^[A-Za-z#]+\d*$|^[A-Za-z]{{3}}|[ :=/\\_]")
 
 
 class Layout:
-    """Which of a line's cells are numbers and clock times. The others are remarks."""
+    """Which of a line's cells are numbers and clock times. The others are words."""
 
     def __init__(self, dialect: Dialect, sample: list[list[str]]) -> None:
         self.dialect = dialect
@@ -33,19 +32,16 @@ class Layout:
         self.clocks: set[int] = set()
         # A wide table is a matrix, whose only words are a label at the start of each row.
         judged = range(self.width) if self.width <= limits.CHANNELS.most else (0,)
-        words: set[int] = set()
+        self.words: set[int] = set()
         for at in judged:
             cells = [row[at] for row in rows if row[at].strip()]
             if 2 * sum(dialect.number(cell) is None for cell in cells) > len(cells):
                 is_clock = 2 * sum(bool(CLOCK.search(cell)) for cell in cells) > len(cells)
                 if not is_clock and 2 * sum(map(_is_quantity, cells)) > len(cells):
-                    raise InputError(
-                        f"Column {at + 1} holds {cells[0][:40]!r}. Save plain numbers, "
-                        "with any unit in the header."
-                    )
-                (self.clocks if is_clock else words).add(at)
-        if words:
-            self.columns = [at for at in self.columns if at not in words]
+                    raise reasons.TABLE_ODD_CELL.error(column=at + 1, text=cells[0][:40])
+                (self.clocks if is_clock else self.words).add(at)
+        if self.words:
+            self.columns = [at for at in self.columns if at not in self.words]
         # Cells after the last number may be left off, or hold a comment now and then.
         self.needed = self.width
         while self.needed > 1 and len(judged) > 1 and self._is_spare(self.needed - 1, rows):
@@ -94,7 +90,7 @@ class Layout:
             line = lines[at] if 0 <= at < len(lines) else ""
             under_header = 0 < at < span.start and self._names(self.dialect.split(lines[at - 1]))
             if self._is_garbled(line, under_header) and not self.row(completed.format(line)):
-                raise self._damage(lines, at)
+                raise self._odd_line(lines, at)
         for outside in (range(span.start), range(span.stop, len(lines))):
             damaged = (
                 at
@@ -102,7 +98,7 @@ class Layout:
                 if _STARTS_AS_NUMBER.match(lines[at]) and self.is_damaged(lines[at])
             )
             if (third := next(islice(damaged, 2, None), None)) is not None:
-                raise self._damage(lines, third)
+                raise self._odd_line(lines, third)
 
     def _is_garbled(self, line: str, under_header: bool) -> bool:
         """Whether a line that is no row is as wide as one, and all numbers or nearly."""
@@ -121,46 +117,53 @@ class Layout:
             for cell in odd
         )
 
-    def _damage(self, lines: Sequence[str], at: int) -> InputError:
-        return InputError(
-            f"Line {at + 1} is {lines[at][:60]!r}, but the other lines hold "
-            f"{sum(column < self.needed for column in self.columns)} numbers each. "
-            "Correct the line, or record again."
-        )
+    def _odd_line(self, lines: Sequence[str], at: int) -> InputError:
+        count = sum(column < self.needed for column in self.columns)
+        return reasons.TABLE_ODD_LINE.error(line=at + 1, text=lines[at][:60], count=count)
 
-    def parse(self, lines: Lines, span: range) -> NDArray[np.float64]:
-        table, count = np.empty((len(span), len(self.columns))), 0
+    def parse(self, lines: Sequence[str], span: range) -> tuple[NDArray[np.float64], list[str]]:
+        """The rows' numbers, and their lines if they hold words too."""
+        blocks, worded, remarks = [], [], []
         bare = len(self.columns) == self.width and not self.clocks
-        for block in lines.blocks(span):
-            rows = bare_numbers(lines.text(block), self.dialect, self.width) if bare else None
-            if rows is None:
-                rows = self._cell_by_cell(lines, block)
-            table[count : count + len(rows)] = rows
-            count += len(rows)
-        return table[:count]
-
-    def _cell_by_cell(self, lines: Lines, block: range) -> NDArray[np.float64]:
-        values: list[float] = []
-        for at, line in zip(block, lines[block.start : block.stop], strict=True):
-            if row := self.row(line):
-                values += row
-            elif self.is_damaged(line):
-                raise self._damage(lines, at)
-        return np.reshape(values, (-1, len(self.columns)))
+        # In blocks, so that one remark does not slow the whole table.
+        for start in span[::_BLOCK_LINES]:
+            block = lines[start : min(start + _BLOCK_LINES, span.stop)]
+            rows = self.dialect.numbers(block) if bare else None
+            if rows is None or rows.shape[1] != self.width:
+                values: list[float] = []
+                for at, line in enumerate(block, start):
+                    if row := self.row(line):
+                        values += row
+                        worded += [line] if self.words else []
+                    elif self.is_damaged(line):
+                        raise self._odd_line(lines, at)
+                    elif DIGIT.search(line):
+                        remarks.append(at)
+                rows = np.reshape(values, (-1, len(self.columns)))
+            blocks.append(rows)
+        # So many remarks with numbers are another sensor's rows.
+        if len(remarks) > 2 + sum(map(len, blocks)) / 3:
+            raise self._odd_line(lines, remarks[0])
+        return np.concatenate(blocks), worded
 
     def header(self, above: Sequence[str]) -> list[str]:
         """The name of every cell of a row, from the lines above the table."""
-        rows = []
+        rows, passed = [], 0
         for line in reversed(above):
             line = line.lstrip("#%/ ")
             if self.dialect.delimiter is None:
                 line = re.sub(r" (?=[(\[])", "", line) if self.width > 1 else f'"{line}"'
             cells = [cell.strip(' "') for cell in self.dialect.split(line)]
-            # A half line may lie between the header and the table.
-            if any(re.search(r"\w", cell) for cell in cells) and not self.is_damaged(line):
+            # An oscilloscope may put its settings to the right of the names.
+            if any(map(_SIDE_SETTING.match, cells[self.needed :])):
+                cells = cells[: self.needed]
+            # A half line may lie between the header and the table, but a list of settings may not.
+            if self.is_damaged(line):
+                passed += not _STARTS_AS_NUMBER.match(line)
+            elif passed < 2 and any(re.search(r"\w", cell) for cell in cells):
                 rows.append(cells + [""] * (self.width - len(cells)))
-        has_units = len(rows) > 1 and self.width > 1 and all(map(_UNIT.fullmatch, rows[0]))
-        if has_units and self._names(rows[1]):
+        has_units = len(rows) > 1 and all(map(_is_unit, rows[0]))
+        if has_units and (self.width > 1 or len(rows[0][0]) > 1) and self._names(rows[1]):
             units = [unit.strip("()[]-") for unit in rows[0]]
             pairs = zip(rows[1], units, strict=False)
             return [f"{name} ({unit})" if unit else name for name, unit in pairs]
@@ -176,6 +179,11 @@ class Layout:
             and not any(re.search(r"[:=]\s*[-\d]|\.\.\.|!", cell) for cell in cells)
             and all(self.dialect.number(cell) is None and not DATE.match(cell) for cell in named)
         )
+
+
+def _is_unit(cell: str) -> bool:
+    is_length_or_time = plain(cell) in UNITS["mm"] or plain(cell) in UNITS["s"]
+    return bool(is_length_or_time or signal_unit(cell) or _OTHER_UNIT.fullmatch(cell))
 
 
 def _is_quantity(cell: str) -> bool:

@@ -1,16 +1,15 @@
 """Delimited numbers, below any title and header, as instruments and spreadsheets save them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.core.errors import InputError
-from catchline.formats import limits
+from catchline.formats import limits, reasons
 from catchline.formats.limits import Limit
 from catchline.formats.tables.dialect import Dialect, find_dialect, sample_of
 from catchline.formats.tables.layout import Layout
-from catchline.formats.tables.lines import Lines
 
 # The name given to a column of times of day, which holds seconds since midnight.
 CLOCK_NAME = "clock (s)"
@@ -20,38 +19,44 @@ _HEADER_LINES = 50
 
 @dataclass(frozen=True)
 class NumberTable:
-    # (rows, columns), with NaN for an empty cell. Columns of words are left out.
+    # (rows, columns), with NaN for an empty cell.
     values: NDArray[np.float64]
     # One for each column; "" where it has none.
     names: tuple[str, ...]
     # The indices of the lines from the first row to the last.
     span: range
     dialect: Dialect
+    # Each column of words: its name, or else its number, and its cell in every row.
+    words: dict[str | int, list[str]]
 
 
-def parse_table(lines: Lines, limit: Limit = limits.TEXT_CELLS) -> NumberTable:
+def parse_table(lines: Sequence[str], limit: Limit = limits.TEXT_CELLS) -> NumberTable:
     """A half first or last line is left out. A damaged line between them is an error."""
     sample = sample_of(lines)
     if not sample:
-        raise InputError("It holds no numbers. Check that it is the right file.")
+        raise reasons.TABLE_MISSING.error(text="".join(lines[:1])[:60])
     dialect = find_dialect(lines, sample)
     layout = Layout(dialect, [dialect.split(line) for line in sample])
     first = _first_row(lines, layout, range(len(lines)))
     if first is None:
-        raise InputError(f"It holds no table of numbers: a line reads {sample[0][:60]!r}.")
+        raise reasons.TABLE_MISSING.error(text=sample[0][:60])
     last = _first_row(lines, layout, range(len(lines) - 1, first, -1)) or first
     span = range(first, last + 1)
     layout.check_ends(lines, span)
     limit.check(len(span) * len(layout.columns))
-    values = layout.parse(lines, span)
+    values, worded = layout.parse(lines, span)
     if dialect != Dialect(",") and values.shape[1] <= _JUDGED_COLUMNS:
         _refuse_thousands(values)
     header = layout.header(lines[max(0, first - _HEADER_LINES) : first])
     names = [CLOCK_NAME if at in layout.clocks else header[at] for at in layout.columns]
-    return NumberTable(values, tuple(names), span, dialect)
+    words = {
+        header[at] or at + 1: ["".join(dialect.split(row)[at : at + 1]).strip() for row in worded]
+        for at in layout.words
+    }
+    return NumberTable(values, tuple(names), span, dialect, words)
 
 
-def _first_row(lines: Lines, layout: Layout, order: range) -> int | None:
+def _first_row(lines: Sequence[str], layout: Layout, order: range) -> int | None:
     for passed, at in enumerate(order, 1):
         if layout.row(lines[at]):
             return at
@@ -75,7 +80,4 @@ def _refuse_thousands(values: NDArray[np.float64]) -> None:
                 and whole.size
                 and 100 <= whole.max() < 1000
             ):
-                raise InputError(
-                    f"It holds both {whole.max():.0f} and {parts[0]:.3f}, whose mark may set off "
-                    "thousands or decimals. Save the numbers without thousands separators."
-                )
+                raise reasons.TABLE_THOUSANDS.error(text=f"{parts[0]:.3f}")

@@ -1,6 +1,7 @@
 """The cells of an Excel workbook."""
 
 import re
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,17 +9,25 @@ from typing import Any
 from catchline.formats import limits
 from catchline.formats.reading import check_file
 
-SUFFIXES = (".xlsx", ".xlsm", ".xls")
+_SUFFIXES = (".xlsx", ".xlsm", ".xls")
 _FILLED_CELL = re.compile(
     rb"""r=["']([A-Za-z]{1,3})(\d{1,9})["'][^<>]{0,200}(?<!/)>\s*<(?!/)""", re.ASCII
 )
 
 
+def is_workbook(path: Path) -> bool:
+    """Many instruments save plain text under the name .xls."""
+    if path.suffix.lower() not in _SUFFIXES:
+        return False
+    check_file(path, limits.SHEET_BYTES)
+    with path.open("rb") as file:
+        return file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
 def worksheets(path: Path) -> Iterator[tuple[str, list[list[Any]]]]:
     """The name and rows of each visible worksheet. A merged cell fills every row that it spans."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-    check_file(path, limits.SHEET_BYTES)
     _check_extent(path)
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
@@ -29,7 +38,10 @@ def worksheets(path: Path) -> Iterator[tuple[str, list[list[Any]]]]:
         last_row, last_column = worksheet.end or (0, 0)
         limits.SHEET_ROWS.check(last_row)
         limits.SHEET_CELLS.check(last_row * last_column)
-        rows = worksheet.to_python(skip_empty_area=False)
+        rows = [
+            [cell.value if isinstance(cell, CellError) else cell for cell in row]
+            for row in worksheet.to_python(skip_empty_area=False, preserve_errors=True)
+        ]
         merged = worksheet.merged_cell_ranges or ()
         limits.SHEET_CELLS.check(sum(len(range(len(rows))[a[0] : b[0]]) for a, b in merged))
         for (top, left), (bottom, _) in merged:
@@ -40,8 +52,6 @@ def worksheets(path: Path) -> Iterator[tuple[str, list[list[Any]]]]:
 
 def _check_extent(path: Path) -> None:
     """calamine allocates the whole rectangle up to the farthest cell, up to 3 GB."""
-    import zipfile
-
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:

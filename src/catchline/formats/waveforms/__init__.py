@@ -10,42 +10,40 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.core.errors import InputError
 from catchline.core.files import replacing
-from catchline.formats import limits
-from catchline.formats.reading import check_file, read_npy, reading
-from catchline.formats.tables.bare_numbers import bare_numbers
-from catchline.formats.tables.dialect import Dialect
+from catchline.formats import limits, reasons
+from catchline.formats.reading import Source, check_file, read_array, reading
 from catchline.formats.tables.lines import read_lines
 from catchline.formats.waveforms.channels import by_sample, from_columns
 from catchline.formats.waveforms.labview import read_lvm, read_tdms
+from catchline.formats.waveforms.long_format import from_rows
 from catchline.formats.waveforms.text import parse_text
 from catchline.formats.waveforms.waveform import Waveform
 
 __all__ = ["Waveform", "read_waveform", "write_waveform"]
 
-_PLAIN_BYTES = 2**20
-_PLAIN_HEADER = re.compile(rb"((?!nan|inf)[A-Za-z]\w*(?:,[A-Za-z]\w*)*)\r?\n(?=-?\d)")
 _PCM_BITS = {"PCM_U8": 8, "PCM_S8": 8, "PCM_16": 16, "PCM_24": 24, "PCM_32": 32}
 
 
-def read_waveform(path: Path) -> Waveform:
-    """The file's channels. A file with an unknown suffix is read as text."""
-    with reading(path, "a recording"), np.errstate(all="ignore"):
-        match path.suffix.lower():
+def read_waveform(source: Source) -> Waveform:
+    """The source's channels. A file with an unknown suffix is read as text."""
+    with reading(source), np.errstate(all="ignore"):
+        if not isinstance(source, Path):
+            return _from_array(source)
+        match source.suffix.lower():
             case ".lvm":
-                return read_lvm(path)
+                return read_lvm(source)
             case ".tdms":
-                return read_tdms(path)
+                return read_tdms(source)
             case ".mat":
                 from catchline.formats.waveforms.matlab import read_mat
 
-                return read_mat(path)
+                return read_mat(source)
             case ".npy":
-                return _read_npy(path)
+                return _from_array(source)
             case ".wav":
-                return _read_wav(path)
-        return _read_plain_csv(path) or parse_text(read_lines(path))
+                return _read_wav(source)
+        return parse_text(read_lines(source))
 
 
 def write_waveform(path: Path, samples: NDArray[Any], channel_names: Sequence[str]) -> None:
@@ -64,23 +62,11 @@ def write_waveform(path: Path, samples: NDArray[Any], channel_names: Sequence[st
             file.write(line * len(table) % tuple(table.ravel().tolist()))
 
 
-def _read_plain_csv(path: Path) -> Waveform | None:
-    """The usual stroke, in half the time: a small, whole file of bare names above bare numbers."""
-    data = path.read_bytes() if check_file(path, limits.TEXT_BYTES) < _PLAIN_BYTES else b""
-    header = _PLAIN_HEADER.match(data)
-    if not header or not data.endswith(b"\n") or not data.isascii():
-        return None
-    names = header[1].decode().split(",")
-    values = bare_numbers(data[header.end() :].rstrip().decode(), Dialect(","), len(names))
-    # A last cell that is empty may be half a line.
-    return None if values is None or np.isnan(values[-1, -1]) else from_columns(values, names)
-
-
-def _read_npy(path: Path) -> Waveform:
-    array = read_npy(path, limits.SAMPLES)
+def _from_array(source: Source) -> Waveform:
+    array = read_array(source, limits.SAMPLES)
     if names := array.dtype.names:
-        return from_columns(np.column_stack([array[name].ravel() for name in names]), names)
-    return from_columns(by_sample(array))
+        return from_rows(np.column_stack([array[name].ravel() for name in names]), names)
+    return from_rows(by_sample(array))
 
 
 def _read_wav(path: Path) -> Waveform:
@@ -92,7 +78,7 @@ def _read_wav(path: Path) -> Waveform:
         # libsndfile only notes a short file. A recorder that streams leaves the length at its most.
         short = re.search(r"data : (\d+) \(should be", sound.extra_info)
         if short and int(short[1]) < 0x7FFF0000:
-            raise InputError("It is cut short. Wait until it is written, or copy it again.")
+            raise reasons.FILE_CUT_SHORT.error()
         limits.SAMPLES.check(sound.frames * sound.channels)
         waveform = from_columns(sound.read(always_2d=True), (), float(sound.samplerate))
         bits = _PCM_BITS.get(sound.subtype)

@@ -3,19 +3,19 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from catchline.core.errors import InputError
-from catchline.formats import limits
+from catchline.core.units import signal_unit
+from catchline.formats import limits, reasons
 from catchline.formats.reading import check_file
 from catchline.formats.tables.lines import read_lines
-from catchline.formats.waveforms.channels import from_columns, from_named, roundest_rate
+from catchline.formats.waveforms.channels import from_columns, from_named
 from catchline.formats.waveforms.text import parse_text
+from catchline.formats.waveforms.timing import roundest_rate
 from catchline.formats.waveforms.waveform import Waveform
-
-_CUT_SHORT = "It is cut short. Wait until LabVIEW has closed it, or copy it again."
 
 
 def read_lvm(path: Path) -> Waveform:
@@ -24,11 +24,13 @@ def read_lvm(path: Path) -> Waveform:
 
     lines = read_lines(path)
     if not any(line.startswith("LabVIEW Measurement") for line in lines[:1]):
-        return parse_text(lines, bare_time_name="X_Value (s)")
+        return parse_text(lines, from_labview=True)
     limits.SAMPLES.check(sum(line.count("\t") or line.count(",") for line in lines) // 2)
     segments = lvmio.parse_lvm("\n".join(lines)).segments
-    if len({tuple(segment.names) for segment in segments}) != 1:
-        raise InputError("It has no data, or segments with other channels. Save one stroke a file.")
+    if len(kinds := dict.fromkeys(", ".join(segment.names) for segment in segments)) > 1:
+        raise reasons.RECORDING_PARTS.error(names=list(kinds)[:5])
+    if not segments or not segments[0].channels:
+        raise reasons.RECORDING_EMPTY.error()
     columns = [
         np.concatenate([segment.channels[at].data for segment in segments])
         for at in range(len(segments[0].channels))
@@ -43,7 +45,8 @@ def read_lvm(path: Path) -> Waveform:
     # LabVIEW writes a step with six decimals, or seven digits where it is shorter than this.
     error_s = 5e-7 if step_s >= 1e-4 else 5e-7 * step_s
     names = [channel.name for channel in channels]
-    return from_columns(values, names, roundest_rate(step_s, error_s))
+    waveform = from_columns(values, names, roundest_rate(step_s, error_s))
+    return _with_units(waveform, [(channel.name, channel.unit) for channel in channels])
 
 
 def read_tdms(path: Path) -> Waveform:
@@ -52,7 +55,7 @@ def read_tdms(path: Path) -> Waveform:
     check_file(path)
     with _refusing_truncation(), TdmsFile.open(path) as file:
         if file.file_status.incomplete_final_segment or _ends_in_a_lead_in(path):
-            raise InputError(_CUT_SHORT)
+            raise reasons.FILE_CUT_SHORT.error()
         channels = [
             channel
             for group in file.groups()
@@ -63,10 +66,7 @@ def read_tdms(path: Path) -> Waveform:
         longest = max(map(len, channels), default=0)
         long = [channel for channel in channels if 10 * len(channel) > longest]
         if len(groups := dict.fromkeys(channel.group_name for channel in long)) > 1:
-            raise InputError(
-                f"It has signals in several groups: {', '.join(groups)[:100]}. "
-                "Save one stroke a file, in one group."
-            )
+            raise reasons.RECORDING_PARTS.error(names=list(groups)[:5])
         step_s = _common_step([channel.properties.get("wf_increment", 1.0) for channel in long])
         signals = []
         for channel in channels:
@@ -75,17 +75,24 @@ def read_tdms(path: Path) -> Waveform:
                 signals.append(("time (s)", (values - values[0]) / np.timedelta64(1, "s")))
             else:
                 signals.append((channel.name, values))
-    return from_named(signals, roundest_rate(step_s))
+    units = [(channel.name, str(channel.properties.get("unit_string", ""))) for channel in long]
+    return _with_units(from_named(signals, roundest_rate(step_s)), units)
+
+
+def _with_units(waveform: Waveform, stated: Sequence[tuple[str, str]]) -> Waveform:
+    """`stated` holds names and units. A unit in a name is the user's own, so it comes first."""
+    units = [signal_unit(unit) for name, unit in stated if name in waveform.channel_names]
+    if len(units) != len(waveform.channel_units):
+        return waveform
+    pairs = zip(waveform.channel_units, units, strict=True)
+    return replace(waveform, channel_units=tuple(own or unit for own, unit in pairs))
 
 
 def _common_step(steps_s: Sequence[float]) -> float:
     """The channels' step, or 0. LabVIEW writes 1 where it was given no timing."""
     timed_s = sorted({step_s for step_s in steps_s if step_s != 1})
     if timed_s and timed_s[-1] > 1.001 * timed_s[0]:
-        raise InputError(
-            f"Its channels were sampled every {timed_s[0]:g} s and every {timed_s[-1]:g} s. "
-            "Save only channels of one rate."
-        )
+        raise reasons.RECORDING_RATES.error(shortest_s=timed_s[0], longest_s=timed_s[-1])
     return timed_s[0] if timed_s else 0.0
 
 
@@ -102,7 +109,7 @@ def _refusing_truncation() -> Iterator[None]:
 
     def refuse(record: logging.LogRecord) -> bool:
         if any(words in str(record.msg) for words in ("incomplete", "less data")):
-            raise InputError(_CUT_SHORT)
+            raise reasons.FILE_CUT_SHORT.error()
         return True
 
     logger = logging.getLogger("nptdms.reader")

@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 from catchline.core.units import plain
 from catchline.formats import limits
 from catchline.formats.reading import check_file
-from catchline.formats.waveforms.channels import RATE_NAME, from_named, roundest_rate
+from catchline.formats.waveforms.channels import RATE_NAME, from_named
+from catchline.formats.waveforms.timing import roundest_rate
 from catchline.formats.waveforms.waveform import Waveform
 
 _HEADER_BYTES = 128

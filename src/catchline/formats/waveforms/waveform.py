@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from catchline.core.reasons import Reason
+
 
 @dataclass(frozen=True)
 class Waveform:
@@ -16,6 +18,6 @@ class Waveform:
     # The rails of the file's number format, where it has any.
     full_scale: tuple[float, float] | None = None
     # Why the file's times give no rate, where it has times.
-    rate_doubt: str = ""
+    rate_doubt: Reason | None = None
     # One symbol for each channel, such as "mV", or "" where the file states none.
     channel_units: tuple[str, ...] = ()
