@@ -28,6 +28,9 @@ def add_parser(subparsers: shared.Subparsers) -> None:
     parser.add_argument(
         "--unlabelled", action="store_true", help="with --training, add pieces that lack labels"
     )
+    parser.add_argument(
+        "--no-archives", action="store_true", help="leave out the lots that have been archived"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -48,6 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
             if len(wanted) > count:
                 terminal.notice(f"Left out {len(wanted) - count} with a fault or no raw data.")
         else:
-            count = export_table(record, out, selection, terminal.progress)
+            archives = not arguments.no_archives
+            count = export_table(record, out, selection, terminal.progress, archives=archives)
     print(terminal.printable(f"Wrote {count} pieces to {out}"))
     return 0

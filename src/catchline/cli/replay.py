@@ -90,9 +90,6 @@ def _as_text(result: Replayed) -> str:
 
 
 def _as_json(result: Replayed) -> str:
-    verdicts = {
-        name: {"status": verdict.status, "reason": verdict.reason, "values": verdict.values}
-        for name, verdict in (("before", result.before), ("after", result.after))
-    }
+    verdicts = {"before": result.before.to_json(), "after": result.after.to_json()}
     piece = {"id": result.id, "lane": result.lane, "time_s": result.time_s}
     return json.dumps({**piece, "changed": list(result.changes), **verdicts})

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from catchline.line.record.store import Record
 
 
-def _time_s(text: str) -> float:
+def time_s(text: str) -> float:
     try:
         return datetime.fromisoformat(text).timestamp()
     except ValueError:
@@ -24,14 +24,18 @@ def _time_s(text: str) -> float:
         ) from None
 
 
-def add_selection(parser: argparse.ArgumentParser) -> None:
+def add_record(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("record", metavar="RECORD", type=Path, help="record.sqlite, or its folder")
+
+
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    add_record(parser)
     group = parser.add_argument_group("which pieces")
     group.add_argument("--lane", metavar="NAME")
     group.add_argument("--lot", metavar="NAME")
     group.add_argument("--station", choices=STATIONS)
-    group.add_argument("--since", type=_time_s, metavar="TIME", help="local, as 2026-03-01T06:30")
-    group.add_argument("--until", type=_time_s, metavar="TIME", help="up to, but not including")
+    group.add_argument("--since", type=time_s, metavar="TIME", help="local, as 2026-03-01T06:30")
+    group.add_argument("--until", type=time_s, metavar="TIME", help="up to, but not including")
 
 
 def selection_of(arguments: argparse.Namespace, record: Record) -> Selection:

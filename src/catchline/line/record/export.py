@@ -1,10 +1,13 @@
 """The record as a table, or as a sheet with its files that `catchline train` takes."""
 
+import heapq
 import json
-import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,20 +18,30 @@ from catchline.core.station import Station
 from catchline.core.workers import ordered_map
 from catchline.evaluation.progress import Progress, silent
 from catchline.formats.sheets.writing import EXCEL_ROWS, write_table
+from catchline.line.record.archives import archives_for
+from catchline.line.record.backup import make_empty_folder
+from catchline.line.record.database import Row
 from catchline.line.record.selection import IN_PAGE, Selection, SharedRecord, paged
 from catchline.line.record.store import Record, group_of
 
 # Writing would find this out too, but only after minutes.
 _EXCEL_PIECES = EXCEL_ROWS - 1
-_COLUMNS = (
-    *("lane", "station", "number", "lot", "job", "operator", "encoder_count"),
-    *("outcome", "status", "reason", "latency_ms", "inspect_ms", "simulated", "model_id"),
-)
+# Rows of format 1 have a reason's text, and no code.
+_REASON_CODES = """CASE WHEN reason = '' THEN '' WHEN reasons IS NULL THEN 'other'
+    ELSE (SELECT group_concat(json_extract(value, '$.code'), ' ') FROM json_each(reasons)) END"""
+_COLUMNS = {
+    name: f"pieces.{name}"
+    for name in (
+        *("lane", "station", "number", "lot", "job", "operator", "encoder_count"),
+        *("outcome", "status", "reason", "latency_ms", "inspect_ms", "simulated", "model_id"),
+    )
+} | {"model": "models.name", "simulated_model": "models.simulated", "reason_codes": _REASON_CODES}
 _ROWS = f"""
-    SELECT pieces.id, time_s, results, labels,
-        {", ".join(f"pieces.{name}" for name in _COLUMNS)}, models.name, models.simulated
+    SELECT pieces.id, time_s, results, labels, {", ".join(_COLUMNS.values())}
     FROM pieces LEFT JOIN models ON models.id = model_id WHERE {IN_PAGE} ORDER BY pieces.id
 """
+# A record or an archive, and its selected pieces.
+_Source = tuple[Record, Sequence[int]]
 
 
 def local_time(time_s: float) -> str:
@@ -36,35 +49,68 @@ def local_time(time_s: float) -> str:
 
 
 def export_table(
-    record: Record, path: Path, selection: Selection, progress: Progress = silent
+    record: Record,
+    path: Path,
+    selection: Selection,
+    progress: Progress = silent,
+    *,
+    archives: bool = True,
 ) -> int:
     """One row a piece, as .csv or .xlsx. Returns how many."""
-    ids = selection.ids(record)
-    if path.suffix.lower() == ".xlsx" and len(ids) > _EXCEL_PIECES:
+    with ExitStack() as opened:
+        sources = [(record, selection.ids(record))]
+        for folder in archives_for(record, selection) if archives else ():
+            archive = opened.enter_context(Record(folder))
+            sources.append((archive, selection.ids(archive)))
+        return _write_pieces(sources, path, progress)
+
+
+def _write_pieces(sources: Sequence[_Source], path: Path, progress: Progress) -> int:
+    total = sum(len(ids) for _, ids in sources)
+    if path.suffix.lower() == ".xlsx" and total > _EXCEL_PIECES:
         raise InputError(
-            f"Excel holds {_EXCEL_PIECES:,} pieces, and {len(ids):,} are selected. Write .csv, or "
+            f"Excel holds {_EXCEL_PIECES:,} pieces, and {total:,} are selected. Write .csv, or "
             "select a lot or a shorter time."
         )
-    value_names, label_names = _keys(record, "results", ids), _keys(record, "labels", ids)
-    no_labels = [None] * len(label_names)
+    value_names, label_names = _keys(sources, "results"), _keys(sources, "labels")
+    no_labels, count = [None] * len(label_names), 0
 
-    def cells(row: sqlite3.Row) -> list[Any]:
+    def cells(row: Row) -> list[Any]:
+        nonlocal count
+        count += 1
         piece_id, time_s, results, labels, *plain = row
         labelled = _cells(labels, label_names) if labels else no_labels
         return [piece_id, local_time(time_s), *plain, *_cells(results, value_names), *labelled]
 
-    header = ["id", "time", *_COLUMNS, "model", "simulated_model", *value_names]
-    header += [f"label_{name}" for name in label_names]
-    rows = progress(paged(record, _ROWS, ids), "Exporting", len(ids))
-    write_table(path, header, map(cells, rows))
-    return len(ids)
+    header = ["id", "time", *_COLUMNS, *value_names, *(f"label_{name}" for name in label_names)]
+    write_table(path, header, map(cells, progress(_merged(sources), "Exporting", total)))
+    return count
 
 
-def _keys(record: Record, column: str, ids: Sequence[int]) -> list[str]:
+def _merged(sources: Sequence[_Source]) -> Iterator[Row]:
+    """By id. A piece is in two places if archiving was interrupted, and comes once."""
+    if len(sources) == 1:
+        return _rows(*sources[0])
+    identity = itemgetter(0, 1)
+    rows = heapq.merge(*(_rows(*source) for source in sources), key=identity)
+    return (next(copies) for _, copies in groupby(rows, identity))
+
+
+def _rows(record: Record, ids: Sequence[int]) -> Iterator[Row]:
+    count = 0
+    for row in paged(record, _ROWS, ids):
+        count += 1
+        yield row
+    if count < len(ids):
+        raise InputError("Some pieces were archived during the export. Export them again.")
+
+
+def _keys(sources: Sequence[_Source], column: str) -> list[str]:
     names: dict[str, Any] = {}
     query = f"SELECT {column} FROM pieces WHERE {IN_PAGE} AND {column} IS NOT NULL"
-    for (stored,) in paged(record, query, ids):
-        names |= from_json(stored)
+    for record, ids in sources:
+        for (stored,) in paged(record, query, ids):
+            names |= from_json(stored)
     return list(names)
 
 
@@ -121,12 +167,7 @@ def export_training_sheet(
             f"A sheet holds one station of {', '.join(stations)}, but these pieces are "
             f"{' and '.join(names)}. Select a lane or a station."
         )
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.iterdir()):
-            raise InputError(f"{folder} is not empty. Give a new folder.")
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+    make_empty_folder(folder)
     station, count = stations[names[0]], 0
 
     def rows() -> Iterator[list[Any]]:

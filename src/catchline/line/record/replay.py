@@ -39,6 +39,7 @@ class _Replayer:
             return None
         model = self.model or self._recorded_model(row["model_id"])
         before, after = verdict_of(row), replace(model.inspect(piece), panels=())
+        before = replace(before, simulated_model=self._was_simulated(row["model_id"]))
         answers = (*(label.name for label in model.station.labels), *model.station.lot_keys)
         pairs = {"status": (before.status.value, after.status.value)} | {
             name: (before.values.get(name), after.values.get(name)) for name in answers
@@ -50,6 +51,9 @@ class _Replayer:
         if model_id not in self.recorded_models:
             self.recorded_models[model_id] = self.source.record.model(model_id, self.stations)
         return self.recorded_models[model_id]
+
+    def _was_simulated(self, model_id: int | None) -> bool:
+        return bool(model_id and self.source.record.model_row(model_id)["simulated"])
 
     def _differ(self, old: object, new: object) -> bool:
         if isinstance(old, float) and isinstance(new, float):

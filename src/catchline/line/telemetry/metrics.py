@@ -1,7 +1,7 @@
 """Prometheus metrics, served from a thread."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from http.server import ThreadingHTTPServer
 from ipaddress import IPv4Address
@@ -47,6 +47,12 @@ class Metrics:
             ("lane", "outcome"),
             registry=registry,
         )
+        self._reasons = prometheus.Counter(
+            "catchline_reasons",
+            "Pieces that were not ok, by each reason's code.",
+            ("lane", "code"),
+            registry=registry,
+        )
         self._latency = prometheus.Histogram(
             "catchline_latency_seconds",
             "From a complete piece to its result.",
@@ -72,9 +78,13 @@ class Metrics:
         self._server.socket = listener
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
-    def count(self, lane: str, outcome: str, latency_s: float) -> None:
+    def count(
+        self, lane: str, outcome: str, latency_s: float, reason_codes: Iterable[str] = ()
+    ) -> None:
         self._pieces.labels(lane, outcome).inc()
         self._latency.labels(lane).observe(latency_s)
+        for code in reason_codes:
+            self._reasons.labels(lane, code).inc()
 
     def watch(
         self,

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from typing import Any
 
 from catchline.line.config import LineConfig
 from catchline.line.engine.entry import Entry
@@ -35,18 +36,10 @@ class Reports:
 
     def piece(self, piece_id: int, entry: Entry) -> None:
         if self._metrics:
-            self._metrics.count(entry.lane, entry.outcome, entry.latency_ms / 1000)
+            codes = {reason.code for reason in entry.verdict.reasons}
+            self._metrics.count(entry.lane, entry.outcome, entry.latency_ms / 1000, codes)
         if self._mqtt:
-            result = {
-                "id": piece_id or None,
-                "time": datetime.fromtimestamp(entry.time_s, UTC).isoformat(),
-                "station": entry.station.name,
-                "encoder_count": entry.piece.encoder_count,
-                "reason": entry.verdict.reason,
-                "values": entry.verdict.values,
-            }
-            names = ("lane", "number", "lot", "job", "outcome", "code", "model_id", "simulated")
-            self._mqtt.publish(entry.lane, result | {name: getattr(entry, name) for name in names})
+            self._mqtt.publish(entry.lane, _payload(piece_id, entry))
 
     def status(self, status: LineStatus) -> None:
         self.latest = status
@@ -105,6 +98,27 @@ class Reports:
 
 
 _Samples = dict[tuple[str, ...], float]
+
+
+def _payload(piece_id: int, entry: Entry) -> dict[str, Any]:
+    return {
+        "id": piece_id or None,
+        "time": datetime.fromtimestamp(entry.time_s, UTC).isoformat(),
+        "lane": entry.lane,
+        "station": entry.station.name,
+        "number": entry.number,
+        "lot": entry.lot,
+        "job": entry.job,
+        "encoder_count": entry.piece.encoder_count,
+        "outcome": entry.outcome,
+        "code": entry.code,
+        "status": entry.verdict.status,
+        "reason": entry.verdict.reason,
+        "reasons": [reason.to_json() for reason in entry.verdict.reasons],
+        "values": entry.verdict.values,
+        "model_id": entry.model_id,
+        "simulated": entry.simulated,
+    }
 
 
 def _notices(lane: LaneStatus) -> list[str]:

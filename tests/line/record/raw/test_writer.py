@@ -159,8 +159,8 @@ def test_raw_data_whose_record_was_moved_away_is_left_alone(tmp_path):
 
 
 def test_the_forecast_of_hours_comes_true(tmp_path):
-    line, lanes = Recorder(tmp_path, 400_000), {"crab": PIECE, "shrimp": SMALL}
-    for minute in range(700):
+    line, lanes = Recorder(tmp_path, 200_000), {"crab": PIECE, "shrimp": SMALL}
+    for minute in range(300):
         for lane, piece in lanes.items():
             line.add(piece, lane=lane, time_s=60.0 * minute, sampled=minute % 20 == 0)
         if minute == 19:

@@ -82,11 +82,11 @@ def evict(record: Record, lane: str, newest_id: int, budget_bytes: int) -> list[
 def mark_for_deletion(record: Record, piece_ids: Iterable[int]) -> None:
     with record.transaction() as db:
         for piece_id in piece_ids:
-            row = record.row(piece_id)
             if db.execute("INSERT OR IGNORE INTO raw_pending VALUES (?)", (piece_id,)).rowcount:
                 db.execute(
-                    "UPDATE raw_usage SET bytes = bytes - ? WHERE lane = ?",
-                    (row["raw_bytes"], row["lane"]),
+                    "UPDATE raw_usage SET bytes = bytes - raw_bytes FROM pieces "
+                    "WHERE id = ? AND raw_usage.lane = pieces.lane",
+                    (piece_id,),
                 )
             db.execute("UPDATE pieces SET raw_bytes = 0 WHERE id = ?", (piece_id,))
 

@@ -18,6 +18,7 @@ from catchline.core.marks import Panel
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.line.plc.messages import Loss
+from catchline.line.record.database import Row
 from catchline.line.record.raw import budget, files, forecast
 from catchline.line.record.raw.forecast import RESERVE_BYTES, Storage, Written
 from catchline.line.record.store import Record
@@ -114,8 +115,9 @@ class RawWriter:
                 written = record.write_raw(piece_id, piece, marked, compress=has_time)
         kept = bool(written)
         with suppress(sqlite3.Error):  # It stays pending, and the next start enters it.
+            row = record.row(piece_id)
             budget.enter(record, piece_id, written)
-            kept = kept and self._make_room(piece_id, written)
+            kept = kept and self._make_room(row, written)
         if not kept:
             self._tell_loop(Loss(lane, "raw"))
 
@@ -125,9 +127,9 @@ class RawWriter:
         except sqlite3.Error:
             self._tell_loop(Loss(lane, "shadow"))
 
-    def _make_room(self, piece_id: int, size: int) -> bool:
+    def _make_room(self, row: Row, size: int) -> bool:
         """Returns False if the new piece itself had to go."""
-        record, row, kept = self._record, self._record.row(piece_id), True
+        record, piece_id, kept = self._record, row["id"], True
         lane, is_ordinary = row["lane"], row["status"] == "ok" and not row["sampled"]
         self._recent[lane].append(Written(row["time_s"], size, 1 if is_ordinary else budget.LONGER))
         self._to_delete = budget.delete_marked(record, self._to_delete)

@@ -24,10 +24,11 @@ export function lots(root, parameters) {
     "aria-label": t("lots.search"),
     oninput: () => turnTo(null),
   });
+  const archived = h("p.muted", { hidden: true });
   fill(
     root,
     h("aside", card(null, button(t("lots.start"), startLot, "primary"), search, list)),
-    card(null, heading, tabs, content),
+    card(null, heading, archived, tabs, content),
   );
 
   const loadList = latest(
@@ -49,9 +50,11 @@ export function lots(root, parameters) {
   async function load() {
     await loadList();
     if (lotId == null) return;
-    const { lot, stations } = await get("lot", { id: lotId });
+    const { lot, stations, archived_count } = await get("lot", { id: lotId });
     const lanes = stations.flatMap((part) => part.lanes);
     update(heading, [lot, lanes], () => lotHeading(lot, lanes, load));
+    archived.hidden = !archived_count;
+    fill(archived, t("lots.archived", { count: number(archived_count, 0) }));
     update(tabs, lot.id, (id) => [
       h("a", { href: `#lots?id=${id}`, "aria-current": !isFinding }, t("lots.summary")),
       h("a", { href: `#lots?id=${id}&find`, "aria-current": isFinding }, t("find.title")),

@@ -33,6 +33,10 @@ export const VIEWS = {
   "lots.summary": ["Summary", "汇总"],
   "lots.search": ["Search lots", "搜索批次"],
   "lots.outside": ["Outside any lot", "未归入批次"],
+  "lots.archived": [
+    "Archived pieces: {count}. The summary and exports include them, but Find does not.",
+    "已归档 {count} 件。汇总和导出仍包含这些产品，但无法在此查找。",
+  ],
   "lots.running": ["Running", "进行中"],
   "lots.counts": ["Counts of sure pieces", "已判定产品的计数"],
   "lots.rate": ["Rate: {name}", "{name}率"],
