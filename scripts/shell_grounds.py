@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from catchline.stations.crab.shell.geometry import OUTSIDE_GREY, Points
-from catchline.stations.crab.simulator.look import Field, blurred, crab_colour, noise
+from catchline.stations.crab.simulator.appearance import Field, blurred, crab_colour, noise
 from catchline.vision.images import Image
 
 GROUND_PX = 192

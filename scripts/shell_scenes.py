@@ -22,12 +22,18 @@ from catchline.stations.crab.shell.geometry import (
     rotation,
     standardised,
 )
+from catchline.stations.crab.simulator.appearance import (
+    Field,
+    blurred,
+    crab_colour,
+    draw_appearance,
+    noise,
+)
 from catchline.stations.crab.simulator.body import draw_body
 from catchline.stations.crab.simulator.canvas import FRACTION_BITS, Canvas, fixed_point
 from catchline.stations.crab.simulator.carapace import FAMILIES
-from catchline.stations.crab.simulator.look import Field, blurred, crab_colour, draw_look, noise
 from catchline.stations.crab.simulator.painting import paint
-from catchline.stations.crab.simulator.rig import mitten_look
+from catchline.stations.crab.simulator.rig import mitten_appearance
 from catchline.vision.images import Image
 from scripts.shell_grounds import cut_frame, develop, pick_ground
 
@@ -57,10 +63,10 @@ def draw_crab(rng: Generator, rig_share: float, belly_share: float) -> Drawing:
     name = "mitten" if on_rig else rng.choice(list(FAMILY_SHARES), p=list(FAMILY_SHARES.values()))
     tied = rng.random() < (0.5 if name == "mitten" else 0.04)
     body = draw_body(rng, FAMILIES[name], female=rng.random() < 0.5, tied=tied)
-    look = mitten_look(rng, rng.normal()) if on_rig else draw_look(rng)
+    appearance = mitten_appearance(rng, rng.normal()) if on_rig else draw_appearance(rng)
     tip = body.carapace.tip
     length_px = rng.uniform(*(RIG_SHELL_PX if on_rig else DRAWN_SHELL_PX)) / np.sqrt(2 * tip[0])
-    sprite = paint(rng, body, look, length_px, belly=belly)
+    sprite = paint(rng, body, appearance, length_px, belly=belly)
     landmarks = np.array([(0, -0.5), (0, 0.5), tip * (-1, 1), tip])
     outline = body.carapace.outline * length_px + sprite.origin_px
     rgba = cv2.GaussianBlur(cv2.convertScaleAbs(sprite.rgba, alpha=255), (3, 3), 0.5)
@@ -76,15 +82,15 @@ def draw_lump(rng: Generator) -> Drawing:
     radius = 0.5 + sum(rng.normal(0, odd / k) * np.cos(k * turn) for k in range(2, 7))
     outline = np.column_stack([np.sin(turn), np.cos(turn)]) * np.maximum(radius, 0.2)[:, None]
     outline[:, 0] *= rng.uniform(1, 1.7) if odd else 1
-    canvas, look = Canvas(outline, LUMP_PX), draw_look(rng)
+    canvas, appearance = Canvas(outline, LUMP_PX), draw_appearance(rng)
     window, inside = canvas.stencil(outline)
     height = rng.uniform(-0.05, 0.3) * blurred(inside, rng.uniform(1, 10))
     height += rng.uniform(0, 0.02) * noise(rng, inside.shape, rng.uniform(3, 10))
     colour = crab_colour(rng) if rng.random() < 0.5 else np.full(3, rng.random())
     canvas.lay(window, inside, colour, height, 0.1)
     if rng.random() < 0.4:
-        look = replace(look, shading=0.0, grain=0.0, glare=0.0)
-    rgba = cv2.convertScaleAbs(canvas.lit(rng, look), alpha=255)
+        appearance = replace(appearance, shading=0.0, grain=0.0, glare=0.0)
+    rgba = cv2.convertScaleAbs(canvas.lit(rng, appearance), alpha=255)
     return Drawing(rgba, canvas.to_px(outline), canvas.to_px(outline[[24, 0, 36, 12]]), False)
 
 

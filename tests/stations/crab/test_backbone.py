@@ -13,7 +13,7 @@ from catchline.core.piece import Piece
 from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
-from catchline.stations.crab.sex.training import calibrated_slope
+from catchline.stations.crab.methods.sex.training import calibrated_slope
 from tests.stations.crab.crabs import training_examples
 
 

@@ -11,8 +11,8 @@ from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
-from catchline.stations.crab.sex.screening import framing_doubt, subject_doubt
-from catchline.stations.crab.sex.window import Window
+from catchline.stations.crab.measure.belly import framing_doubt, subject_doubt
+from catchline.stations.crab.measure.window import Window
 from catchline.stations.crab.simulator import simulate
 from catchline.vision.images import to_grey
 from tests.stations.crab.crabs import examples, only, specimens, training_examples, unseen

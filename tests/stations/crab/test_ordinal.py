@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
-from scipy.optimize import approx_fprime
 
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
-from catchline.stations.crab.grade.ordinal_fit import probit_cost
+from catchline.stations.crab.methods.grade.ordinal_fit import probit_cost
 from tests.stations.crab.crabs import examples
 
 NAMES = ("top", "fair", "poor")
@@ -94,12 +93,7 @@ def test_one_grade_cannot_be_learned():
         fit(CRAB, examples(pairs), "default", {}, 0)
 
 
-def test_the_probit_cost_and_its_gradient():
+def test_the_probit_cost():
     # One crab at score 0.5, between limits of 1 and 0: -log(Phi(0.5) - Phi(-0.5)), plus the prior.
-    cost, _ = probit_cost(np.array([0.5, 1.0, 1.0]), np.ones((1, 1)), np.array([1]))
+    cost = probit_cost(np.array([0.5, 1.0, 1.0]), np.ones((1, 1)), np.array([1]))
     assert cost == pytest.approx(-np.log(0.382925) + 0.0025, abs=1e-5)
-    rng = np.random.default_rng(0)
-    data = rng.normal(size=(30, 3)), np.arange(30) % 4
-    point = np.array([0.3, -0.5, 0.8, 0.7, 0.6, 0.9])
-    numeric = approx_fprime(point, lambda each: probit_cost(each, *data)[0])
-    assert probit_cost(point, *data)[1] == pytest.approx(numeric, abs=1e-4)

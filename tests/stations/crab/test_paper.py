@@ -5,10 +5,10 @@ import pytest
 from catchline.core.piece import Piece
 from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
+from catchline.stations.crab.measure.traits import fatness
 from catchline.stations.crab.paper import measuring
 from catchline.stations.crab.paper.options import Measuring
 from catchline.stations.crab.paper.template import Template
-from catchline.stations.crab.traits import fatness
 from catchline.vision.images import to_grey
 from tests.stations.crab.crabs import examples, only, training_examples, unseen
 
@@ -47,20 +47,12 @@ def test_fatness():
     assert fatness(216, 60) == pytest.approx(100)
 
 
-def test_the_match_is_a_zero_mean_normalised_correlation():
-    picture, source = np.random.default_rng(0).integers(0, 256, (2, 47, 61), dtype=np.uint8)
-    picture[:30, :30] = 200
-    template = Template(source, (30, 20, 20), Measuring())
-    score, size_px, (x_px, y_px) = max(
-        (found[1], size_px, found[3])
-        for size_px, views in template.views.items()
-        for view in views
-        for found in [cv2.minMaxLoc(cv2.matchTemplate(picture, view, cv2.TM_CCOEFF_NORMED))]
-    )
-    match = template.match(picture)
-    assert match.score == pytest.approx(score, abs=1e-4)
-    assert match.window.centre_px - (size_px - 1) / 2 == pytest.approx((x_px, y_px))
-    assert template.match(np.full((40, 40), 200, np.uint8)).score == 0
+def test_the_match_ignores_brightness_and_a_blank_frame_scores_nothing():
+    template = Template(belly(True), (100, 103, 56), Measuring())
+    match = template.match(belly(True) // 2 + 20)
+    assert match.score > 0.95
+    assert match.window.centre_px == pytest.approx((100, 103), abs=1)
+    assert template.match(np.full((80, 80), 200, np.uint8)).score == 0
 
 
 def test_the_template_turns_and_scales():

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 import catchline
 from catchline.core.errors import InputError
-from catchline.stations.crab.grade.recipe import Recipe
-from catchline.stations.crab.traits import Measured
+from catchline.stations.crab.measure.traits import Measured
+from catchline.stations.crab.methods.grade.recipe import Recipe
 
 OWN = """
 otherwise = "lean"

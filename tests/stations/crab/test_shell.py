@@ -7,7 +7,7 @@ from catchline.core.errors import InputError
 from catchline.formats.images import read_image
 from catchline.stations.crab.shell import measure_shell
 from catchline.stations.crab.shell.geometry import Pose, mapped
-from catchline.stations.crab.shell.photo import Photo
+from catchline.stations.crab.shell.pyramid import Pyramid
 from catchline.stations.crab.shell.surface import blur_px, shell_rgb
 from catchline.stations.crab.simulator import simulate
 
@@ -148,7 +148,7 @@ def test_glare_and_string_are_left_out_of_the_colour():
 def test_a_view_keeps_positions(size_px):
     image = cv2.circle(np.zeros((2401, 2399), np.uint8), (1210, 1190), size_px // 8, 255, -1)
     affine = Pose(np.array([1200.0, 1200.0]), size_px, 0.7).from_crop()
-    moments = cv2.moments(Photo(image).view(affine, (128, 96))[..., 0])
+    moments = cv2.moments(Pyramid(image).view(affine, (128, 96))[..., 0])
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     assert mapped(affine, centre) == pytest.approx((1210, 1190), abs=0.3)
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from catchline.stations.crab.simulator import GRADE_LIMITS, simulate
+from catchline.stations.crab.simulator.appearance import draw_appearance
 from catchline.stations.crab.simulator.body import draw_body
 from catchline.stations.crab.simulator.canvas import Canvas
 from catchline.stations.crab.simulator.carapace import FAMILIES, draw_carapace
-from catchline.stations.crab.simulator.look import draw_look
 from catchline.stations.crab.simulator.painting import paint
 
 SMALL = (200, 136)
@@ -72,7 +72,7 @@ def test_the_painted_shell_is_as_long_as_its_label():
 def test_every_family_paints(family, belly):
     rng = np.random.default_rng(5)
     body = draw_body(rng, FAMILIES[family], female=True, tied=belly)
-    sprite = paint(rng, body, draw_look(rng), 60, belly=belly)
+    sprite = paint(rng, body, draw_appearance(rng), 60, belly=belly)
     column, row = sprite.origin_px.astype(int)
     assert np.isfinite(sprite.rgba).all()
     assert sprite.rgba[row, column, 3] == pytest.approx(1)

@@ -45,14 +45,14 @@ CRAB = Station(
         ),
     ),
     methods={
-        "default": Lazy(f"{__name__}.default:DEFAULT"),
+        "default": Lazy(f"{__name__}.methods.default:DEFAULT"),
         "ga-bp": Lazy(f"{__name__}.paper.methods:GA_BP"),
         "pso-bp": Lazy(f"{__name__}.paper.methods:PSO_BP"),
         "bp": Lazy(f"{__name__}.paper.methods:BP"),
     },
     baselines={
-        "majority": Lazy(f"{__name__}.baselines:MAJORITY"),
-        "weight-only": Lazy(f"{__name__}.baselines:WEIGHT_ONLY"),
+        "majority": Lazy(f"{__name__}.methods.baselines:MAJORITY"),
+        "weight-only": Lazy(f"{__name__}.methods.baselines:WEIGHT_ONLY"),
     },
     decode=Lazy(f"{__name__}.io:decode"),
     encode=Lazy(f"{__name__}.io:encode"),
@@ -66,5 +66,5 @@ CRAB = Station(
     main_label="grade",
     lot_keys=("grade", "sex"),
     lot_measures=("weight_g", "fatness"),
-    reference_length_px=Lazy(f"{__name__}.body:reference_length_px"),
+    reference_length_px=Lazy(f"{__name__}.measure.size:reference_length_px"),
 )

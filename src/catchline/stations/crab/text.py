@@ -1,5 +1,6 @@
-"""The crab station's words on the operator page."""
+"""The crab station's words in English and Chinese: the page's, and the reasons for verdicts."""
 
+from catchline.core.reasons import ReasonCode
 from catchline.core.translations import Translations
 
 _LAMP = ("Check the lamp, and clean the lens and the belt.", "请检查光源，并清洁镜头和输送带。")
@@ -72,33 +73,280 @@ TRANSLATIONS = Translations(
             "请检查秤和相机标定，并确认蟹的来源是否有变化。",
         ),
     },
-    reasons={
-        "is impossible for a shell": "重量与壳长不符，请检查秤和标定。",
-        "too light for a crab": "重量过小，请确认单位是克。",
-        "any crab in the trade": "壳长超出合理范围，请检查比例尺和单位。",
-        "Check the scale.": "请检查秤。",
-        "Within measuring error": "接近等级界限，在测量误差之内。",
-        "The sex is unknown": "性别未知，无法确定等级。",
-        "for want of": "缺少分级所需的数据。",
-        "far from the crabs": "与训练用的蟹相差较大。",
-        "likely; ": "等级的置信度不足。",
-        "No crab": "未发现蟹，请检查触发和光源。",
-        "empty frame": "画面为空，请检查光源和触发。",
-        "Two crabs": "画面中有两只蟹，请逐只上料。",
-        "two crabs": "画面中有两只蟹，请逐只上料。",
-        "a second crab": "画面中可能还有一只蟹，请逐只上料。",
-        "seems to show a belly": "背面照片拍到的似乎是腹面，请将蟹翻过来。",
-        "seems to show a back": "腹面照片拍到的似乎是背面，请将蟹翻过来。",
-        "the same photo": "背面和腹面是同一张照片，请检查文件名或相机。",
-        "overexposed": "腹面照片过曝，请缩短曝光时间或调暗光源。",
-        "cut off by the frame": "腹部超出画面，请检查触发延时。",
-        "pixels long": "蟹壳在画面中太小，请将相机移近。",
-        "outline is unreliable": "蟹壳轮廓不可靠，请检查是否有遮挡。",
-        "cut off by the edge": "蟹壳超出画面，请居中放置或检查触发延时。",
-        "blurred": "照片模糊，请检查对焦和曝光时间。",
-        "The apron looks": "性别的置信度不足。",
-        "Sex was learned from only": "某一性别的训练照片太少。",
-        "belly photo is unlike": "腹面照片与训练照片差别较大。",
-        "has no scale": "缺少比例尺，请设置 mm_per_px。",
-    },
+)
+
+# Any input
+PHOTO_TOO_SMALL = ReasonCode(
+    "crab_photo_too_small",
+    2001,
+    "The {photo} photo is too small or too narrow to show a crab. Retake it.",
+    "{photo} 照片太小或太窄，看不到蟹。请重新拍摄。",
+)
+EMPTY_PHOTO = ReasonCode(
+    "crab_photo_empty",
+    2002,
+    "No crab in the {photo} photo: the frame is empty. Check the trigger and the lamp.",
+    "{photo} 照片中没有蟹：画面为空。请检查触发和光源。",
+)
+NO_SCALE = ReasonCode(
+    "crab_no_scale",
+    2003,
+    "The back photo has no scale. Give mm_per_px as a column or as --mm-per-px; `catchline "
+    "calibrate` measures it.",
+    "背面照片缺少比例尺。请用表格列或 --mm-per-px 给出 mm_per_px；"
+    "可用 `catchline calibrate` 测得。",
+)
+NO_INPUT = ReasonCode(
+    "crab_no_input",
+    2004,
+    "There is no photo, weight or shell length. Give back, belly or weight_g.",
+    "没有照片、重量或壳长。请提供 back、belly 或 weight_g。",
+)
+SEX_NOT_LEARNED = ReasonCode(
+    "crab_sex_not_learned",
+    2005,
+    "A belly photo alone needs a model that has learned sex. Train one on belly photos of both "
+    "sexes, with a `sex` column, and give it as --model.",
+    "只有腹面照片时，需要已学会性别的模型。请用带 `sex` 列的公母蟹腹面照片训练，"
+    "并用 --model 指定。",
+)
+SAME_PHOTO = ReasonCode(
+    "crab_same_photo",
+    2006,
+    "The back and the belly are the same photo. Check the two file names.",
+    "背面和腹面是同一张照片。请检查两个文件名。",
+)
+
+# The back photo
+EMPTY_BACK = ReasonCode(
+    "crab_back_empty",
+    2020,
+    "The back photo is an empty frame of grey level {grey:.0f}, with no crab in it. Check the "
+    "lamp, the lens cap and the trigger.",
+    "背面照片是灰度为 {grey:.0f} 的空画面，其中没有蟹。请检查光源、镜头盖和触发。",
+)
+NO_CRAB_IN_BACK = ReasonCode(
+    "crab_not_in_back",
+    2021,
+    "No crab was found in the back photo. Check the trigger, and that one whole crab lies in the "
+    "frame with its shell at least a twentieth of the frame across.",
+    "背面照片中未发现蟹。请检查触发，并确认画面中有一只完整的蟹，且蟹壳至少占画面的二十分之一。",
+)
+NO_OUTLINE = ReasonCode(
+    "crab_no_outline",
+    2022,
+    "No crab's shell could be traced in the back photo. Check the picture.",
+    "无法在背面照片中描出蟹壳轮廓。请检查图片。",
+)
+TWO_CRABS_IN_BACK = ReasonCode(
+    "crab_two_in_back",
+    2023,
+    "The back photo shows two crabs or more. Pass them one at a time.",
+    "背面照片中有两只或更多的蟹。请逐只上料。",
+)
+MAYBE_TWO_IN_BACK = ReasonCode(
+    "crab_maybe_two_in_back",
+    2024,
+    "The back photo may show a second crab. Pass them one at a time.",
+    "背面照片中可能还有一只蟹。请逐只上料。",
+)
+SHELL_CUT_OFF = ReasonCode(
+    "crab_shell_cut_off",
+    2025,
+    "The shell is cut off by the edge of the back photo. Centre the crab in the frame, or check "
+    "the trigger's delay.",
+    "蟹壳超出背面照片的边缘。请将蟹居中放置，或检查触发延时。",
+)
+BACK_IS_BELLY = ReasonCode(
+    "crab_back_is_belly",
+    2026,
+    "The back photo seems to show a belly. Turn the crab over, or swap the two photos.",
+    "背面照片拍到的似乎是腹面。请将蟹翻过来，或对调两张照片。",
+)
+BACK_BLURRED = ReasonCode(
+    "crab_back_blurred",
+    2027,
+    "The back photo is blurred. Check the focus, and shorten the exposure.",
+    "背面照片模糊。请检查对焦，并缩短曝光时间。",
+)
+SHELL_TOO_SMALL = ReasonCode(
+    "crab_shell_too_small",
+    2028,
+    "The shell is only {length_px:.0f} pixels long. Move the camera closer.",
+    "蟹壳在画面中只有 {length_px:.0f} 像素长。请将相机移近。",
+)
+OUTLINE_UNRELIABLE = ReasonCode(
+    "crab_outline_unreliable",
+    2029,
+    "The shell's outline is unreliable. Uncover the shell, and use a plain ground.",
+    "蟹壳轮廓不可靠。请清除壳上的遮挡物，并使用纯色背景。",
+)
+
+# The belly photo
+NO_CRAB_IN_BELLY = ReasonCode(
+    "crab_not_in_belly",
+    2040,
+    "No crab in the belly photo. Check the trigger, the focus and the lamp.",
+    "腹面照片中没有蟹。请检查触发、对焦和光源。",
+)
+TWO_CRABS_IN_BELLY = ReasonCode(
+    "crab_two_in_belly",
+    2041,
+    "Two crabs are in the belly photo. Feed them one at a time.",
+    "腹面照片中有两只蟹。请逐只上料。",
+)
+MAYBE_TWO_IN_BELLY = ReasonCode(
+    "crab_maybe_two_in_belly",
+    2042,
+    "The belly photo may show a second crab. Pass them one at a time.",
+    "腹面照片中可能还有一只蟹。请逐只上料。",
+)
+BELLY_CUT_OFF = ReasonCode(
+    "crab_belly_cut_off",
+    2043,
+    "The belly is cut off by the frame. Check the trigger's delay.",
+    "腹部超出画面。请检查触发延时。",
+)
+BELLY_IS_BACK = ReasonCode(
+    "crab_belly_is_back",
+    2044,
+    "The belly photo seems to show a back. Turn the crab over, or check which photo is which.",
+    "腹面照片拍到的似乎是背面。请将蟹翻过来，或检查两张照片是否弄反。",
+)
+BELLY_BLURRED = ReasonCode(
+    "crab_belly_blurred",
+    2045,
+    "The belly photo is blurred. Check the focus and the exposure time.",
+    "腹面照片模糊。请检查对焦和曝光时间。",
+)
+BELLY_OVEREXPOSED = ReasonCode(
+    "crab_belly_overexposed",
+    2046,
+    "The belly photo is overexposed. Shorten the exposure, or dim the lamp.",
+    "腹面照片过曝。请缩短曝光时间，或调暗光源。",
+)
+BELLY_UNFAMILIAR = ReasonCode(
+    "crab_belly_unfamiliar",
+    2047,
+    "The belly photo is unlike those that sex was learned from. Check that it shows one crab's "
+    "belly, or train on photos like it.",
+    "腹面照片与学习性别所用的照片差别较大。请确认拍到的是一只蟹的腹面，或用同类照片训练。",
+)
+FEW_BELLIES = ReasonCode(
+    "crab_few_bellies",
+    2048,
+    "Sex was learned from only {count} photos of one sex. Train on at least {needed} of each.",
+    "某一性别的训练照片只有 {count} 张。请每种性别至少用 {needed} 张训练。",
+)
+SEX_UNCERTAIN = ReasonCode(
+    "crab_sex_uncertain",
+    2049,
+    "The apron is unclear, so the sex is only {confidence:.0%} likely. Check it by hand.",
+    "蟹脐不够清楚，性别的置信度只有 {confidence:.0%}。请人工确认。",
+)
+
+# Weight and length
+NO_WEIGHT = ReasonCode(
+    "crab_no_weight",
+    2060,
+    "Grading by weight needs weight_g.",
+    "按重量分级需要 weight_g。",
+)
+WEIGHT_NOT_POSITIVE = ReasonCode(
+    "crab_weight_not_positive",
+    2061,
+    "weight_g should be above 0, but is {weight_g}. Check the scale.",
+    "weight_g 应大于 0，实际为 {weight_g}。请检查秤。",
+)
+TOO_LIGHT = ReasonCode(
+    "crab_too_light",
+    2062,
+    "A weight of {weight_g:g} g is too light for a crab. Give it in grams.",
+    "{weight_g:g} 克对蟹来说太轻。请以克为单位。",
+)
+LENGTH_IMPOSSIBLE = ReasonCode(
+    "crab_length_impossible",
+    2063,
+    "A shell {length_mm:.1f} mm long is outside the {low_mm} to {high_mm} mm of any crab in the "
+    "trade. Check mm_per_px, or the length's unit.",
+    "壳长 {length_mm:.1f} 毫米，超出商品蟹 {low_mm} 至 {high_mm} 毫米的范围。"
+    "请检查 mm_per_px 或壳长的单位。",
+)
+FATNESS_IMPOSSIBLE = ReasonCode(
+    "crab_fatness_impossible",
+    2064,
+    "A weight of {weight_g:g} g is impossible for a shell {length_mm:.1f} mm long: its fatness "
+    "would be {fatness:.1f}, outside {low:.0f} to {high:.0f}. Check the weight, its unit and the "
+    "length.",
+    "壳长 {length_mm:.1f} 毫米的蟹不可能重 {weight_g:g} 克：肥满度将为 {fatness:.1f}，"
+    "超出 {low:.0f} 至 {high:.0f} 的范围。请检查重量、重量单位和壳长。",
+)
+
+# The grade
+GRADE_NEEDS_SEX = ReasonCode(
+    "crab_grade_needs_sex",
+    2080,
+    "The sex is unknown, and the grade is {male} if male but {female} if female. Give `sex`, or "
+    "a belly photo and a trained model.",
+    "性别未知：公蟹为 {male} 级，母蟹为 {female} 级。请提供 `sex`，或腹面照片和训练好的模型。",
+)
+GRADE_NEEDS_LENGTH = ReasonCode(
+    "crab_grade_needs_length",
+    2081,
+    "The grade could be {better} or {worst}, for want of fatness. Give a back photo or "
+    "carapace_length_mm.",
+    "缺少肥满度，等级可能是 {better} 或 {worst}。请提供背面照片或 carapace_length_mm。",
+)
+GRADE_NEEDS_BACK = ReasonCode(
+    "crab_grade_needs_back",
+    2082,
+    "The grade could be {better} or {worst}, for want of shell_grey. Give a back photo.",
+    "缺少壳色灰度，等级可能是 {better} 或 {worst}。请提供背面照片。",
+)
+GRADE_NEAR_LIMIT = ReasonCode(
+    "crab_grade_near_limit",
+    2083,
+    "Within measuring error {measure} is {low:.1f} to {high:.1f}, so the grade could be {better} "
+    "or {worst}.",
+    "计入测量误差后，{measure} 为 {low:.1f} 至 {high:.1f}，等级可能是 {better} 或 {worst}。",
+)
+GRADE_UNCERTAIN = ReasonCode(
+    "crab_grade_uncertain",
+    2084,
+    "Grade {grade} is only {confidence:.0%} likely; it could be {other}.",
+    "等级 {grade} 的置信度只有 {confidence:.0%}，也可能是 {other}。",
+)
+MEASURE_UNFAMILIAR = ReasonCode(
+    "crab_measure_unfamiliar",
+    2085,
+    "{measure} {value:.1f} is far from the crabs that the grades were learned from. Check it, or "
+    "train on crabs like this one.",
+    "{measure} 为 {value:.1f}，与学习等级所用的蟹相差较大。请核对，或用同类的蟹训练。",
+)
+SEX_NOT_GRADED = ReasonCode(
+    "crab_sex_not_graded",
+    2086,
+    "The grades were learned from no crab of this sex. Train on both sexes.",
+    "学习等级时没有这一性别的蟹。请同时用公蟹和母蟹训练。",
+)
+
+# The paper's methods
+NO_CIRCLE = ReasonCode(
+    "crab_no_circle",
+    2100,
+    "No crab in the back photo: the Hough transform finds no circle. Check the focus, or lower "
+    "measuring.edge_threshold.",
+    "背面照片中没有蟹：霍夫变换未找到圆。请检查对焦，或降低 measuring.edge_threshold。",
+)
+BELLY_NARROWER_THAN_TEMPLATE = ReasonCode(
+    "crab_belly_too_narrow",
+    2101,
+    "The belly photo is narrower than the template. Retake it.",
+    "腹面照片比模板还窄。请重新拍摄。",
+)
+GRADE_GUESSED = ReasonCode(
+    "crab_grade_guessed",
+    2102,
+    "The grade is a guess, for want of {missing}.",
+    "缺少 {missing}，等级只是估计。",
 )

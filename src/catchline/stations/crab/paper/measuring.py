@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from catchline.core.errors import InputError
+from catchline.stations.crab import text
+from catchline.stations.crab.measure.apron import PLATE_PX, find_plate, fit_outlines
+from catchline.stations.crab.measure.frame import require_subject
 from catchline.stations.crab.paper.options import Measuring
-from catchline.stations.crab.photo import require_subject
-from catchline.stations.crab.sex.apron_eye import PLATE_PX, find_plate, fit_outlines
 from catchline.vision.images import Image, shrunk, to_grey
 
 _HOUGH_SIDE_PX, _MATCH_SIDE_PX = 640, 320
@@ -51,10 +52,7 @@ def measure_back(image: Image, options: Measuring) -> tuple[Circle, float]:
     """The shell as a circle, and the mean grey within it."""
     grey = preprocess(image, "back", options.median_px)
     if (circle := hough_circle(grey, options)) is None:
-        raise InputError(
-            "No crab in the back photo: the Hough transform finds no circle. Check the focus, or "
-            "lower measuring.edge_threshold."
-        )
+        raise InputError(text.NO_CIRCLE())
     disc = np.zeros_like(grey)
     cv2.circle(disc, (round(circle.x_px), round(circle.y_px)), round(circle.radius_px), (1,), -1)
     return circle, float(cv2.mean(grey, disc)[0])

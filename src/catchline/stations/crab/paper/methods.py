@@ -17,12 +17,9 @@ from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.learn.network import Network
 from catchline.learn.storage import from_state, to_state
-from catchline.stations.crab.grade import labels as grade_labels
-from catchline.stations.crab.panels import mark, photo_panels
-from catchline.stations.crab.paper import measuring
-from catchline.stations.crab.paper.options import Measuring, PaperOptions
-from catchline.stations.crab.paper.template import Template, choose_template
-from catchline.stations.crab.traits import (
+from catchline.stations.crab import text
+from catchline.stations.crab.measure.panels import mark, photo_panels
+from catchline.stations.crab.measure.traits import (
     MEASURES,
     SEXES,
     fatness,
@@ -30,6 +27,10 @@ from catchline.stations.crab.traits import (
     require_some_row,
     require_values,
 )
+from catchline.stations.crab.methods.grade import labels as grade_labels
+from catchline.stations.crab.paper import measuring
+from catchline.stations.crab.paper.options import Measuring, PaperOptions
+from catchline.stations.crab.paper.template import Template, choose_template
 from catchline.vision.images import Image
 
 _INPUTS = ("sex", *MEASURES)
@@ -38,7 +39,7 @@ _TEMPLATE_PHOTOS = 5
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
-def _body(piece: Piece, options: Measuring) -> tuple[dict[str, Any], list[Mark]]:
+def _size(piece: Piece, options: Measuring) -> tuple[dict[str, Any], list[Mark]]:
     """Every value that needs no template."""
     given = ("sex", "weight_g", "carapace_length_mm")
     values, marks = {name: piece.facts[name] for name in given if name in piece.facts}, []
@@ -102,14 +103,14 @@ def _fit(
     rows, grades = [], []
     named = grade_labels.grades_of([example.labels for example in examples], options)
     graded = [example for example, grade in zip(examples, named, strict=True) if grade]
-    bodies = measure_all(graded, _body, options.measuring)
+    sizes = measure_all(graded, _size, options.measuring)
     bellies = measure_all(graded, _belly, options.measuring) if template else [None] * len(graded)
-    for example, grade, body, belly in zip(
-        graded, filter(None, named), bodies, bellies, strict=True
+    for example, grade, size, belly in zip(
+        graded, filter(None, named), sizes, bellies, strict=True
     ):
-        if not body:
+        if not size:
             continue
-        values = {"sex": example.labels.get("sex"), **body[0]}
+        values = {"sex": example.labels.get("sex"), **size[0]}
         if template and belly is not None:
             values["sex"] = _sex(template.match(belly).score, options.measuring)
         if not np.isnan(row := _row(values, _INPUTS)).all():
@@ -118,7 +119,7 @@ def _fit(
     if len(set(grades)) > 1:
         state["grade"] = _fit_network(np.array(rows), grades, search, options, seed)
     elif not template:
-        require_some_row(examples, _body, options.measuring)
+        require_some_row(examples, _size, options.measuring)
     return state
 
 
@@ -149,7 +150,7 @@ def _build(state: State, options: PaperOptions) -> Inspector:
     network = from_state(learned["network"]) if learned else None
 
     def inspect(piece: Piece) -> Verdict:
-        values, shell_marks = _body(piece, options.measuring)
+        values, shell_marks = _size(piece, options.measuring)
         marks, doubts = {"back": shell_marks}, []
         if template and "belly" in piece.arrays:
             belly, step = measuring.small_belly(piece.arrays["belly"], options.measuring)
@@ -164,7 +165,7 @@ def _build(state: State, options: PaperOptions) -> Inspector:
                 int(np.clip(round(output), 0, len(learned["names"]) - 1))
             ]
             if missing := [name for name in learned["inputs"] if name not in values]:
-                doubts.append(f"The grade is a guess, for want of {' and '.join(missing)}.")
+                doubts.append(text.GRADE_GUESSED(missing=", ".join(missing)))
         return Verdict.judged(values, doubts, photo_panels(piece, marks))
 
     return inspect

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from catchline.core.method import Options
 from catchline.learn.search import SearchSettings
-from catchline.stations.crab.grade.labels import LabelOptions
+from catchline.stations.crab.methods.grade.labels import LabelOptions
 
 
 class Measuring(Options):

@@ -5,68 +5,68 @@ from dataclasses import replace
 import numpy as np
 
 from catchline.core.errors import InputError
+from catchline.stations.crab import limits, text
 from catchline.stations.crab.shell.geometry import Pose
-from catchline.stations.crab.shell.networks import Sighting, Trace, find, trace
-from catchline.stations.crab.shell.photo import Photo
+from catchline.stations.crab.shell.networks import Candidate, Trace, find, trace
+from catchline.stations.crab.shell.pyramid import Pyramid
 from catchline.vision.images import Image
 
 # The first suits shells from a tenth to six tenths of the frame. The others are for larger and
 # smaller ones, and are tried only if it shows no crab.
 SEARCH_SIDES_PX = (120, 68, 270)
-MOST_SIGHTINGS = 4
+MAX_CANDIDATES = 4
 # Where a crop shows no crab head up, the finder's heading may be wrong by these turns.
 OTHER_TURNS_DEG = (180, 90, 270, 45, 135, 225, 315)
-CERTAIN = 0.94
-SURE = 0.8
-LIKELY = 0.55
-POSSIBLE = 0.1
 
 
-def locate(photo: Photo) -> list[Sighting]:
+def locate(photo: Pyramid) -> list[Candidate]:
     """The crabs, likeliest first. There is at least one."""
-    best: list[Sighting] = []
+    best: list[Candidate] = []
     for side_px in SEARCH_SIDES_PX:
         crabs = _confirmed(photo, side_px)
         if crabs and (not best or crabs[0].chance > best[0].chance):
             best = crabs
-        if best and best[0].chance > SURE:
+        if best and best[0].chance > limits.SURE_CHANCE:
             break
     if not best:
-        raise InputError(
-            "No crab was found in the back photo. Check the trigger, and that one whole crab "
-            "lies in the frame with its shell at least a twentieth of the frame across."
-        )
+        raise InputError(text.NO_CRAB_IN_BACK())
     return best
 
 
-def glance(image: Image) -> list[Sighting]:
-    """The crabs that are plain at first sight, which costs a third of measuring one."""
-    photo = Photo(image)
-    return [crab for crab in _confirmed(photo, SEARCH_SIDES_PX[0]) if crab.chance > SURE]
+def quick_search(image: Image) -> list[Candidate]:
+    """The crabs that are plain in the first search, which costs a third of measuring one."""
+    photo = Pyramid(image)
+    return [
+        crab for crab in _confirmed(photo, SEARCH_SIDES_PX[0]) if crab.chance > limits.SURE_CHANCE
+    ]
 
 
-def _confirmed(photo: Photo, side_px: int) -> list[Sighting]:
-    crabs: list[Sighting] = []
-    for sighting in find(photo, side_px)[:MOST_SIGHTINGS]:
-        if sighting.chance < LIKELY or any(_overlap(sighting.pose, crab.pose) for crab in crabs):
+def _confirmed(photo: Pyramid, side_px: int) -> list[Candidate]:
+    crabs: list[Candidate] = []
+    for candidate in find(photo, side_px)[:MAX_CANDIDATES]:
+        if candidate.chance < limits.LIKELY_CHANCE or any(
+            _overlap(candidate.pose, crab.pose) for crab in crabs
+        ):
             continue
-        traced = _head_up(photo, sighting)
+        traced = _head_up(photo, candidate)
         pose = Pose.of(traced.landmarks)
-        chance = traced.crab_chance * sighting.chance
+        chance = traced.crab_chance * candidate.chance
         # Blur and clutter shake the tracer sooner than the finder.
-        plain_to_finder = sighting.chance > CERTAIN and traced.crab_chance > POSSIBLE
-        if (chance > LIKELY or plain_to_finder) and not any(
+        plain_to_finder = (
+            candidate.chance > limits.CERTAIN_CHANCE and traced.crab_chance > limits.POSSIBLE_CHANCE
+        )
+        if (chance > limits.LIKELY_CHANCE or plain_to_finder) and not any(
             _overlap(pose, crab.pose) for crab in crabs
         ):
-            crabs.append(Sighting(pose, chance, traced.belly_chance))
+            crabs.append(Candidate(pose, chance, traced.belly_chance))
     return sorted(crabs, key=lambda crab: -crab.chance)
 
 
-def _head_up(photo: Photo, sighting: Sighting) -> Trace:
-    pose = sighting.pose
+def _head_up(photo: Pyramid, candidate: Candidate) -> Trace:
+    pose = candidate.pose
     best = trace(photo, pose)
     for turn_deg in OTHER_TURNS_DEG:
-        if best.crab_chance > SURE:
+        if best.crab_chance > limits.SURE_CHANCE:
             break
         turned = trace(photo, replace(pose, heading_rad=pose.heading_rad + np.radians(turn_deg)))
         best = max(best, turned, key=lambda traced: traced.crab_chance)
@@ -75,4 +75,4 @@ def _head_up(photo: Photo, sighting: Sighting) -> Trace:
 
 def _overlap(first: Pose, second: Pose) -> bool:
     apart_px = np.linalg.norm(first.centre_px - second.centre_px)
-    return bool(apart_px < 0.75 * max(first.size_px, second.size_px))
+    return bool(apart_px < limits.SAME_CRAB_DISTANCE * max(first.size_px, second.size_px))

@@ -6,30 +6,20 @@ import cv2
 import numpy as np
 
 from catchline.core.errors import InputError
+from catchline.core.reasons import Reason
+from catchline.stations.crab import limits, text
 from catchline.stations.crab.shell.geometry import CROP_PX, CROP_SHELL_PX, Points, Pose, mapped
-from catchline.stations.crab.shell.locating import LIKELY, SURE, locate
-from catchline.stations.crab.shell.networks import Sighting, Trace, sharpen, trace
-from catchline.stations.crab.shell.photo import Photo, finer
+from catchline.stations.crab.shell.locating import locate
+from catchline.stations.crab.shell.networks import Candidate, Trace, sharpen, trace
+from catchline.stations.crab.shell.pyramid import Pyramid, finer
 from catchline.stations.crab.shell.surface import LUMA, Mask, blur_px, shell_rgb
 from catchline.vision.images import Image
 
-# Each look at the shell: its zoom, its turn in radians, and whether it is mirrored.
-LOOKS = ((1.0, 0.0, True), (0.94, 0.05, False), (1.06, -0.05, True))
+# Each view of the shell: its zoom, its turn in radians, and whether it is mirrored.
+VIEWS = ((1.0, 0.0, True), (0.94, 0.05, False), (1.06, -0.05, True))
 # Outline, colour and blur are read from a view this much finer than the tracer's crop.
 CLOSE_UP = 2
 CLOSE_UP_PX = (CLOSE_UP * CROP_PX[0], CLOSE_UP * CROP_PX[1])
-# A frame whose levels span less than this shows nothing.
-LEAST_CONTRAST = 8
-LEAST_SHELL_PX = 40
-# In any one look. Low, because real bellies look less like bellies to the tracer than drawn ones.
-MOST_BELLY_CHANCE = 0.06
-# A sharp photo's edges are up to this wide, however few pixels the shell has.
-SHARP_EDGE_PX = 1.0
-# These four are shares of the shell's size.
-LEAST_MARGIN = 0.02
-MOST_BLUR = 0.0135
-MOST_LENGTH_ERROR = 0.045
-MOST_EXPECTED_ERROR = 0.032
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +39,8 @@ class Shell:
     # None in a photo without colour.
     rgb: tuple[float, float, float] | None
     background_grey: float
-    # Whole sentences. With any of them, the sizes are only best guesses.
-    doubts: tuple[str, ...]
+    # With any of these, the sizes are only best guesses.
+    doubts: tuple[Reason, ...]
 
 
 def measure_shell(image: Image) -> Shell:
@@ -61,20 +51,17 @@ def measure_shell(image: Image) -> Shell:
     stride = max(max(image.shape[:2]) // 100, 1)
     sample = np.atleast_3d(image[::stride, ::stride])
     greys = sample[..., 0] if image.ndim == 2 else sample @ LUMA
-    if np.ptp(greys) < LEAST_CONTRAST:
-        raise InputError(
-            f"The back photo is an empty frame of grey level {greys.mean():.0f}, with no crab in "
-            "it. Check the lamp, the lens cap and the trigger."
-        )
-    photo = Photo(image)
+    if np.ptp(greys) < limits.MIN_CONTRAST_GREY:
+        raise InputError(text.EMPTY_BACK(grey=greys.mean()))
+    photo = Pyramid(image)
     crab, *others = locate(photo)
     if any(_is_second_crab(other, crab) for other in others):
-        raise InputError("The back photo shows two crabs or more. Pass them one at a time.")
+        raise InputError(text.TWO_CRABS_IN_BACK())
 
     pose, traces = crab.pose, []
-    for zoom, turn_rad, mirror in LOOKS:
-        look = Pose(pose.centre_px, pose.size_px / zoom, pose.heading_rad + turn_rad)
-        traces.append(trace(photo, look, mirror=mirror))
+    for zoom, turn_rad, mirror in VIEWS:
+        view = Pose(pose.centre_px, pose.size_px / zoom, pose.heading_rad + turn_rad)
+        traces.append(trace(photo, view, mirror=mirror))
         landmarks = np.mean([traced.landmarks for traced in traces], axis=0)
         pose = Pose.of(landmarks)
     from_close_up = finer(pose.from_crop(), CLOSE_UP)
@@ -83,11 +70,8 @@ def measure_shell(image: Image) -> Shell:
     belly_chance = np.mean([traced.belly_chance for traced in traces])
     # From below, legs hide the shell's edge, so its outline proves nothing.
     margin_px = photo.margin_px(np.vstack([outline, landmarks]))
-    if margin_px < LEAST_MARGIN * pose.size_px and belly_chance < SURE:
-        raise InputError(
-            "The shell is cut off by the edge of the back photo. Centre the crab in the frame, "
-            "or check the trigger's delay."
-        )
+    if margin_px < limits.MIN_FRAME_MARGIN * pose.size_px and belly_chance < limits.SURE_CHANCE:
+        raise InputError(text.SHELL_CUT_OFF())
 
     rough_errors_px = _errors_px(traces, _sizes_px(landmarks))
     landmarks, end_errors_px = sharpen(photo, landmarks, rough_errors_px.repeat(2) / np.sqrt(2))
@@ -98,20 +82,14 @@ def measure_shell(image: Image) -> Shell:
     blur = blur_px(close_up, _grown(inside, 8)) / (CLOSE_UP * CROP_SHELL_PX)
     crab_chance = np.mean([crab.chance, *(traced.crab_chance for traced in traces)])
     doubts = {
-        "The back photo seems to show a belly. Turn the crab over, or swap the two photos.": (
-            max(traced.belly_chance for traced in traces) > MOST_BELLY_CHANCE
-        ),
-        "The back photo is blurred. Check the focus, and shorten the exposure.": (
-            blur > max(MOST_BLUR, SHARP_EDGE_PX / pose.size_px)
-        ),
-        f"The shell is only {sizes_px[0]:.0f} pixels long. Move the camera closer.": (
-            pose.size_px < LEAST_SHELL_PX
-        ),
-        "The back photo may show a second crab. Pass them one at a time.": bool(others),
-        "The shell's outline is unreliable. Uncover the shell, and use a plain ground.": (
-            crab_chance < SURE
-            or np.mean([traced.errors[0] for traced in traces]) > MOST_EXPECTED_ERROR
-            or rough_errors_px[0] > MOST_LENGTH_ERROR * sizes_px[0]
+        text.BACK_IS_BELLY(): max(each.belly_chance for each in traces) > limits.MAX_BELLY_CHANCE,
+        text.BACK_BLURRED(): blur > max(limits.MAX_BLUR, limits.SHARP_EDGE_PX / pose.size_px),
+        text.SHELL_TOO_SMALL(length_px=sizes_px[0]): pose.size_px < limits.MIN_SHELL_PX,
+        text.MAYBE_TWO_IN_BACK(): bool(others),
+        text.OUTLINE_UNRELIABLE(): (
+            crab_chance < limits.SURE_CHANCE
+            or np.mean([traced.errors[0] for traced in traces]) > limits.MAX_EXPECTED_ERROR
+            or rough_errors_px[0] > limits.MAX_LENGTH_ERROR * sizes_px[0]
         ),
     }
     has_colour = np.ptp(close_up[::4, ::4], axis=2).max() > 2
@@ -131,9 +109,9 @@ def measure_shell(image: Image) -> Shell:
     )
 
 
-def _is_second_crab(other: Sighting, first: Sighting) -> bool:
-    """Something much smaller than the first crab may be its claw, so it needs more evidence."""
-    return other.chance > (LIKELY if other.pose.size_px > 0.6 * first.pose.size_px else SURE)
+def _is_second_crab(other: Candidate, first: Candidate) -> bool:
+    may_be_claw = other.pose.size_px <= limits.MAX_CLAW_SIZE * first.pose.size_px
+    return other.chance > (limits.SURE_CHANCE if may_be_claw else limits.LIKELY_CHANCE)
 
 
 def _sizes_px(landmarks: Points) -> Points:
@@ -142,7 +120,7 @@ def _sizes_px(landmarks: Points) -> Points:
 
 
 def _errors_px(traces: list[Trace], sizes_px: Points) -> Points:
-    """What the tracer expects to miss by, and how far its looks disagree."""
+    """What the tracer expects to miss by, and how far its views disagree."""
     expected_px = 1.25 * sizes_px * np.mean([traced.errors for traced in traces], axis=0)
     scatter_px = np.std([_sizes_px(traced.landmarks) for traced in traces], axis=0, ddof=1)
     errors: Points = np.hypot(expected_px, scatter_px)
@@ -150,7 +128,7 @@ def _errors_px(traces: list[Trace], sizes_px: Points) -> Points:
 
 
 def _region(traces: list[Trace], from_view: Points) -> tuple[Mask, Points]:
-    """The shell in a view, by the looks' vote, and its contour."""
+    """The shell in a view, by the traces' vote, and its contour."""
     to_view = np.asarray(cv2.invertAffineTransform(from_view), dtype=float)
     logits = np.zeros(CLOSE_UP_PX[::-1], np.float32)
     for traced in traces:
@@ -161,7 +139,7 @@ def _region(traces: list[Trace], from_view: Points) -> tuple[Mask, Points]:
     )
     contour = max(contours, key=cv2.contourArea, default=None)
     if contour is None or cv2.contourArea(contour) < 0.1 * (CLOSE_UP * CROP_SHELL_PX) ** 2:
-        raise InputError("No crab's shell could be traced in the back photo. Check the picture.")
+        raise InputError(text.NO_OUTLINE())
     inside = cv2.fillPoly(np.zeros(logits.shape, np.uint8), [contour], 1)
     return inside > 0, contour[:, 0].astype(float)
 

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from catchline.stations.crab import limits
 from catchline.stations.crab.shell.geometry import (
     CROP_MIDDLE,
     CROP_PX,
@@ -20,19 +21,16 @@ from catchline.stations.crab.shell.geometry import (
     mapped,
     standardised,
 )
-from catchline.stations.crab.shell.photo import Photo, finer
+from catchline.stations.crab.shell.pyramid import Pyramid, finer
 from catchline.vision.runtime import session
 
 WEIGHTS = Path(__file__).parent
 # The finder halves its input four times.
 FINDER_MULTIPLE_PX = 16
-LEAST_FINDER_CHANCE = 0.15
-# The chance that a close-up misleads, as marks on a real shell can.
-FALSE_EDGE_CHANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Candidate:
     pose: Pose
     chance: float
     # Unknown until the tracer has looked.
@@ -60,7 +58,7 @@ def _graph(name: str) -> bytes:
     return (WEIGHTS / f"{name}.onnx").read_bytes()
 
 
-def find(photo: Photo, side_px: int) -> list[Sighting]:
+def find(photo: Pyramid, side_px: int) -> list[Candidate]:
     """Likely shells, best first, in the photo shrunk to the area of a square of `side_px`."""
     # The second term bounds the work on a long strip.
     step_px = max((photo.rows * photo.columns) ** 0.5, max(photo.rows, photo.columns) / 2) / side_px
@@ -72,12 +70,12 @@ def find(photo: Photo, side_px: int) -> list[Sighting]:
     cells = session(_graph("finder")).run(None, {"images": standardised(view, view)[None]})[0][0]
 
     chances = (1 + np.tanh(cells[0] / 2)) / 2
-    rows, columns = np.nonzero(chances > LEAST_FINDER_CHANCE)
+    rows, columns = np.nonzero(chances > limits.MIN_VOTE_CHANCE)
     chances, votes = chances[rows, columns], cells[1:, rows, columns].T
     sizes = 32 * step_px * np.exp(votes[:, 2])
     centres = mapped(finer(affine, 1 / FINDER_CELL_PX), np.column_stack([columns, rows]))
     centres += votes[:, :2] * sizes[:, None]
-    sightings = []
+    candidates = []
     while chances.any():
         best = chances.argmax()
         weights = chances * (np.linalg.norm(centres - centres[best], axis=1) < 0.6 * sizes[best])
@@ -86,12 +84,12 @@ def find(photo: Photo, side_px: int) -> list[Sighting]:
         heading = np.arctan2(sin_twice, cos_twice) / 2
         heading += np.pi * (cos * np.cos(heading) + sin * np.sin(heading) < 0)
         pose = Pose(weights @ centres, float(weights @ sizes), float(heading))
-        sightings.append(Sighting(pose, float(chances[best])))
+        candidates.append(Candidate(pose, float(chances[best])))
         chances[weights > 0] = 0
-    return sightings
+    return candidates
 
 
-def trace(photo: Photo, pose: Pose, *, mirror: bool = False) -> Trace:
+def trace(photo: Pyramid, pose: Pose, *, mirror: bool = False) -> Trace:
     crop = photo.view(pose.from_crop(), CROP_PX)
     if mirror:
         crop = np.asarray(cv2.flip(crop, 1), dtype=np.uint8)
@@ -111,7 +109,7 @@ def trace(photo: Photo, pose: Pose, *, mirror: bool = False) -> Trace:
     )
 
 
-def sharpen(photo: Photo, landmarks: Points, errors_px: Points) -> tuple[Points, Points]:
+def sharpen(photo: Pyramid, landmarks: Points, errors_px: Points) -> tuple[Points, Points]:
     """Moves each landmark in or out to the shell's edge, and gives its new standard error.
 
     The tracer's answer is the prior, and the edger's reading of a close-up the likelihood.
@@ -126,7 +124,7 @@ def sharpen(photo: Photo, landmarks: Points, errors_px: Points) -> tuple[Points,
     logits = (logits[:4] + logits[4:])[range(4), (0, 1, 2, 2)] / 2
     likelihood = np.exp(logits - logits.max(axis=1, keepdims=True))
     likelihood = (
-        likelihood / likelihood.sum(axis=1, keepdims=True) + FALSE_EDGE_CHANCE / PATCH_PX[1]
+        likelihood / likelihood.sum(axis=1, keepdims=True) + limits.FALSE_EDGE_CHANCE / PATCH_PX[1]
     )
 
     step_px = pose.size_px / PATCH_SHELL_PX

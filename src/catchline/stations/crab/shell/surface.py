@@ -4,19 +4,19 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from catchline.stations.crab import limits
 from catchline.stations.crab.shell.geometry import Points
 from catchline.vision.images import Image
 
 Mask = NDArray[np.bool_]
 LUMA = np.array([0.299, 0.587, 0.114])
-SATURATED = 250
 
 
 def shell_rgb(view: Image, inside: Mask) -> Points:
     """The mean colour, without glare, string and whatever else is far from the usual grey."""
     pixels = view[::2, ::2][inside[::2, ::2]]
     greys = pixels @ LUMA
-    unclipped = greys < SATURATED
+    unclipped = greys < limits.CLIPPED_GREY
     usual = greys[unclipped] if unclipped.mean() > 0.1 else greys
     low, middle = np.percentile(usual, [16, 50], method="nearest")
     # Glare only brightens, so the darker half gives the shell's own spread.

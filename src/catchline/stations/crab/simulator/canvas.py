@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from catchline.stations.crab.simulator.appearance import Appearance, Field, as_field, blurred, noise
 from catchline.stations.crab.simulator.body import Segment
 from catchline.stations.crab.simulator.carapace import Points
-from catchline.stations.crab.simulator.look import Field, Look, as_field, blurred, noise
 
 # OpenCV takes vertices in fixed point.
 FRACTION_BITS = 4
@@ -62,7 +62,11 @@ class Canvas:
         self.cover[window] = cover
 
     def lay_segments(
-        self, rng: Generator, segments: list[Segment], look: Look, levels: tuple[float, float]
+        self,
+        rng: Generator,
+        segments: list[Segment],
+        appearance: Appearance,
+        levels: tuple[float, float],
     ) -> None:
         """Later segments lie on earlier ones, at levels that rise through `levels`."""
         table = as_field(segments)
@@ -79,12 +83,12 @@ class Canvas:
         edge = np.minimum(((x - along * dx) ** 2 + (y - along * dy) ** 2) / radius**2, 1)
 
         tints = as_field(rng.lognormal(0, 0.07, (len(table), 1)))
-        first, last = (tints * look.palette[table[:, end].astype(int)] for end in (8, 9))
+        first, last = (tints * appearance.palette[table[:, end].astype(int)] for end in (8, 9))
         colour = first.take(index, 0) + along[:, None] * (last - first).take(index, 0)
         joint = np.abs(2 * along - 1) ** 4 * rng.uniform(-0.4, 0.5)
-        bands = np.sin(along * rng.uniform(5, 14)) * look.mottles * rng.uniform(0, 0.35)
+        bands = np.sin(along * rng.uniform(5, 14)) * appearance.mottles * rng.uniform(0, 0.35)
         stripe = np.cos(edge * rng.uniform(4, 9)) * rng.uniform(-0.15, 0.15)
-        colour *= ((1 + joint + bands + stripe) * (1 - 0.6 * look.seams * edge**3))[:, None]
+        colour *= ((1 + joint + bands + stripe) * (1 - 0.6 * appearance.seams * edge**3))[:, None]
         self.colour.reshape(-1, 3)[pixels] = colour
         self.height.ravel()[pixels] = rng.uniform(0.4, 1) * radius * np.sqrt(1 - edge)
         self.level.ravel()[pixels] = np.linspace(*levels, len(table))[index]
@@ -121,10 +125,10 @@ class Canvas:
         cv2.polylines(lines, vertices, closed, 255, width_px, cv2.LINE_AA, FRACTION_BITS)
         return as_field(as_field(lines) / 255)
 
-    def lit(self, rng: Generator, look: Look) -> Field:
+    def lit(self, rng: Generator, appearance: Appearance) -> Field:
         """RGBA, with the colour premultiplied by the cover."""
         unit = self.length_px
-        bumps = noise(rng, self.shape, unit * rng.uniform(0.02, 0.05)) * (0.005 * look.bumps)
+        bumps = noise(rng, self.shape, unit * rng.uniform(0.02, 0.05)) * (0.005 * appearance.bumps)
         height = blurred(self.height, 0.7) + bumps + 0.0004 * noise(rng, self.shape, unit * 0.025)
         slope_x = as_field(cv2.Sobel(height, -1, 1, 0, scale=unit / 8))
         slope_y = as_field(cv2.Sobel(height, -1, 0, 1, scale=unit / 8))
@@ -134,15 +138,17 @@ class Canvas:
             x, y = rng.normal(0, tilt, 2).tolist()
             return as_field((1 - x * slope_x - y * slope_y) * upright / (1 + x * x + y * y) ** 0.5)
 
-        light = 1 + look.shading * (np.maximum(facing(0.4), 0) * 1.15 - 1)
+        light = 1 + appearance.shading * (np.maximum(facing(0.4), 0) * 1.15 - 1)
         depth = self.level + 0.3 * self.height
         above = blurred(depth, unit * rng.uniform(0.015, 0.06))
         above = np.roll(above, tuple(np.rint(rng.normal(0, 0.012 * unit, 2)).astype(int)), (0, 1))
-        light *= 1 - look.occlusion * np.clip(12 * (above - depth), 0, 0.8)
-        light *= 1 + look.grain * 0.25 * noise(rng, self.shape, unit * rng.uniform(0.012, 0.035))
+        light *= 1 - appearance.occlusion * np.clip(12 * (above - depth), 0, 0.8)
+        light *= 1 + appearance.grain * 0.25 * noise(
+            rng, self.shape, unit * rng.uniform(0.012, 0.035)
+        )
         gloss = float(np.exp(rng.uniform(2.5, 6)))
         glare = np.exp(np.maximum(gloss * (facing(0.25) - 1), -20))
-        glare *= look.glare * min(gloss / 120, 1.2)
+        glare *= appearance.glare * min(gloss / 120, 1.2)
         planes = [
             np.minimum(plane * light + glare, 1) * self.cover for plane in cv2.split(self.colour)
         ]

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from catchline.stations.crab.simulator.appearance import Appearance, Field, as_field, blurred, noise
 from catchline.stations.crab.simulator.body import Body, Tissue
 from catchline.stations.crab.simulator.canvas import Canvas
 from catchline.stations.crab.simulator.carapace import Carapace, Points, mirrored
-from catchline.stations.crab.simulator.look import Field, Look, as_field, blurred, noise
 
 IVORY = as_field([0.9, 0.83, 0.7])
 WHOLE = (slice(None), slice(None))
@@ -23,25 +23,29 @@ class Sprite:
     origin_px: Points
 
 
-def paint(rng: Generator, body: Body, look: Look, length_px: float, *, belly: bool) -> Sprite:
+def paint(
+    rng: Generator, body: Body, appearance: Appearance, length_px: float, *, belly: bool
+) -> Sprite:
     joints = [(segment.x1, segment.y1) for segment in body.legs + body.claws + body.trim]
     canvas = Canvas(np.vstack([body.carapace.outline, joints, *body.strings]), length_px)
     if belly:
-        _underside(rng, canvas, body, look)
+        _underside(rng, canvas, body, appearance)
     else:
         # From above, the hips are the colour of the legs.
-        palette = look.palette.copy()
+        palette = appearance.palette.copy()
         palette[Tissue.PLATE] += 0.7 * (palette[Tissue.LEG] - palette[Tissue.PLATE])
         limbs = body.legs + body.claws if rng.random() < 0.6 else body.claws + body.legs
-        canvas.lay_segments(rng, limbs + body.trim, replace(look, palette=palette), (0.05, 0.14))
-        markings = _markings(rng, canvas, look)
-        _tint(canvas.colour, look.marking, markings * min(rng.uniform(0, 1.6), 1))
-        _shell(rng, canvas, body.carapace, look, markings, rng.uniform(0.15, 0.3))
+        canvas.lay_segments(
+            rng, limbs + body.trim, replace(appearance, palette=palette), (0.05, 0.14)
+        )
+        markings = _markings(rng, canvas, appearance)
+        _tint(canvas.colour, appearance.marking, markings * min(rng.uniform(0, 1.6), 1))
+        _shell(rng, canvas, body.carapace, appearance, markings, rng.uniform(0.15, 0.3))
     if body.strings:
         string = canvas.strokes(body.strings, rng.uniform(0.015, 0.035))
         twist = 1 + 0.15 * noise(rng, canvas.shape, 0.02 * length_px)
-        canvas.lay(WHOLE, string, look.string * twist[..., None], canvas.height + 0.01, 0.32)
-    rgba = canvas.lit(rng, look)
+        canvas.lay(WHOLE, string, appearance.string * twist[..., None], canvas.height + 0.01, 0.32)
+    rgba = canvas.lit(rng, appearance)
     # Seen from below, left and right change places.
     return Sprite(as_field(cv2.flip(rgba, 1)) if belly else rgba, canvas.origin_px)
 
@@ -51,7 +55,7 @@ def _tint(image: Field, colour: Field, share: Field) -> None:
         image[..., channel] += share * (colour[channel] - image[..., channel])
 
 
-def _markings(rng: Generator, canvas: Canvas, look: Look) -> Field:
+def _markings(rng: Generator, canvas: Canvas, appearance: Appearance) -> Field:
     """How much of the marking colour each pixel takes. Markings are often symmetric."""
     symmetry = min(rng.uniform(0, 2), 1)
 
@@ -59,12 +63,12 @@ def _markings(rng: Generator, canvas: Canvas, look: Look) -> Field:
         field = noise(rng, canvas.shape, canvas.length_px * rng.uniform(low, high))
         return as_field((field + symmetry * field[:, ::-1]) / (1 + symmetry**2) ** 0.5)
 
-    share = look.blotches * np.clip(0.2 + 0.3 * pattern(0.15, 0.5), 0, 1)
-    if look.mottles:
+    share = appearance.blotches * np.clip(0.2 + 0.3 * pattern(0.15, 0.5), 0, 1)
+    if appearance.mottles:
         mottles = pattern(0.06, 0.25) + 0.6 * pattern(0.02, 0.06) - rng.uniform(0, 1.3)
-        share += look.mottles * np.clip(mottles * rng.uniform(0.6, 3), 0, 1)
-    if look.spots:
-        share += look.spots * np.clip(3 * (pattern(0.02, 0.06) - rng.uniform(0.4, 1.8)), 0, 1)
+        share += appearance.mottles * np.clip(mottles * rng.uniform(0.6, 3), 0, 1)
+    if appearance.spots:
+        share += appearance.spots * np.clip(3 * (pattern(0.02, 0.06) - rng.uniform(0.4, 1.8)), 0, 1)
     return as_field(np.minimum(share, 1))
 
 
@@ -99,7 +103,12 @@ def _grooves(rng: Generator, carapace: Carapace) -> list[Points]:
 
 
 def _shell(
-    rng: Generator, canvas: Canvas, carapace: Carapace, look: Look, markings: Field, level: float
+    rng: Generator,
+    canvas: Canvas,
+    carapace: Carapace,
+    appearance: Appearance,
+    markings: Field,
+    level: float,
 ) -> None:
     unit = canvas.length_px
     window, inside = canvas.stencil(carapace.outline)
@@ -109,37 +118,41 @@ def _shell(
     lobes = noise(rng, inside.shape, unit * rng.uniform(0.1, 0.25))
     lobes = lobes + lobes[:, ::-1]
     grooves = canvas.strokes(_grooves(rng, carapace), rng.uniform(0.008, 0.025))[window]
-    grooves = look.grooves * blurred(grooves, unit * rng.uniform(0.006, 0.025))
+    grooves = appearance.grooves * blurred(grooves, unit * rng.uniform(0.006, 0.025))
     height = rng.uniform(0.08, 0.3) * dome + rng.uniform(0, 0.06) * lip
-    height += 0.012 * look.grooves * lobes * dome - 0.02 * grooves
+    height += 0.012 * appearance.grooves * lobes * dome - 0.02 * grooves
 
-    colour = np.tile(look.palette[Tissue.SHELL], (*inside.shape, 1))
-    _tint(colour, look.marking, markings[window])
+    colour = np.tile(appearance.palette[Tissue.SHELL], (*inside.shape, 1))
+    _tint(colour, appearance.marking, markings[window])
     rearward = as_field(np.linspace(-1, 1, len(inside)))[:, None]
     fade = rng.normal(0, 0.4) * rearward + rng.normal(0, 0.5) * (dome - 0.6)
-    _tint(colour, look.palette[Tissue.TOE], np.clip(fade * look.blotches, 0, 1))
+    _tint(colour, appearance.palette[Tissue.TOE], np.clip(fade * appearance.blotches, 0, 1))
     rim = np.exp(-depth / rng.uniform(0.012, 0.04))
     rim *= np.clip(1 + rng.normal(0, 0.8) * rearward, 0, 1.3)
-    _tint(colour, look.palette[Tissue.PLATE] * (look.rim > 0), abs(look.rim) * rim)
+    _tint(
+        colour, appearance.palette[Tissue.PLATE] * (appearance.rim > 0), abs(appearance.rim) * rim
+    )
     # Many shells have a band of another shade some way inside the margin.
     band = np.exp(-(((depth - rng.uniform(0.02, 0.2)) / rng.uniform(0.03, 0.09)) ** 2))
     band *= np.clip(0.6 - rng.normal(0.4, 0.5) * rearward + 0.25 * lobes, 0, 1.3)
-    colour *= np.exp(rng.normal(0, 0.55) * look.blotches * band)[..., None]
-    colour *= (1 + rng.uniform(-0.7, 0.4) * grooves + 0.06 * look.blotches * lobes)[..., None]
+    colour *= np.exp(rng.normal(0, 0.55) * appearance.blotches * band)[..., None]
+    colour *= (1 + rng.uniform(-0.7, 0.4) * grooves + 0.06 * appearance.blotches * lobes)[..., None]
     canvas.lay(window, inside, colour, as_field(height), level)
 
 
-def _underside(rng: Generator, canvas: Canvas, body: Body, look: Look) -> None:
+def _underside(rng: Generator, canvas: Canvas, body: Body, appearance: Appearance) -> None:
     unit = canvas.length_px
-    palette = look.palette.copy()
+    palette = appearance.palette.copy()
     palette[Tissue.PLATE] += rng.random() * (IVORY - palette[Tissue.PLATE])
     palette += rng.uniform(0, 0.7, (len(palette), 1)) ** 1.5 * (palette[Tissue.PLATE] - palette)
-    look = replace(look, palette=palette, mottles=0.3 * look.mottles)
+    appearance = replace(appearance, palette=palette, mottles=0.3 * appearance.mottles)
     window, inside = canvas.stencil(body.carapace.outline)
     swell = 0.1 * np.sqrt(_depth_inside(inside, unit))
     canvas.lay(window, inside, palette[Tissue.SHELL], as_field(swell), rng.uniform(0.03, 0.12))
-    canvas.lay_segments(rng, body.legs + body.claws, look, (0.12, 0.16))
-    canvas.lay_segments(rng, body.plates, replace(look, seams=rng.uniform(0, 0.9)), (0.16, 0.17))
+    canvas.lay_segments(rng, body.legs + body.claws, appearance, (0.12, 0.16))
+    canvas.lay_segments(
+        rng, body.plates, replace(appearance, seams=rng.uniform(0, 0.9)), (0.16, 0.17)
+    )
     # Limbs pale towards the body.
     rows, columns = np.ogrid[: canvas.shape[0], : canvas.shape[1]]
     x, y = (columns - canvas.origin_px[0]) / unit, (rows - canvas.origin_px[1]) / unit
@@ -160,9 +173,13 @@ def _underside(rng: Generator, canvas: Canvas, body: Body, look: Look) -> None:
         canvas.strokes([body.apron], 0.014, closed=True),
         rng.uniform(0.2, 0.6) * canvas.strokes(rings, 0.007),
     )
-    plate, shell = look.palette[Tissue.PLATE], look.palette[Tissue.SHELL]
+    plate, shell = appearance.palette[Tissue.PLATE], appearance.palette[Tissue.SHELL]
     colour = as_field(plate + rng.random() ** 4 * (shell - plate))
     swell = rng.uniform(0.02, 0.12) * np.sqrt(_depth_inside(inside, unit))
     canvas.lay(window, inside, colour, swell, 0.175)
-    canvas.colour *= (1 - (0.15 + 0.6 * look.seams) * sutures)[..., None]
-    _tint(canvas.colour, look.marking, 0.6 * rng.random() ** 2 * _markings(rng, canvas, look))
+    canvas.colour *= (1 - (0.15 + 0.6 * appearance.seams) * sutures)[..., None]
+    _tint(
+        canvas.colour,
+        appearance.marking,
+        0.6 * rng.random() ** 2 * _markings(rng, canvas, appearance),
+    )

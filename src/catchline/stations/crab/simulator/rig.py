@@ -9,9 +9,15 @@ from numpy.typing import NDArray
 
 from catchline.core.piece import Piece
 from catchline.core.station import Specimen
+from catchline.stations.crab.simulator.appearance import (
+    Appearance,
+    as_field,
+    blurred,
+    draw_appearance,
+    noise,
+)
 from catchline.stations.crab.simulator.body import Body, draw_body
 from catchline.stations.crab.simulator.carapace import FAMILIES
-from catchline.stations.crab.simulator.look import Look, as_field, blurred, draw_look, noise
 from catchline.stations.crab.simulator.painting import paint
 
 FIELD_MM = (352.0, 239.0)
@@ -47,11 +53,11 @@ def simulate(
     )
 
     body = draw_body(rng, FAMILIES["mitten"], female=sex == "female", tied=rng.random() < 0.5)
-    look = mitten_look(rng, darkness)
+    appearance = mitten_appearance(rng, darkness)
     mm_per_px = max(FIELD_MM[0] / size_px[0], FIELD_MM[1] / size_px[1])
     lamp, turn_deg = 1 - 0.55 * drift, rng.uniform(0, 360)
     arrays = {
-        name: _photograph(rng, body, look, length_mm, mm_per_px, size_px, turn, lamp, name)
+        name: _photograph(rng, body, appearance, length_mm, mm_per_px, size_px, turn, lamp, name)
         for name, turn in (("back", turn_deg), ("belly", -turn_deg))
     }
     labels = {
@@ -65,14 +71,14 @@ def simulate(
     return Specimen(Piece(arrays, facts), labels)
 
 
-def mitten_look(rng: Generator, darkness: float) -> Look:
+def mitten_appearance(rng: Generator, darkness: float) -> Appearance:
     """An olive back, golden toes, dark furry claws and a white belly, all wet."""
     shell = np.array([0.33, 0.33, 0.22]) * np.exp(-0.14 * darkness + rng.normal(0, 0.02, 3))
     leg = shell * (1.2, 1.08, 0.9) * rng.uniform(0.85, 1.15)
     toe, fur, finger = (0.6, 0.45, 0.2), (0.14, 0.11, 0.08), (0.8, 0.76, 0.66)
     plate = np.array([0.88, 0.85, 0.76]) * rng.uniform(0.88, 1.05)
     return replace(
-        draw_look(rng),
+        draw_appearance(rng),
         palette=as_field([leg, toe, leg, fur, finger, (0.05, 0.05, 0.05), shell, plate]),
         marking=as_field(0.7 * shell),
         blotches=rng.uniform(0.1, 0.35),
@@ -91,7 +97,7 @@ def mitten_look(rng: Generator, darkness: float) -> Look:
 def _photograph(
     rng: Generator,
     body: Body,
-    look: Look,
+    appearance: Appearance,
     length_mm: float,
     mm_per_px: float,
     size_px: tuple[int, int],
@@ -102,7 +108,7 @@ def _photograph(
     zoom = max(OPTICAL_MM_PER_PX / mm_per_px, 1)
     columns, rows = round(size_px[0] / zoom), round(size_px[1] / zoom)
     length_px = length_mm / mm_per_px / zoom
-    sprite = paint(rng, body, look, length_px, belly=side == "belly")
+    sprite = paint(rng, body, appearance, length_px, belly=side == "belly")
     placing = np.asarray(cv2.getRotationMatrix2D(tuple(sprite.origin_px), turn_deg, 1), float)
     centre_px = np.array([columns, rows]) * (0.5 + rng.uniform(-0.08, 0.08, 2))
     placing[:, 2] += centre_px - sprite.origin_px

@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from catchline.stations.crab.grade.labels import LabelOptions
-from catchline.stations.crab.grade.recipe import Recipe, trade_recipe
+from catchline.stations.crab.methods.grade.labels import LabelOptions
+from catchline.stations.crab.methods.grade.recipe import Recipe, trade_recipe
 from catchline.vision.weights import DEFAULT_BACKBONE
 
 

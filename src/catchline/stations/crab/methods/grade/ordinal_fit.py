@@ -7,17 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import ndtr
+from sklearn.linear_model import RidgeCV
 
 from catchline.core.errors import InputError
 from catchline.core.method import State
-from catchline.stations.crab.grade import labels as grade_labels
-from catchline.stations.crab.grade.ordinal import design
-from catchline.stations.crab.traits import MEASURES, SEXES, Traits
+from catchline.stations.crab import limits
+from catchline.stations.crab.measure.traits import MEASURES, SEXES, Traits
+from catchline.stations.crab.methods.grade import labels as grade_labels
+from catchline.stations.crab.methods.grade.ordinal import design
 
-MIN_CRABS = 6
-# A measure is used if this share of the labelled crabs have it.
-_MIN_COVERAGE = 0.8
-_MIN_AGREEMENT = 0.9
 _MIN_LOG_SPREAD = 0.02
 _RIDGE_PENALTY = 0.3
 _PROBIT_PENALTY = 0.02
@@ -31,17 +29,17 @@ def fit_ordinal(
     graded = [(*crab, grade) for crab, grade in zip(crabs, named, strict=True) if grade]
     if len({grade for *_, grade in graded}) < 2:
         return {}
-    if len(graded) < MIN_CRABS:
+    if len(graded) < limits.MIN_GRADED_CRABS:
         raise InputError(
-            f"Learning grades takes at least {MIN_CRABS} weighed, labelled crabs, and "
-            f"{len(graded)} could be measured. Add more, or leave out grade and edible_share."
+            f"Learning grades takes at least {limits.MIN_GRADED_CRABS} weighed, labelled crabs, "
+            f"and {len(graded)} could be measured. Add more, or leave out grade and edible_share."
         )
     traits, rows, grades = zip(*graded, strict=True)
     signs = np.array([{"male": 1.0, "female": -1.0, None: 0.0}[crab.sex] for crab in traits])
     measures, scaled = _standardise(traits, signs)
     shares = np.array([row.get("edible_share", np.nan) for row in rows])
     known = np.isfinite(shares)
-    has_shares = known.mean() >= _MIN_COVERAGE
+    has_shares = known.mean() >= limits.MIN_MEASURE_COVERAGE
     sizes = scaled[:, [name != "shell_grey" for name in measures]].sum(axis=1)
     merit = np.where(known, shares, np.nanmean(shares)) if has_shares else sizes
     clues = np.column_stack([signs, scaled, merit])
@@ -53,17 +51,17 @@ def fit_ordinal(
         [] if any("grade" in row for row in rows) else grade_labels.implied_limits(rows, options)
     )
     if stated:
-        names, limits = [str(rank + 1) for rank in range(len(stated) + 1)], stated
+        names, cuts = [str(rank + 1) for rank in range(len(stated) + 1)], stated
     else:
-        limits = _share_limits(shares[known], ranks[known], len(names)) if share else []
-    score, limits = (share, limits) if limits else _probit(signs, scaled, ranks)
+        cuts = _share_limits(shares[known], ranks[known], len(names)) if share else []
+    score, cuts = (share, cuts) if cuts else _probit(signs, scaled, ranks)
     return {
         "names": names,
         "sexes": sorted({crab.sex for crab in traits if crab.sex} or SEXES),
         "measures": measures,
         "score": score,
         "score_name": "edible_share" if score is share else "quality score",
-        "limits": limits,
+        "limits": cuts,
         "share": share,
     }
 
@@ -76,7 +74,7 @@ def _standardise(traits: Sequence[Traits], signs: NDArray[Any]) -> tuple[State, 
             [np.log1p(c.measures[name].value) if name in c.measures else np.nan for c in traits]
         )
         known = np.isfinite(logs)
-        if known.mean() < _MIN_COVERAGE:
+        if known.mean() < limits.MIN_MEASURE_COVERAGE:
             continue
         female, unsexed, male = (
             float(logs[own if (own := known & (signs == sign)).any() and sign else known].mean())
@@ -93,18 +91,12 @@ def _regress(signs: NDArray[Any], scaled: NDArray[Any], shares: NDArray[Any]) ->
     """Ridge regression. `noise` is its leave-one-out error."""
 
     def fit(curved: bool) -> State:
-        inputs = design(signs, scaled, curved)
-        centred = inputs - inputs.mean(axis=0)
-        gram = centred.T @ centred + _RIDGE_PENALTY * np.eye(inputs.shape[1])
-        solver = np.linalg.solve(gram, centred.T)
-        weights = solver @ shares
-        leverage = np.einsum("ij,ji->i", centred, solver) + 1 / len(shares)
-        errors = (shares - shares.mean() - centred @ weights) / (1 - leverage)
+        ridge = RidgeCV([_RIDGE_PENALTY]).fit(design(signs, scaled, curved), shares)
         return {
             "curved": curved,
-            "weights": weights,
-            "bias": float(shares.mean() - inputs.mean(axis=0) @ weights),
-            "noise": max(float(np.sqrt(np.mean(errors**2))), 1e-6),
+            "weights": ridge.coef_,
+            "bias": float(ridge.intercept_),
+            "noise": max(float(np.sqrt(-ridge.best_score_)), 1e-6),
         }
 
     straight, curved = fit(False), fit(True)
@@ -118,15 +110,13 @@ def _share_limits(shares: NDArray[Any], ranks: NDArray[Any], count: int) -> list
     if len(np.unique(ranks)) < count:
         return []
     falling = np.sort(shares)[::-1]
-    limits = (falling[at_least - 1] + falling[at_least]) / 2
-    agreement = np.mean((shares[:, None] < limits).sum(axis=1) == ranks)
-    return list(limits.tolist()) if agreement >= _MIN_AGREEMENT else []
+    cuts = (falling[at_least - 1] + falling[at_least]) / 2
+    agreement = np.mean((shares[:, None] < cuts).sum(axis=1) == ranks)
+    return list(cuts.tolist()) if agreement >= limits.MIN_SHARE_AGREEMENT else []
 
 
-def probit_cost(
-    parameters: NDArray[Any], inputs: NDArray[Any], ranks: NDArray[Any]
-) -> tuple[float, NDArray[Any]]:
-    """The ordered probit's penalised negative log likelihood, and its gradient.
+def probit_cost(parameters: NDArray[Any], inputs: NDArray[Any], ranks: NDArray[Any]) -> float:
+    """The ordered probit's penalised negative log likelihood.
 
     The parameters are the weights, the first limit, and the falls from each limit to the next.
     """
@@ -135,17 +125,7 @@ def probit_cost(
     above, below = edges[ranks] - inputs @ weights, edges[ranks + 1] - inputs @ weights
     # Mirrored in the upper tail, where a difference of two near-ones would lose its digits.
     chances = np.where(below > 0, ndtr(-below) - ndtr(-above), ndtr(above) - ndtr(below)) + 1e-300
-    pull_above, pull_below = (
-        np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) / chances for z in (above, below)
-    )
-    by_limit = (
-        np.bincount(ranks + 1, pull_below, len(edges)) - np.bincount(ranks, pull_above, len(edges))
-    )[1:-1]
-    by_step = -np.cumsum(by_limit[::-1])[::-1]
-    by_step[0] *= -1
-    by_weight = (pull_above - pull_below) @ inputs + _PROBIT_PENALTY * weights
-    cost = -np.log(chances).sum() + _PROBIT_PENALTY * (weights @ weights) / 2
-    return float(cost), np.concatenate([by_weight, by_step])
+    return float(-np.log(chances).sum() + _PROBIT_PENALTY * (weights @ weights) / 2)
 
 
 def _limits(steps: NDArray[Any]) -> NDArray[Any]:
@@ -164,7 +144,6 @@ def _probit(
             probit_cost,
             np.concatenate([np.zeros(count), [falls / 4], np.full(falls, 0.5)]),
             (inputs, ranks),
-            jac=True,
             bounds=[(None, None)] * (count + 1) + [(1e-3, None)] * falls,
         )
         score = {"curved": curved, "weights": found.x[:count], "bias": 0.0, "noise": 1.0}

@@ -14,7 +14,7 @@ def finer(affine: Points, times: float) -> Points:
     return np.column_stack([linear, affine[:, 2] + linear.sum(axis=1) * (1 - times) / 2])
 
 
-class Photo:
+class Pyramid:
     def __init__(self, image: Image) -> None:
         self.rows, self.columns = image.shape[:2]
         self._levels = [image]

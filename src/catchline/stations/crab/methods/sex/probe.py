@@ -16,18 +16,11 @@ def fit_probe(
     row_weights: NDArray[Any] | None = None,
 ) -> State:
     """Minimises the weighted mean squared error plus `penalty` times the squared weights."""
-    shares = np.ones(len(inputs)) if row_weights is None else row_weights
-    shares = (shares / shares.sum()).astype(np.float32)
-    centre, offset = shares @ inputs, float(shares @ targets)
-    rows = inputs - centre
-    rows *= np.sqrt(shares)[:, None]
-    wanted = ((targets - offset) * np.sqrt(shares)).astype(np.float32)
-    ridge = penalty * np.eye(min(rows.shape))
-    if len(rows) < rows.shape[1]:
-        weights = np.linalg.solve(rows @ rows.T + ridge, wanted) @ rows
-    else:
-        weights = np.linalg.solve(rows.T @ rows + ridge, wanted @ rows)
-    return {"weights": weights.astype(np.float32), "bias": offset - float(centre @ weights)}
+    from sklearn.linear_model import Ridge
+
+    total = len(inputs) if row_weights is None else row_weights.sum()
+    ridge = Ridge(penalty * total).fit(inputs, targets, row_weights)
+    return {"weights": ridge.coef_.astype(np.float32), "bias": float(ridge.intercept_)}
 
 
 def apply_probe(probe: State, inputs: NDArray[Any]) -> NDArray[Any]:

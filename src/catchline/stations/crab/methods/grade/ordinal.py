@@ -14,11 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.method import State
-from catchline.stations.crab.grade.decision import Grading
-from catchline.stations.crab.traits import Measured
-
-_MISSING_SPREAD_SD = 2.0
-_MAX_DISTANCE_SD = 5.0
+from catchline.stations.crab import limits, text
+from catchline.stations.crab.measure.traits import Measured
+from catchline.stations.crab.methods.grade.decision import Grading
 
 
 def design(signs: NDArray[Any], scaled: NDArray[Any], curved: bool) -> NDArray[Any]:
@@ -69,36 +67,33 @@ class OrdinalGrader:
         if self._state["share"]:
             share = self._score(self._state["share"], sex, row)[0]
             found["edible_share"] = float(np.clip(share, 0, 1))
-        doubts = [
-            f"{measure} {values[measure]:.1f} is far from the crabs that the grades were learned "
-            "from. Check it, or train on crabs like this one."
+        doubts: list[str] = [
+            text.MEASURE_UNFAMILIAR(measure=measure, value=values[measure])
             for measure, distance in scaled.items()
-            if abs(distance) > _MAX_DISTANCE_SD
+            if abs(distance) > limits.MAX_MEASURE_SD
         ]
         if sex not in self._state["sexes"]:
-            doubts.append(f"The grades were learned from no {sex} crab. Train on both sexes.")
+            doubts.append(text.SEX_NOT_GRADED())
         if confidence < self._min_confidence:
-            doubts.append(
-                f"Grade {name} is only {confidence:.0%} likely; "
-                f"it could be {self.names[int(np.argsort(chances)[-2])]}."
-            )
+            other = self.names[int(np.argsort(chances)[-2])]
+            doubts.append(text.GRADE_UNCERTAIN(grade=name, confidence=confidence, other=other))
         return Grading(found, tuple(doubts))
 
     def _nearest_limit(self, score: float, rank: int) -> str:
-        limits = self._state["limits"]
-        bounding = [index for index in (rank - 1, rank) if 0 <= index < len(limits)]
-        index = min(bounding, key=lambda index: abs(score - limits[index]))
-        side = "at least" if score >= limits[index] else "below"
+        cuts = self._state["limits"]
+        bounding = [index for index in (rank - 1, rank) if 0 <= index < len(cuts)]
+        index = min(bounding, key=lambda index: abs(score - cuts[index]))
+        side = "at least" if score >= cuts[index] else "below"
         return (
             f"{self.names[index]}: predicted {self._state['score_name']} {score:.3f} is "
-            f"{side} {limits[index]:.3f}"
+            f"{side} {cuts[index]:.3f}"
         )
 
     def reachable(self, sex: str, measures: Mapping[str, Measured]) -> set[str]:
         trials = [
             [self._scaled(sex, name, value) for value in measures[name]]
             if name in measures
-            else [0.0, -_MISSING_SPREAD_SD, _MISSING_SPREAD_SD]
+            else [0.0, -limits.MISSING_MEASURE_SD, limits.MISSING_MEASURE_SD]
             for name in self._state["measures"]
         ]
         scores = self._score(self._state["score"], sex, np.array(list(product(*trials))))

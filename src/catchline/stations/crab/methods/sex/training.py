@@ -13,26 +13,28 @@ from catchline.core.errors import InputError
 from catchline.core.method import Example, State, measure_all
 from catchline.core.piece import Piece
 from catchline.learn.folds import held_out_folds
-from catchline.stations.crab.options import DefaultOptions
-from catchline.stations.crab.sex.eye import Eye, Study, belly_grey, own_rng
-from catchline.stations.crab.sex.probe import apply_probe, fit_classifier
-from catchline.stations.crab.sex.reader import make_eye
-from catchline.stations.crab.sex.screening import white_share
-from catchline.stations.crab.traits import SEXES
+from catchline.stations.crab import limits
+from catchline.stations.crab.measure.belly import clipped_share
+from catchline.stations.crab.measure.traits import SEXES
+from catchline.stations.crab.methods.options import DefaultOptions
+from catchline.stations.crab.methods.sex.extractor import (
+    FeatureExtractor,
+    TrainingPhoto,
+    belly_grey,
+    own_rng,
+)
+from catchline.stations.crab.methods.sex.probe import apply_probe, fit_classifier
+from catchline.stations.crab.methods.sex.reader import make_extractor
 from catchline.vision.familiarity import distance, distance_limit, fit_familiarity
 from catchline.vision.weights import backbone_state
 
 _FOLD_COUNT = 5
-_MOST_LOOKS = 4
-# The prior on the slope, which keeps a few lucky photos from claiming certainty.
-_SLOPE_PRIOR_SD = 8.0
-_SHARPNESS_MARGIN, _WHITE_MARGIN = 0.75, 0.75
 
 
 @lru_cache(maxsize=1)
-def _eye(source: str | None) -> Eye:
+def _extractor(source: str | None) -> FeatureExtractor:
     try:
-        return make_eye(backbone_state(source) if source else None)
+        return make_extractor(backbone_state(source) if source else None)
     except InputError as error:
         raise InputError(
             f"{error} Or, for rig photos on a plain belt, train with no download with "
@@ -44,24 +46,28 @@ def has_belly(piece: Piece) -> bool:
     return "belly" in piece.arrays
 
 
-def _study(piece: Piece, source: str | None, seed: int) -> Study | None:
+def _prepare(piece: Piece, source: str | None, seed: int) -> TrainingPhoto | None:
     if not has_belly(piece):
         return None
     grey, _ = belly_grey(piece.arrays["belly"])
-    return _eye(source).study(grey, own_rng(grey, seed))._replace(white_share=white_share(grey))
+    return (
+        _extractor(source)
+        .prepare(grey, own_rng(grey, seed))
+        ._replace(clipped_share=clipped_share(grey))
+    )
 
 
 def _sample(
     by_sex: Sequence[Sequence[Example]], count: int, source: str | None, seed: int
-) -> dict[Example, Study]:
+) -> dict[Example, TrainingPhoto]:
     """Up to `count` sound photos of each sex. The next in line takes a refused one's place."""
-    kept: dict[Example, Study] = {}
+    kept: dict[Example, TrainingPhoto] = {}
     for waiting in by_sex:
         limit = len(kept) + count
         while batch := waiting[: limit - len(kept)]:
             waiting = waiting[len(batch) :]
-            studies = zip(batch, measure_all(batch, _study, source, seed), strict=True)
-            kept |= {example: study for example, study in studies if study}
+            photos = zip(batch, measure_all(batch, _prepare, source, seed), strict=True)
+            kept |= {example: photo for example, photo in photos if photo}
     return kept
 
 
@@ -73,39 +79,44 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
     by_sex = [[e for e in shuffled if e.labels.get("sex") == sex] for sex in SEXES]
     if not all(any(e.measure(has_belly) for e in one_sex) for one_sex in by_sex):
         return {}
-    eye = _eye(source)  # Here, so that a failed download is not blamed on each photo.
+    extractor = _extractor(source)  # Here, so that a failed download is not blamed on each photo.
     kept = _sample(by_sex, options.max_bellies // 2, source, seed)
     signs = np.array([1.0 if example.labels["sex"] == "male" else -1.0 for example in kept])
     if (fewest := int(min((signs > 0).sum(), (signs < 0).sum()))) < 2:
         return {}
-    studies = list(kept.values())
+    photos = list(kept.values())
 
     margins, distances = [], []
     groups = [example.group for example in kept]
     for training, test in held_out_folds(signs.tolist(), groups, min(_FOLD_COUNT, fewest), seed):
-        pooling, classifier = _fit_head(eye, [studies[row] for row in training], signs[training])
-        features = np.array([eye.pool(pooling, studies[row]) for row in test])
+        pooling, classifier = _fit_head(
+            extractor, [photos[row] for row in training], signs[training]
+        )
+        features = np.array([extractor.pool(pooling, photos[row]) for row in test])
         margins.append(apply_probe(classifier, features) * signs[test, None])
         distances.append(distance(classifier, features))
-    pooling, classifier = _fit_head(eye, studies, signs)
+    pooling, classifier = _fit_head(extractor, photos, signs)
     return {
         "backbone": backbone_state(source) if source else None,
-        "finder": eye.fit_finder(studies),
+        "finder": extractor.fit_locator(photos),
         "pooling": pooling,
         "classifier": classifier,
         "slope": calibrated_slope(np.vstack(margins)),
         "max_distance": distance_limit(np.vstack(distances)),
-        "min_sharpness": _SHARPNESS_MARGIN
-        * float(np.quantile([study.sharpness for study in studies], 0.05)),
-        "max_white_share": max(study.white_share for study in studies) + _WHITE_MARGIN,
-        "most_looks": _MOST_LOOKS,
+        "min_sharpness": limits.MIN_SHARPNESS_SHARE
+        * float(np.quantile([photo.sharpness for photo in photos], 0.05)),
+        "max_white_share": max(photo.clipped_share for photo in photos)
+        + limits.CLIPPED_SHARE_MARGIN,
+        "most_looks": limits.MAX_BELLY_VIEWS,
         "fewest_photos": fewest,
     }
 
 
-def _fit_head(eye: Eye, studies: Sequence[Study], signs: NDArray[Any]) -> tuple[State, State]:
-    pooling = eye.fit_pooling(studies, signs)
-    features = np.array([eye.pool(pooling, study) for study in studies])
+def _fit_head(
+    extractor: FeatureExtractor, photos: Sequence[TrainingPhoto], signs: NDArray[Any]
+) -> tuple[State, State]:
+    pooling = extractor.fit_pooling(photos, signs)
+    features = np.array([extractor.pool(pooling, photo) for photo in photos])
     return pooling, fit_classifier(features, signs) | fit_familiarity(features)
 
 
@@ -114,6 +125,6 @@ def calibrated_slope(margins: NDArray[Any]) -> float:
 
     def cost(slope: float) -> float:
         loss = np.logaddexp(0, -slope * margins).mean(axis=1).sum()
-        return float(loss + (slope / _SLOPE_PRIOR_SD) ** 2 / 2)
+        return float(loss + (slope / limits.SLOPE_PRIOR_SD) ** 2 / 2)
 
     return float(minimize_scalar(cost, bounds=(1e-3, 50), method="bounded").x)

@@ -8,20 +8,21 @@ from catchline.core.errors import InputError
 from catchline.core.method import Example, Inspector, Method, State, measure_all
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
-from catchline.stations.crab.body import measure_body
-from catchline.stations.crab.grade.decision import Grader, decide
-from catchline.stations.crab.grade.labels import derive_labels
-from catchline.stations.crab.grade.ordinal import OrdinalGrader
-from catchline.stations.crab.grade.recipe import trade_recipe
-from catchline.stations.crab.options import ADJUSTABLE, DefaultOptions
-from catchline.stations.crab.panels import mark, photo_panels
-from catchline.stations.crab.sex.reader import SexReader
-from catchline.stations.crab.traits import SEXES, Traits, require_some_row, require_values
+from catchline.stations.crab import limits, text
+from catchline.stations.crab.measure.panels import mark, photo_panels
+from catchline.stations.crab.measure.size import measure_size
+from catchline.stations.crab.measure.traits import SEXES, Traits, require_some_row, require_values
+from catchline.stations.crab.methods.grade.decision import Grader, decide
+from catchline.stations.crab.methods.grade.labels import derive_labels
+from catchline.stations.crab.methods.grade.ordinal import OrdinalGrader
+from catchline.stations.crab.methods.grade.recipe import trade_recipe
+from catchline.stations.crab.methods.options import ADJUSTABLE, DefaultOptions
+from catchline.stations.crab.methods.sex.reader import SexReader
 
 
 def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> State:
-    from catchline.stations.crab.grade.ordinal_fit import fit_ordinal
-    from catchline.stations.crab.sex.training import fit_sex, has_belly
+    from catchline.stations.crab.methods.grade.ordinal_fit import fit_ordinal
+    from catchline.stations.crab.methods.sex.training import fit_sex, has_belly
 
     sex = fit_sex(examples, options, seed)
     labelled = [e for e in examples if e.labels.keys() & {"grade", "edible_share"}]
@@ -35,7 +36,7 @@ def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> Stat
             crabs.append((Traits(known_sex, traits.measures), example.labels))
     grade = fit_ordinal(crabs, options)
     if not (sex or grade):
-        require_some_row(examples, measure_body, options)
+        require_some_row(examples, measure_size, options)
         if crabs:
             raise InputError("Every weighed crab has the same grade. Add crabs of other grades.")
         if any("sex" in example.labels and example.measure(has_belly) for example in examples):
@@ -44,10 +45,10 @@ def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> Stat
 
 
 def _sound_traits(piece: Piece, options: DefaultOptions) -> Traits:
-    body = measure_body(piece, options)
-    if body.doubts:
-        raise InputError(" ".join(body.doubts))
-    return Traits(piece.facts.get("sex"), body.measures)
+    size = measure_size(piece, options)
+    if size.doubts:
+        raise InputError(*size.doubts)
+    return Traits(piece.facts.get("sex"), size.measures)
 
 
 def _read_sex(reader: SexReader | None, example: Example) -> str | None:
@@ -83,13 +84,12 @@ def _same_photo_twice(piece: Piece) -> bool:
 def build(state: State, options: DefaultOptions) -> Inspector:
     reader = SexReader(state["sex"]) if state.get("sex") else None
     grader = _grader(state, options)
-    # A recipe's limit must hold with 95% confidence. A learned grade's own confidence already
-    # counts the usual measuring error, so it gets a narrower range on top.
-    length_sigmas = 1.0 if isinstance(grader, OrdinalGrader) else 1.645
+    learned = isinstance(grader, OrdinalGrader)
+    length_sigmas = limits.LEARNED_LENGTH_SD if learned else limits.RECIPE_LENGTH_SD
 
     def inspect(piece: Piece) -> Verdict:
-        body = measure_body(piece, options, length_sigmas)
-        values, doubts, marks = body.values, body.doubts, {"back": body.marks}
+        size = measure_size(piece, options, length_sigmas)
+        values, doubts, marks = size.values, size.doubts, {"back": size.marks}
         if reader and "belly" in piece.arrays:
             reading = reader.read(
                 piece.arrays["belly"], options.min_sex_confidence, counted="back" in piece.arrays
@@ -101,8 +101,8 @@ def build(state: State, options: DefaultOptions) -> Inspector:
             values["sex"] = piece.facts["sex"]
         require_values(values, piece)
         if _same_photo_twice(piece):
-            doubts.append("The back and the belly are the same photo. Check the two file names.")
-        grading = decide(grader, Traits(values.get("sex"), body.measures))
+            doubts.append(text.SAME_PHOTO())
+        grading = decide(grader, Traits(values.get("sex"), size.measures))
         return Verdict.judged(
             values | grading.values, [*doubts, *grading.doubts], photo_panels(piece, marks)
         )

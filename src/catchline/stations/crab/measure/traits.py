@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from catchline.core.errors import InputError
 from catchline.core.method import Example
 from catchline.core.piece import Piece
+from catchline.stations.crab import text
 
 SEXES = ("female", "male")
 MEASURES = ("weight_g", "fatness", "shell_grey")
@@ -47,23 +48,14 @@ def fatness_range(weight_g: Measured, length_mm: Measured) -> Measured:
 
 def mm_per_px(piece: Piece) -> float:
     if "mm_per_px" not in piece.facts:
-        raise InputError(
-            "The back photo has no scale. Give mm_per_px as a column or as --mm-per-px; "
-            "`catchline calibrate` measures it."
-        )
+        raise InputError(text.NO_SCALE())
     return float(piece.facts["mm_per_px"])
 
 
 def require_values(values: Mapping[str, Any], piece: Piece) -> None:
     """Refuses a row that told nothing, which would otherwise pass as `ok`."""
-    if values:
-        return
-    if "belly" in piece.arrays:
-        raise InputError(
-            "A belly photo alone needs a model that has learned sex. Train one on belly photos "
-            "of both sexes, with a `sex` column, and give it as --model."
-        )
-    raise InputError("There is no photo, weight or shell length. Give back, belly or weight_g.")
+    if not values:
+        raise InputError(text.SEX_NOT_LEARNED() if "belly" in piece.arrays else text.NO_INPUT())
 
 
 def require_some_row(

@@ -4,13 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from catchline.stations.crab.traits import SEXES, Measured, Traits
+from catchline.stations.crab import text
+from catchline.stations.crab.measure.traits import SEXES, Measured, Traits
 
-_SOURCES = {
-    "weight_g": "a weight",
-    "fatness": "a back photo or carapace_length_mm",
-    "shell_grey": "a back photo",
-}
+_NEEDS = {"fatness": text.GRADE_NEEDS_LENGTH, "shell_grey": text.GRADE_NEEDS_BACK}
 
 
 @dataclass(frozen=True)
@@ -46,10 +43,7 @@ def decide(grader: Grader, traits: Traits) -> Grading:
     chosen = by_sex[max(grades, key=lambda sex: grader.names.index(grades[sex]))]
     doubts = list(chosen.doubts)
     if len(set(grades.values())) > 1:
-        doubts.append(
-            f"The sex is unknown, and the grade is {grades['male']} if male but "
-            f"{grades['female']} if female. Give `sex`, or a belly photo and a trained model."
-        )
+        doubts.append(text.GRADE_NEEDS_SEX(male=grades["male"], female=grades["female"]))
     else:
         doubts += _range_doubts(grader, list(by_sex), traits.measures)
     return Grading(chosen.values, tuple(doubts))
@@ -63,15 +57,13 @@ def _range_doubts(grader: Grader, sexes: list[str], measures: Mapping[str, Measu
     if len(grades := reachable(measures)) == 1:
         return []
     exact = {name: Measured.within(measured.value, 0) for name, measured in measures.items()}
+    could_be = {"better": ", ".join(grades[:-1]), "worst": grades[-1]}
     if len(reachable(exact)) > 1:
         missing = [name for name in grader.measures if name not in measures]
-        return [
-            f"The grade could be {' or '.join(grades)}, for want of {' and '.join(missing)}. "
-            f"Give {_SOURCES[missing[-1]]}."
-        ]
+        return [_NEEDS[missing[-1]](**could_be)]
     causes = [name for name in measures if len(reachable({**exact, name: measures[name]})) > 1]
-    ranges = " and ".join(
-        f"{name} is {measures[name].low:.1f} to {measures[name].high:.1f}"
-        for name in causes or measures
-    )
-    return [f"Within measuring error {ranges}, so the grade could be {' or '.join(grades)}."]
+    return [
+        text.GRADE_NEAR_LIMIT(measure=name, low=measured.low, high=measured.high, **could_be)
+        for name, measured in measures.items()
+        if name in causes or not causes
+    ]

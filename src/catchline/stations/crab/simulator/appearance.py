@@ -12,7 +12,7 @@ Field = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
-class Look:
+class Appearance:
     # One colour for each `Tissue`, in its order.
     palette: Field
     marking: Field
@@ -56,8 +56,8 @@ def crab_colour(rng: Generator) -> Field:
     return as_field(colorsys.hsv_to_rgb(hue % 1, rng.beta(1.6, 2.2), rng.uniform(0.13, 0.95)))
 
 
-def draw_look(rng: Generator) -> Look:
-    """The look of any species, in any light."""
+def draw_appearance(rng: Generator) -> Appearance:
+    """The appearance of any species, in any light."""
 
     def near(colour: Field, spread: float) -> Field:
         share = min(rng.exponential(spread), 1)
@@ -74,7 +74,7 @@ def draw_look(rng: Generator) -> Look:
     eye = near(shell * 0.3, 0.3)
     palette = as_field([leg, near(leg, 0.5), arm, palm, near(palm, 0.9), eye, shell, plate])
     markings = (crab_colour(rng), 0.35 * shell, 0.65 + 0.35 * shell)
-    return Look(
+    return Appearance(
         palette=np.clip(palette, 0, 1),
         marking=markings[rng.integers(3)],
         string=as_field(rng.uniform(0.1, 1, 3)),

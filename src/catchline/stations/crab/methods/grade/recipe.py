@@ -17,8 +17,8 @@ from pydantic import (
 )
 
 from catchline.core.method import Options
-from catchline.stations.crab.grade.decision import Grading
-from catchline.stations.crab.traits import MEASURES, SEXES, Measured
+from catchline.stations.crab.measure.traits import MEASURES, SEXES, Measured
+from catchline.stations.crab.methods.grade.decision import Grading
 
 TRADE_FILE = Path(__file__).with_name("trade.toml")
 _MAX_FILE_BYTES = 1 << 20

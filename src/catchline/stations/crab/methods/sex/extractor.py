@@ -1,4 +1,4 @@
-"""What the two ways of describing a belly have in common."""
+"""What the two feature extractors for bellies have in common."""
 
 from __future__ import annotations
 
@@ -9,16 +9,15 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.core.errors import InputError
 from catchline.core.method import State
-from catchline.stations.crab.photo import require_subject
-from catchline.stations.crab.sex.window import Window
+from catchline.stations.crab.measure.frame import require_subject
+from catchline.stations.crab.measure.window import Window
 from catchline.vision.images import Image, shrunk, to_grey
 
 _MAX_SIDE_PX = 2048
 
 
-class Look(NamedTuple):
+class View(NamedTuple):
     """One view of the body, with an outline on its apron."""
 
     window: Window
@@ -27,28 +26,28 @@ class Look(NamedTuple):
     sharpness: float
 
 
-class Study(NamedTuple):
+class TrainingPhoto(NamedTuple):
     """What training keeps of one photo: a description of each view of the body."""
 
     tokens: NDArray[Any]
     sharpness: float
-    lesson: Any = None
-    white_share: float = 0.0
+    locator_samples: Any = None
+    clipped_share: float = 0.0
 
 
-class Eye(Protocol):
-    def study(self, grey: Image, rng: np.random.Generator) -> Study: ...
+class FeatureExtractor(Protocol):
+    def prepare(self, grey: Image, rng: np.random.Generator) -> TrainingPhoto: ...
 
-    def fit_finder(self, studies: Sequence[Study]) -> State:
+    def fit_locator(self, photos: Sequence[TrainingPhoto]) -> State:
         """Learns to find the body, with no labels."""
 
-    def fit_pooling(self, studies: Sequence[Study], signs: NDArray[Any]) -> State:
+    def fit_pooling(self, photos: Sequence[TrainingPhoto], signs: NDArray[Any]) -> State:
         """Learns where on the body the sexes differ."""
 
-    def pool(self, pooling: State, study: Study) -> NDArray[Any]:
+    def pool(self, pooling: State, photo: TrainingPhoto) -> NDArray[Any]:
         """Each view's features."""
 
-    def looks(self, grey: Image, finder: State, pooling: State) -> Iterator[Look]:
+    def views(self, grey: Image, probes: State, pooling: State) -> Iterator[View]:
         """The caller stops once it is sure, or has had enough."""
 
 
@@ -64,7 +63,3 @@ def belly_grey(image: Image) -> tuple[Image, float]:
 def own_rng(grey: Image, seed: int) -> np.random.Generator:
     """A photo gets the same views whichever fold it is in."""
     return np.random.default_rng([seed, zlib.crc32(grey[::8, ::8].tobytes())])
-
-
-def two_crabs() -> InputError:
-    return InputError("Two crabs are in the belly photo. Feed them one at a time.")

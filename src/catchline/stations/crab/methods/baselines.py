@@ -10,7 +10,8 @@ from catchline.core.errors import InputError
 from catchline.core.method import Example, Inspector, Method, Options, State, measure_all
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
-from catchline.stations.crab.grade.labels import LabelOptions, derive_labels, grades_of
+from catchline.stations.crab import text
+from catchline.stations.crab.methods.grade.labels import LabelOptions, derive_labels, grades_of
 
 
 def _fit_majority(examples: Sequence[Example], options: Options, seed: int) -> State:
@@ -26,7 +27,7 @@ def _build_majority(state: State, options: Options) -> Inspector:
 
 def _weight_g(piece: Piece) -> float:
     if "weight_g" not in piece.facts:
-        raise InputError("Grading by weight needs weight_g.")
+        raise InputError(text.NO_WEIGHT())
     return float(piece.facts["weight_g"])
 
 

@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.method import State
-from catchline.stations.crab.sex.probe import apply_probe, fit_probe
-from catchline.stations.crab.sex.window import Window, bell, cell_centres, moments
+from catchline.stations.crab import limits
+from catchline.stations.crab.measure.window import Window, bell, cell_centres, moments
+from catchline.stations.crab.methods.sex.probe import apply_probe, fit_probe
 from catchline.vision.backbone import PATCH_PX, Backbone, grid_for, packed, unpacked
 from catchline.vision.images import Image
 
@@ -25,11 +26,10 @@ _SLOW_PATCHES, _QUICK_PATCHES, _QUICK_STAGES = 260, 72, 2
 _SIDE_SPREADS = 3.1
 # The width of the bell that marks the body, as a share of its window.
 _BELL_SHARE = 0.22
-_RIVAL_SHARE = 0.5
-_MAX_LESSONS = 150
+_MAX_PHOTOS = 150
 
 
-class Lesson(NamedTuple):
+class Samples(NamedTuple):
     """For each patch of some small pictures: its tokens, and what the probes should say."""
 
     tokens: NDArray[np.int8]
@@ -55,7 +55,9 @@ def find_slowly(backbone: Backbone, grey: Image) -> Window:
     return Window(centre_px, _SIDE_SPREADS * float(np.linalg.det(spread)) ** 0.25)
 
 
-def make_lesson(backbone: Backbone, grey: Image, body: Window, rng: np.random.Generator) -> Lesson:
+def make_samples(
+    backbone: Backbone, grey: Image, body: Window, rng: np.random.Generator
+) -> Samples:
     """From the photo as it is, and turned views in which the crab is large and small."""
     side = math.isqrt(_QUICK_PATCHES)
     rows, columns = grid_for(grey, _QUICK_PATCHES)
@@ -75,11 +77,11 @@ def make_lesson(backbone: Backbone, grey: Image, body: Window, rng: np.random.Ge
         )
         for picture, rows, columns, points_px, area_px in views
     ]
-    return Lesson(*map(np.concatenate, zip(*parts, strict=True)))
+    return Samples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def fit_locator(lessons: Sequence[Lesson]) -> State:
-    sample = lessons[:: math.ceil(len(lessons) / _MAX_LESSONS)]
+def fit_locator(by_photo: Sequence[Samples]) -> State:
+    sample = by_photo[:: math.ceil(len(by_photo) / _MAX_PHOTOS)]
     codes, nearness, log_side = map(np.concatenate, zip(*sample, strict=True))
     tokens = unpacked(codes)
     near = nearness > 0.2
@@ -121,7 +123,11 @@ def find_in(locator: State, grid: NDArray[Any], points_px: NDArray[Any], patch_p
 
     window = settle(smooth.argmax())
     elsewhere = smooth * (np.linalg.norm(window.from_photo(points_px), axis=1) > 0.9)
-    rival = settle(elsewhere.argmax()) if elsewhere.max() > _RIVAL_SHARE * smooth.max() else None
+    rival = (
+        settle(elsewhere.argmax())
+        if elsewhere.max() > limits.RIVAL_STRENGTH_SHARE * smooth.max()
+        else None
+    )
     if rival and np.linalg.norm(window.from_photo(rival.centre_px)) < 0.9:
         rival = None
     return Found(window, float(smooth.max()), rival)

@@ -1,4 +1,4 @@
-"""Describes a belly by how well apron outlines fit its sutures, with no pretrained network.
+"""Finds a belly's pale plate, and fits apron outlines to its sutures.
 
 The outlines run from a narrow spike to a broad dome, and each is tried at every place, turn and
 size on the belly's pale plate. The crab must lie on a plain belt.
@@ -7,7 +7,6 @@ size on the belly's pale plate. The crab must lie on a plain belt.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import product
 from typing import Any
@@ -18,9 +17,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
-from catchline.core.method import State
-from catchline.stations.crab.sex.eye import Look, Study, two_crabs
-from catchline.stations.crab.sex.window import Window, sharpness
+from catchline.stations.crab import text
+from catchline.stations.crab.measure.window import Window
 from catchline.vision.images import Image, shrunk
 
 _SEARCH_PX, PLATE_PX = 400, 64
@@ -29,7 +27,7 @@ _SIDE_SPREADS = 5.6
 # An outline's half-width is width x (distance from the tip) ^ bluntness, in apron lengths.
 _SHAPES = ((0.3, 1.0), (0.42, 1.0), (0.3, 0.6), (0.4, 0.6), (0.45, 0.35), (0.55, 0.35), (0.6, 0.5))
 _LENGTHS_PX = (21, 25, 29, 34)
-_TURN_COUNT, _DIRECTION_COUNT, _VIEW_COUNT = 36, 8, 3
+_TURN_COUNT, _DIRECTION_COUNT = 36, 8
 _SHIFT_PX, _STRIDE_PX, _MARGIN_PX = 12, 2, 8
 
 
@@ -48,10 +46,10 @@ def find_plate(grey: Image) -> Window:
     depth_px = _depth_px(small)
     radius_px = float(depth_px.max())
     if radius_px < _SEARCH_PX / 50:
-        raise InputError("No crab in the belly photo. Check the trigger, the focus and the lamp.")
+        raise InputError(text.NO_CRAB_IN_BELLY())
     _, _, _, cores = cv2.connectedComponentsWithStats((depth_px > 0.7 * radius_px).astype(np.uint8))
     if np.linalg.norm(np.ptp(cores[1:], axis=0)) > 3 * radius_px:
-        raise two_crabs()
+        raise InputError(text.TWO_CRABS_IN_BELLY())
 
     rows, columns = np.nonzero(depth_px > 0.15 * radius_px)
     points_px = np.column_stack([columns, rows]).astype(np.float32)
@@ -114,27 +112,3 @@ def fit_outlines(picture: Image) -> tuple[NDArray[Any], NDArray[Any]]:
     by_shape = fits.reshape(len(_SHAPES), -1).max(axis=1) / (255 * points.shape[-1])
     features = np.append(np.maximum(by_shape - by_shape.max(), -0.15), by_shape.max())
     return features, np.column_stack([best.real, best.imag]) / PLATE_PX
-
-
-class ApronEye:
-    def study(self, grey: Image, rng: np.random.Generator) -> Study:
-        plate = find_plate(grey)
-        pictures = [plate.shaken(rng, 0.02, 0.05).cut(grey, PLATE_PX) for _ in range(_VIEW_COUNT)]
-        features = [fit_outlines(picture)[0] for picture in pictures]
-        return Study(np.array(features, np.float32), min(map(sharpness, pictures)))
-
-    def fit_finder(self, studies: Sequence[Study]) -> State:
-        return {}
-
-    def fit_pooling(self, studies: Sequence[Study], signs: NDArray[Any]) -> State:
-        return {}
-
-    def pool(self, pooling: State, study: Study) -> NDArray[Any]:
-        return study.tokens
-
-    def looks(self, grey: Image, finder: State, pooling: State) -> Iterator[Look]:
-        plate = find_plate(grey)
-        for window in (plate, Window(plate.centre_px, 1.08 * plate.side_px, 0.6)):
-            picture = window.cut(grey, PLATE_PX)
-            features, outline = fit_outlines(picture)
-            yield Look(window, features, window.to_photo(outline), sharpness(picture))

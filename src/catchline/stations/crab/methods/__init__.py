@@ -1,0 +1,1 @@
+"""The default method, with its parts, and the baselines."""
