@@ -24,7 +24,7 @@ from catchline.core.stream import Block
 from catchline.core.verdict import Status
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP, simulator
-from catchline.stations.shrimp.measure.touch.splitter import ContactSplitter
+from catchline.stations.shrimp.measure.stream.splitter import ContactSplitter
 
 # Changes samples x channels, which have no offset.
 Fault = Callable[[Any, Generator], Any]

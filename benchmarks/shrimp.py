@@ -20,7 +20,7 @@ from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.splits import cross_validation
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP
-from catchline.stations.shrimp.measure.touch.splitter import ContactSplitter
+from catchline.stations.shrimp.measure.stream.splitter import ContactSplitter
 from catchline.stations.shrimp.simulator import SPECIES, simulate, stream
 
 TASKS = ("slides/hard", "slides/rough", "pvdf/forged", "holds/hard")

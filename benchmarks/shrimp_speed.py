@@ -16,7 +16,7 @@ from catchline.core.piece import Piece
 from catchline.core.stream import Block
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP
-from catchline.stations.shrimp.measure.touch.splitter import ContactSplitter
+from catchline.stations.shrimp.measure.stream.splitter import ContactSplitter
 from catchline.stations.shrimp.simulator import RATE_HZ, simulate, stream
 
 # Each makes one stroke out of ten slides of one material.

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.decomposition import PCA
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from catchline.core import model_file
 from catchline.learn.boundary import AdaptiveBoundary
+from catchline.learn.classifiers import NearestNeighbours, SupportVectorMachine
 from catchline.learn.elm import ExtremeLearningMachine
 from catchline.learn.lssvm import LSSVM, TunedLSSVM
 from catchline.learn.lstm import LSTM
@@ -28,11 +27,16 @@ REGRESSORS = [
     TunedLSSVM(search_settings=SHORT),
     LSTM(8, epochs=25, learning_rate=0.02),
 ]
-CLASSIFIERS = [AdaptiveBoundary(steps=100), ExtremeLearningMachine(20)]
+CLASSIFIERS = [
+    AdaptiveBoundary(steps=100),
+    ExtremeLearningMachine(20),
+    NearestNeighbours(3),
+    SupportVectorMachine(),
+]
 LIBRARY = [
-    make_pipeline(StandardScaler(), PCA(0.95), KNeighborsClassifier(3)),
-    make_pipeline(MinMaxScaler(), PCA(2, whiten=True), SVC()),
-    SVC(kernel="linear"),
+    make_pipeline(StandardScaler(), PCA(0.95), NearestNeighbours(3)),
+    make_pipeline(MinMaxScaler(), PCA(2, whiten=True), SupportVectorMachine()),
+    SupportVectorMachine(linear=True),
 ]
 
 

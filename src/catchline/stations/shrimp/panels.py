@@ -1,12 +1,14 @@
 """The picture of a stroke."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from catchline.core.marks import Mark, Panel
+from catchline.core.piece import Piece
 from catchline.stations.shrimp.measure.touch.stroke import Sensor
 
 
@@ -19,3 +21,14 @@ def stroke_panel(
 ) -> Panel:
     time_s = np.arange(stroke.shape[1], dtype=np.float32) / rate_hz
     return Panel("stroke", "time (s)", "signal", (*curves(time_s, stroke, sensor), *marks))
+
+
+def preview(piece: Piece) -> tuple[Panel, ...]:
+    """The samples as they came, against their number if the rate is unknown."""
+    if "stroke" not in piece.arrays:
+        return ()
+    samples, rate_hz = piece.arrays["stroke"], piece.facts.get("rate_hz")
+    channels = samples.reshape(len(samples), -1).T
+    sensor = Sensor(len(channels), tuple(piece.facts.get("channel_names", ())), rate_hz or 1.0)
+    panel = stroke_panel(channels, sensor, sensor.rate_hz)
+    return (panel if rate_hz else replace(panel, x_label="sample"),)

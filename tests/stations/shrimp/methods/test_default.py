@@ -51,31 +51,36 @@ def test_the_catch_share_trades_good_shrimp_for_shell_and_leaves_the_guess_alone
     assert any("of good shrimp are sent back" in verdict.reason for verdict in strict)
 
 
-def judge_with(shell, peeled=(-9.0,)):
-    judge = Classifier(**trained().state["judges"][0])
-    return replace(judge, held_out_shell=shell, held_out_peeled=np.array(peeled))
+def classifier_with(shell, peeled=(-9.0,)):
+    classifier = Classifier.from_state(trained().state["judges"][0])
+    return replace(classifier, held_out_shell=shell, held_out_peeled=np.array(peeled))
 
 
 def test_the_held_out_strokes_always_bear_the_catch_share_out():
     overconfident = np.arange(-50.0, 2000, 10)
-    assert np.mean(overconfident >= judge_with(overconfident).pass_limit(0.99)) >= 0.99
+    assert np.mean(overconfident >= classifier_with(overconfident).pass_limit(0.99)) >= 0.99
 
 
 def test_the_limit_keeps_the_share_and_one_wrong_label_does_not_move_it_far():
     rng, limits = np.random.default_rng(0), []
     for _ in range(200):
-        # Evidence with a variance of twice its mean is calibrated.
+        # Log-odds with a variance of twice their mean are calibrated.
         shell, peeled = rng.normal(((8,), (-8,)), 4, (2, 170))
         shell[0] = -12
-        limits.append(judge_with(shell, peeled).pass_limit(0.99))
+        limits.append(classifier_with(shell, peeled).pass_limit(0.99))
     assert stats.norm.sf(limits, 8, 4).mean() >= 0.99
     assert stats.norm.sf(limits, -8, 4).mean() < 0.15
 
 
-def test_with_few_strokes_the_limit_is_the_normal_prediction_bound_and_says_so():
-    seen = np.linspace(-1, 5, 12)
-    expected = seen.mean() - stats.t.ppf(0.99, 11) * seen.std(ddof=1) * (1 + 1 / 12) ** 0.5
-    assert judge_with(seen).pass_limit(0.99) == pytest.approx(expected, rel=0.01)
+# Student's 6.965 x sqrt(4 / 3), and the tabled one-sided tolerance factor for 99% and 90%.
+@pytest.mark.parametrize(("count", "reach"), [(3, 8.042), (12, 3.371)])
+def test_with_few_strokes_the_limit_is_the_stricter_normal_bound(count, reach):
+    seen = np.linspace(-1, 5, count)
+    expected = seen.mean() - reach * seen.std(ddof=1)
+    assert classifier_with(seen).pass_limit(0.99) == pytest.approx(expected, rel=0.002)
+
+
+def test_a_limit_from_few_strokes_says_so():
     verdicts, _ = inspect_all(trained(count=60), 60)
     assert any("train on 99 or more" in verdict.reason for verdict in verdicts)
 
@@ -127,9 +132,9 @@ def test_a_stroke_is_stretched_to_the_models_belt_speed():
 @pytest.mark.parametrize(
     ("change", "facts", "status", "reason"),
     [
-        (lambda x: 10 * x, {}, Status.UNSURE, "unlike"),
+        (lambda x: 10 * x, {}, Status.UNSURE, "level"),
         (lambda x: 30 * NOISE, {}, Status.UNSURE, "unlike"),
-        (lambda x: np.column_stack([x[:, 0], NOISE[:, 0]]), {}, Status.UNSURE, "unlike"),
+        (lambda x: np.column_stack([x[:, 0], NOISE[:, 0]]), {}, Status.UNSURE, "hardness is 0.0"),
         (lambda x: np.vstack([x, x[::-1]]), {}, Status.UNSURE, "more than one contact"),
         (lambda x: x[::20], {"rate_hz": 65}, Status.UNSURE, "Sample faster"),
         (
@@ -231,7 +236,7 @@ def test_deciding_imports_nothing_heavy(tmp_path):
         "import sys, catchline\n"
         "piece = catchline.read('shrimp', file='s.npy', rate_hz=1300)\n"
         "assert 'shell' in catchline.load('m').inspect(piece).values\n"
-        "assert not {'scipy', 'sklearn', 'pywt'} & set(sys.modules)"
+        "assert not {'scipy.stats', 'sklearn', 'pywt'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 

@@ -13,7 +13,6 @@ from catchline.core.errors import InputError
 from catchline.core.marks import Mark, Panel
 from catchline.core.method import Example, Inspector, Method, Options, State
 from catchline.core.piece import Piece
-from catchline.core.verdict import Verdict
 from catchline.learn.arrays import Floats
 from catchline.learn.boundary import AdaptiveBoundary
 from catchline.learn.network import Network
@@ -21,7 +20,12 @@ from catchline.learn.storage import from_state, to_state
 from catchline.stations.shrimp.measure.touch.statistics import measure_usable
 from catchline.stations.shrimp.panels import curves
 from catchline.stations.shrimp.paper import ensv
-from catchline.stations.shrimp.paper.window import Window, validation_fold
+from catchline.stations.shrimp.paper.window import (
+    Window,
+    learn_checks,
+    validation_fold,
+    window_inspector,
+)
 
 _QUANTILES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
@@ -56,7 +60,7 @@ def _outputs(networks: Sequence[Any], features: Floats) -> Floats:
 
 
 def fit(examples: Sequence[Example], options: ArbmOptions, seed: int) -> State:
-    window = Window.learn(examples)
+    checks, window = learn_checks(examples, seed), Window.learn(examples)
     if options.window_samples > window.sample_count:
         raise InputError(
             f"window_samples is {options.window_samples}, but the strokes have only "
@@ -82,7 +86,8 @@ def fit(examples: Sequence[Example], options: ArbmOptions, seed: int) -> State:
         key=lambda one: balanced_accuracy_score(shell[validation], one.predict(points[validation])),
     )
     return {
-        **window.state(boundary.predict(points[validation]), shell[validation]),
+        **checks,
+        **window.to_state(boundary.predict(points[validation]), shell[validation]),
         "networks": [to_state(network) for network in networks],
         "boundary": to_state(boundary),
         "quantile": boundary.quantile,
@@ -90,12 +95,11 @@ def fit(examples: Sequence[Example], options: ArbmOptions, seed: int) -> State:
 
 
 def build(state: State, options: ArbmOptions) -> Inspector:
-    window, boundary = Window.stored(state), from_state(state["boundary"])
+    window, boundary = Window.from_state(state), from_state(state["boundary"])
     networks = [from_state(network) for network in state["networks"]]
     length, step = options.window_samples, options.step_samples
 
-    def inspect(piece: Piece) -> Verdict:
-        signal, doubts = window.cut(piece)
+    def classify(signal: Floats) -> tuple[bool, list[Panel]]:
         energy = ensv.energy(signal, length, step)
         volatility = ensv.volatility(signal, length, step, options.lag_samples)
         features = {"energy": energy, "volatility": volatility, "ENSV": energy * volatility}
@@ -107,9 +111,9 @@ def build(state: State, options: ArbmOptions) -> Inspector:
         ]
         if len(networks) == 2:
             panels.append(_boundary_panel(boundary, point[0], window))
-        return window.verdict(state, bool(boundary.predict(point)[0]), signal, doubts, *panels)
+        return bool(boundary.predict(point)[0]), panels
 
-    return inspect
+    return window_inspector(state, classify)
 
 
 def _boundary_panel(boundary: AdaptiveBoundary, point: Floats, window: Window) -> Panel:

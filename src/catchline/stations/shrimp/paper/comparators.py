@@ -8,20 +8,23 @@ import pywt
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
 from sklearn.decomposition import PCA
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 
 from catchline.core.method import Example, Inspector, Method, Options, State
 from catchline.core.piece import Piece
-from catchline.core.verdict import Verdict
 from catchline.learn.arrays import Floats
+from catchline.learn.classifiers import NearestNeighbours, SupportVectorMachine
 from catchline.learn.elm import ExtremeLearningMachine
 from catchline.learn.storage import from_state, to_state
 from catchline.stations.shrimp.measure.touch.statistics import measure_usable
 from catchline.stations.shrimp.paper.ensv import without_mean
-from catchline.stations.shrimp.paper.window import Window, validation_fold
+from catchline.stations.shrimp.paper.window import (
+    Window,
+    learn_checks,
+    validation_fold,
+    window_inspector,
+)
 
 # Twice the paper's. The time that PCA takes grows as the square of this.
 _MAX_PCA_STROKES = 2000
@@ -63,7 +66,7 @@ class _Knn(Options):
     neighbours: int = Field(5, ge=1, description="Neighbours that vote.")
 
     def classifier(self, row_count: int, seed: int) -> Any:
-        return KNeighborsClassifier(min(self.neighbours, row_count))
+        return NearestNeighbours(min(self.neighbours, row_count))
 
 
 class PcaKnnOptions(_Pca, _Knn):
@@ -78,7 +81,7 @@ class PcaSvmOptions(_Pca):
     penalty: float = Field(1.0, gt=0, description="The SVM's C. Its kernel is Gaussian.")
 
     def classifier(self, row_count: int, seed: int) -> Any:
-        return SVC(C=self.penalty)
+        return SupportVectorMachine(C=self.penalty)
 
 
 class DwtElmOptions(_Dwt):
@@ -96,7 +99,7 @@ def _measure(piece: Piece, window: Window, options: Comparator) -> Floats:
 
 
 def fit(examples: Sequence[Example], options: Comparator, seed: int) -> State:
-    window = Window.learn(examples)
+    checks, window = learn_checks(examples, seed), Window.learn(examples)
     usable, shell, measured = measure_usable(examples, _measure, window, options)
     features = np.array(measured)
     training, validation = validation_fold(usable, shell, seed)
@@ -105,20 +108,17 @@ def fit(examples: Sequence[Example], options: Comparator, seed: int) -> State:
     classifier.fit(transformer.transform(features[training]), shell[training])
     pipeline = make_pipeline(transformer, classifier)
     return {
-        **window.state(pipeline.predict(features[validation]), shell[validation]),
+        **checks,
+        **window.to_state(pipeline.predict(features[validation]), shell[validation]),
         "pipeline": to_state(pipeline),
     }
 
 
 def build(state: State, options: Comparator) -> Inspector:
-    window, pipeline = Window.stored(state), from_state(state["pipeline"])
-
-    def inspect(piece: Piece) -> Verdict:
-        signal, doubts = window.cut(piece)
-        shell = pipeline.predict(options.features(signal)[None])[0]
-        return window.verdict(state, bool(shell), signal, doubts)
-
-    return inspect
+    pipeline = from_state(state["pipeline"])
+    return window_inspector(
+        state, lambda signal: (bool(pipeline.predict(options.features(signal)[None])[0]), ())
+    )
 
 
 PCA_KNN = Method("Principal components, then nearest neighbours.", PcaKnnOptions, fit, build)

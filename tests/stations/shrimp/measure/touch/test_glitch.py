@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from catchline.stations.shrimp.measure.touch.glitch import lone_jump, mended
+from catchline.stations.shrimp.measure.touch.conditioning import lone_jump, mended
 
 AT = np.arange(600)
 STROKE = np.array([np.sin(AT / 9) + AT / 200, np.sin(AT / 40)], np.float32)

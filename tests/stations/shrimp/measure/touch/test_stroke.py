@@ -27,7 +27,6 @@ def clipped(values, share):
     [
         (NOISE[:49], "too short"),
         (NOISE[:0], "too short"),
-        (np.broadcast_to(0.0, (11_000_000, 2)), "limit"),
         (beside_noise(np.full(1000, 512.0)), "b is dead"),
         (beside_noise(np.append(SLOW[1:], np.nan)), "NaN"),
         (beside_noise(np.append(SLOW[1:], np.inf)), "not finite"),

@@ -6,14 +6,15 @@ import pytest
 from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP
-from catchline.stations.shrimp.measure.touch import statistics
-from catchline.stations.shrimp.methods.touch import features
+from catchline.stations.shrimp.measure.touch import statistics, training_set
 from tests.stations.shrimp.strokes import changed, example, examples, specimens
 
 
 def test_folds_measure_each_stroke_once(monkeypatch):
-    calls, read = [], features.read
-    monkeypatch.setattr(features, "read", lambda *given: calls.append(1) or read(*given))
+    calls, read = [], training_set.measure_stroke
+    monkeypatch.setattr(
+        training_set, "measure_stroke", lambda *given: calls.append(1) or read(*given)
+    )
     lot = examples(120)
     for fold in range(3):
         fit(SHRIMP, [each for row, each in enumerate(lot) if row % 3 != fold], "default", {}, 0)
@@ -29,8 +30,8 @@ def test_a_belt_of_one_speed_is_the_models_speed():
 
 
 @pytest.mark.parametrize("method", ["default", "dwt-knn"])
-def test_a_stroke_with_no_rate_is_refused_though_the_survey_missed_it(monkeypatch, method):
-    monkeypatch.setattr(statistics, "_SURVEYED_PER_CLASS", 10)
+def test_a_stroke_with_no_rate_is_refused_though_the_sample_missed_it(monkeypatch, method):
+    monkeypatch.setattr(statistics, "_SAMPLED_PER_CLASS", 10)
     lot = [
         example(replace(s.piece, facts={}) if row % 6 == 0 else s.piece, s.labels["shell"])
         for row, s in enumerate(specimens(60, 0))
@@ -39,13 +40,12 @@ def test_a_stroke_with_no_rate_is_refused_though_the_survey_missed_it(monkeypatc
     assert ["rate is unknown" in reason for _, reason in refused] == [True] * 10
 
 
-def test_few_real_strokes_are_learned_by_timbre_and_an_offset_or_drift_changes_nothing(shared):
+def test_few_real_strokes_are_learned_and_an_offset_or_drift_changes_nothing(shared):
     slides = from_sheet(SHRIMP, shared / "touch" / "slides" / "hard.csv")
     materials = sorted({slide.group for slide in slides})[:8]
     met = [slide for slide in slides if slide.group in materials]
     lot = [example(slide.load(), slide.group in materials[:4]) for slide in met]
     model, tested = fit(SHRIMP, lot[::7], "default", {}, 0), lot[3::7]
-    assert model.state["judges"][0]["timbre"]
     level, drifting = (
         [model.inspect(changed(each.load(), change)).values["shell"] for each in tested]
         for change in (np.copy, lambda x: x + np.linspace(30, 90, len(x))[:, None])

@@ -1,14 +1,17 @@
-"""Takes the rig out of a stroke: its rate, its drift and the mains."""
+"""Takes the rig out of a stroke: its rate, its drift, the mains and any glitch."""
 
 from bisect import bisect_left
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
-from numpy.fft import irfft, rfft  # By name, or the first stroke would load them.
+from numpy.fft import irfft, rfft
 
 from catchline.core.errors import InputError
-from catchline.stations.shrimp.measure.touch.stroke import MAX_VALUES, Signal
+from catchline.formats.limits import SAMPLES
+from catchline.stations.shrimp import text
+from catchline.stations.shrimp.measure.touch import limits
+from catchline.stations.shrimp.measure.touch.stroke import Signal
 
 _MAINS_HZ = (50.0, 60.0)
 _HARMONICS = (1, 2, 3)
@@ -29,11 +32,8 @@ def resample(signal: Signal, ratio: float) -> Signal:
     kept = round(count * ratio)
     if abs(ratio - 1) < 0.005:
         return signal
-    if kept < 8 or kept * len(signal) > MAX_VALUES:
-        raise InputError(
-            f"At the model's rate and belt speed, these {count} samples would be {kept}. "
-            "Check rate_hz and belt_mm_s, and their units."
-        )
+    if kept < 8 or kept * len(signal) > 2 * SAMPLES.most:
+        raise InputError(text.RATE_IMPLAUSIBLE(count=count, resampled=kept))
     before, after = _fft_lengths(count, ratio)
     # The padding leads smoothly back to the first sample, or the seam would ring.
     padding = signal[:, -1:] + (signal[:, :1] - signal[:, -1:]) * _blend(before - count)
@@ -115,3 +115,34 @@ def _mains_waves(count: int, rate_hz: float, harmonic_count: int) -> Signal:
     frequencies_hz = frequencies_hz[frequencies_hz < 0.49 * rate_hz]
     phases = np.outer(2 * np.pi * frequencies_hz / rate_hz, np.arange(count))
     return np.concatenate([np.sin(phases), np.cos(phases)], dtype=np.float32)
+
+
+def lone_jump(signal: Signal) -> int | None:
+    """The sample before a lone step or spike. A whisker rings, so such a jump is electrical."""
+    jolts = signal
+    for _ in range(3):
+        jolts = jolts[:, 1:] - jolts[:, :-1]
+    np.abs(jolts, out=jolts)
+    peaks = []
+    for row, at in zip(jolts, jolts.argmax(axis=1).tolist(), strict=True):
+        peaks.append((row[at], at + 1))
+        row[max(0, at - 2) : at + 3] = 0
+    rivals = zip(peaks, jolts.max(axis=1).tolist(), strict=True)
+    lone = [
+        (peak / rival, at) for (peak, at), rival in rivals if peak > limits.GLITCH_RATIO * rival > 0
+    ]
+    return max(lone)[1] if lone else None
+
+
+def mended(signal: Signal, may_wrap: bool) -> Signal:
+    """The stroke without its jump. One that wraps round, as a ring buffer does, is begun at it."""
+    at = lone_jump(signal)
+    if at is None:
+        return signal
+    slopes = signal[:, 1:] - signal[:, :-1]
+    # A spike is two slopes, either of which may have been found.
+    slopes[:, at - 1 : at + 2] = np.median(slopes[:, max(0, at - 2) : at + 3], 1, keepdims=True)
+    if may_wrap and (np.abs(signal[:, 0] - signal[:, -1]) <= np.abs(slopes).max(axis=1)).all():
+        turned = np.roll(signal, -at - 1, axis=1)
+        return mended(turned - turned[:, :1], may_wrap=False)
+    return np.cumsum(np.pad(slopes, ((0, 0), (1, 0))), axis=1)

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from catchline.core.method import State
+from catchline.stations.shrimp.measure.touch import limits
 from catchline.stations.shrimp.measure.touch.stroke import Signal
 
-# Powers, as multiples of the noise floor, at the edge of a contact and in a clear one.
-_EDGE, _CLEAR = 7.0, 14.0
 _BETWEEN_MAINS_HZ = 55.0
 
 
@@ -45,7 +45,11 @@ class Vibration:
     def summary(self) -> tuple[Signal, float, bool]:
         """The floors, the peak as a multiple of its floor, and whether both ends are quiet."""
         loudness = (self.power / self.floors[:, None]).max(axis=0)
-        return self.floors, float(loudness.max()), bool(max(loudness[[0, -1]]) < _EDGE)
+        return (
+            self.floors,
+            float(loudness.max()),
+            bool(max(loudness[[0, -1]]) < limits.CONTACT_EDGE_POWER),
+        )
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,10 @@ class Contact:
     pause: int
     # Whether there should have been a contact to feel, and was none.
     missing: bool = False
+    # Whether it reaches an end of a recording that should be idle there.
+    cut: bool = False
+    # Whether every channel stands still in it or beside it, where a live sensor has noise.
+    frozen: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,11 +81,28 @@ class ContactFinder:
     @classmethod
     def learn(cls, summaries: Sequence[tuple[Signal, float, bool]]) -> "ContactFinder":
         floors, peaks, quiet_ends = map(np.array, zip(*summaries, strict=True))
-        idle_around = bool(np.mean(peaks > _CLEAR) >= 0.9 and quiet_ends.mean() >= 0.6)
+        idle_around = bool(
+            np.mean(peaks > limits.CLEAR_CONTACT_POWER) >= 0.9 and quiet_ends.mean() >= 0.6
+        )
         floor = np.quantile(floors, 0.5 if idle_around else 0.02, axis=0)
         # Rounded, so that similar training sets agree and can share their measurements.
         rounded = 2.0 ** np.round(np.log2(floor, dtype=float))
-        return cls(idle_around, bool(np.mean(peaks > _CLEAR) > 0.98), tuple(rounded.tolist()))
+        return cls(
+            idle_around,
+            bool(np.mean(peaks > limits.CLEAR_CONTACT_POWER) > 0.98),
+            tuple(rounded.tolist()),
+        )
+
+    @classmethod
+    def from_state(cls, state: State) -> "ContactFinder":
+        return cls(state["idle_around"], state["always_clear"], tuple(state["floors"]))
+
+    def to_state(self) -> State:
+        return {
+            "idle_around": self.idle_around,
+            "always_clear": self.always_clear,
+            "floors": self.floors,
+        }
 
     @cached_property
     def _usual(self) -> Signal:
@@ -89,7 +114,9 @@ class ContactFinder:
     def find(self, vibration: Vibration) -> Contact:
         usual = self._usual
         if self.idle_around:
-            thresholds = _EDGE * np.minimum(np.maximum(vibration.floors, usual), 8 * usual)
+            thresholds = limits.CONTACT_EDGE_POWER * np.minimum(
+                np.maximum(vibration.floors, usual), 8 * usual
+            )
         else:
             thresholds = usual / 4
         felt = (vibration.power > thresholds[:, None]).any(axis=0).nonzero()[0]
@@ -105,7 +132,11 @@ class ContactFinder:
             padded_start, padded_end = start > 0, felt[-1] + 1 < vibration.power.shape[1]
             if end - start > 4 * reach:
                 start, end = start + (reach - 1) * padded_start, end - (reach - 1) * int(padded_end)
-        return Contact(start, end, pause)
+            return Contact(start, end, pause)
+        cut = start == 0 or end - reach + 1 == vibration.power.shape[1]
+        around = vibration.power[:, max(0, start - 2 * reach) : end + reach]
+        frozen = bool((around <= 1e-6 * usual[:, None]).all(axis=0).any())
+        return Contact(start, end, pause, cut=cut, frozen=frozen)
 
     def _without_clicks(self, felt: NDArray[np.intp], reach: int) -> tuple[int, int, int]:
         """The start, end and longest pause, leaving out lone clicks far from a long contact."""

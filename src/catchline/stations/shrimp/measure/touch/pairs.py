@@ -1,26 +1,49 @@
-"""Tells two bodies in one contact by the narrow place between them."""
+"""Finds two bodies in one contact, by a gap between them or a second rise of the load."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from catchline.learn.arrays import Floats
+from catchline.stations.shrimp.measure.touch import limits
 
-_WAIST_MM, _BODY_MM = 3, 50
+# The load settles within the first of these. Levels of the second length are compared across a
+# step of the third.
+_FRONT_MM, _LEVEL_MM, _STEP_MM = 12, 14, 4
 
 
-def is_touching_pair(
-    rows: NDArray[Any], start: int, end: int, idle: int, rows_per_mm: float
-) -> bool:
-    """Whether the whisker's vibration or its load all but stops between two bodies.
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """A contact's vibration, and whatever in it looks like a load, about a millimetre a value."""
 
-    The contact runs from row `start` to `end`, and the first and last `idle` rows are at rest.
-    """
+    vibration: Floats
+    loads: Floats
+
+    def has_gap(self) -> bool:
+        """Whether the vibration or a load all but stops between two bodies."""
+        return len(self.vibration) > 2 * limits.MIN_BODY_MM + limits.GAP_MM and (
+            _narrowest(self.vibration) < limits.GAP_VIBRATION_SHARE
+            or any(_narrowest(load) < limits.GAP_LOAD_SHARE for load in self.loads)
+        )
+
+    def has_overlap(self) -> bool:
+        """Whether a load steps up. Under one body it rises once, and then changes slowly."""
+        if not len(self.loads):
+            return False
+        levels = _running_median(self.loads[:, _FRONT_MM:], _LEVEL_MM)
+        before, after = levels[:, : -_LEVEL_MM - _STEP_MM], levels[:, _LEVEL_MM + _STEP_MM :]
+        loaded = before > 0.3 * levels.max(axis=1, keepdims=True)
+        return bool((loaded & (after > limits.OVERLAP_LOAD_RISE * before)).any())
+
+
+def profiles(rows: NDArray[Any], start: int, end: int, idle: int, rows_per_mm: float) -> Profiles:
+    """The contact runs from row `start` to `end`, and `idle` rows at each end are at rest."""
     cell = max(1, round(rows_per_mm))
     cell_count = (end - start - 1) // cell
-    if cell_count <= 2 * _BODY_MM + _WAIST_MM:
-        return False
+    if cell_count <= limits.MIN_BODY_MM:
+        return Profiles(np.empty(0), np.empty((0, 0)))
 
     channels = np.array(rows.T, dtype=float, order="C")
     count = channels.shape[1]
@@ -35,7 +58,7 @@ def is_touching_pair(
     # A force sensor gives the load itself; a piezoelectric film gives its rate of change.
     by_row = np.concatenate([vibration, signal[:, contact], summed[:, contact]])
     by_mm = by_row.reshape(len(by_row), cell_count, cell) @ np.ones(cell)
-    return _narrowest(by_mm[0]) < 0.08 or any(_narrowest(load) < 0.6 for load in _loads(by_mm[1:]))
+    return Profiles(by_mm[0], _loads(by_mm[1:]))
 
 
 def _middle(values: Floats) -> Floats:
@@ -43,10 +66,15 @@ def _middle(values: Floats) -> Floats:
     return np.sort(values)[..., values.shape[-1] // 2]
 
 
-def _loads(profiles: Floats) -> Floats:
+def _running_median(values: Floats, width: int) -> Floats:
+    starts = np.arange(values.shape[-1] - width + 1)
+    return _middle(values[..., starts[:, None] + np.arange(width)])
+
+
+def _loads(candidates: Floats) -> Floats:
     """Those that rise at once and stay up, as under a body, and not as noise wanders."""
-    count = profiles.shape[1]
-    upright = profiles * np.sign(_middle(profiles))[:, None]
+    count = candidates.shape[1]
+    upright = candidates * np.sign(_middle(candidates))[:, None]
     low, usual = np.sort(upright).T[[3 * count // 10, count // 2]]
     wander = _middle(np.abs(upright[:, 1:] - upright[:, :-1])) * count**0.5
     rises = upright[:, :20].max(axis=1) > 0.8 * usual
@@ -55,7 +83,8 @@ def _loads(profiles: Floats) -> Floats:
 
 def _narrowest(profile: Floats) -> float:
     """The least level of any short stretch, as a share of the lower of the two bodies beside it."""
-    bodies = _middle(profile[np.arange(len(profile) - _BODY_MM + 1)[:, None] + np.arange(_BODY_MM)])
-    sides = np.minimum(bodies[: -_BODY_MM - _WAIST_MM], bodies[_BODY_MM + _WAIST_MM :])
-    waists = np.convolve(profile[_BODY_MM:-_BODY_MM], (1 / _WAIST_MM,) * _WAIST_MM, "valid")
-    return float((waists[sides > 0] / sides[sides > 0]).min(initial=1))
+    body, gap = limits.MIN_BODY_MM, limits.GAP_MM
+    bodies = _running_median(profile, body)
+    sides = np.minimum(bodies[: -body - gap], bodies[body + gap :])
+    gaps = np.convolve(profile[body:-body], (1 / gap,) * gap, "valid")
+    return float((gaps[sides > 0] / sides[sides > 0]).min(initial=1))

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from catchline.core.errors import InputError
+from catchline.core.method import State
 from catchline.core.piece import Piece
-from catchline.stations.shrimp.measure.touch.conditioning import resample, without_hum_or_drift
+from catchline.core.reasons import Reason
+from catchline.stations.shrimp import text
+from catchline.stations.shrimp.measure.touch import limits
+from catchline.stations.shrimp.measure.touch.conditioning import (
+    mended,
+    resample,
+    without_hum_or_drift,
+)
 from catchline.stations.shrimp.measure.touch.contact import Contact, ContactFinder, Vibration
-from catchline.stations.shrimp.measure.touch.glitch import mended
 from catchline.stations.shrimp.measure.touch.stroke import Sensor, Signal
 
 _IDLE_SAMPLES = 40
-# A knock rings on below the level that marks a contact, so no fewer samples than this are kept.
-_LEAST_SAMPLES = 256
-_CHECK = "Check that a shrimp passed, the whisker's height, and the trigger's timing."
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +35,7 @@ class ContactSegment:
     speed: float
     # The detail recorded, in samples a millimetre, as a share of the model's.
     detail: float
-    doubts: list[str]
+    doubts: list[Reason]
 
     @property
     def length(self) -> float:
@@ -66,7 +70,22 @@ class Preprocessor:
     # Whether a lone jump in a stroke is taken for a glitch.
     mends: bool
 
-    def touch(self, piece: Piece) -> ContactSegment:
+    @classmethod
+    def from_state(cls, state: State) -> "Preprocessor":
+        sensor = Sensor.from_state(state["sensor"])
+        finder = ContactFinder.from_state(state["finder"])
+        return cls(sensor, state["frame"], finder, state["belt_mm_s"], state["mends"])
+
+    def to_state(self) -> State:
+        return {
+            "sensor": self.sensor.to_state(),
+            "frame": self.frame,
+            "finder": self.finder.to_state(),
+            "belt_mm_s": self.belt_mm_s,
+            "mends": self.mends,
+        }
+
+    def segment(self, piece: Piece) -> ContactSegment:
         rate_hz, doubts = self.sensor.rate_of(piece)
         recorded = self.sensor.signal(piece)
         if self.mends:
@@ -78,14 +97,12 @@ class Preprocessor:
             vibration = Vibration.of(quiet, self.sensor.rate_hz, self.frame)
         contact = self.finder.find(vibration)
         # Rounded up, so that contacts share a few lengths, for which the hum's fit is kept.
-        count = max(math.ceil((contact.end - contact.start) / 32) * 32, _LEAST_SAMPLES)
+        count = max(math.ceil((contact.end - contact.start) / 32) * 32, limits.MIN_SEGMENT_SAMPLES)
         lead = (count - (contact.end - contact.start)) // 4
         first = max(0, min(contact.start - lead, stroke.shape[1] - count))
         cleaned = without_hum_or_drift(stroke[:, first : first + count], self.sensor.rate_hz)
-        if contact.missing:
-            if (np.ptp(cleaned, axis=1) < 6 * np.sqrt(vibration.floors)).all():
-                raise InputError(f"No contact: the whisker felt only its own noise. {_CHECK}")
-            doubts.append(f"The contact is too faint to find. {_CHECK}")
+        if contact.missing and (np.ptp(cleaned, axis=1) < 6 * np.sqrt(vibration.floors)).all():
+            raise InputError(text.NO_CONTACT())
         belt_mm_s = piece.facts.get("belt_mm_s")
         speed = belt_mm_s / self.belt_mm_s if belt_mm_s and self.belt_mm_s else 1.0
         detail = min(1.0, rate_hz / self.sensor.rate_hz) / speed

@@ -23,8 +23,14 @@ _GAINS = 0.5 ** np.arange(32, dtype=np.float32)[:, None, None]
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
-    values: NDArray[np.float32]
+class Quantiles:
+    """The first four are bands x channels x values."""
+
+    # The signed square roots of each band's quantiles.
+    roots: NDArray[np.float32]
+    # Quantiles of the fine bands' log loudness, and the differences between them.
+    levels: NDArray[np.float32]
+    contrasts: NDArray[np.float32]
     # The log spread in each band: the spectrum, by which an unfamiliar stroke is known.
     spreads: NDArray[np.float32]
     # The log loudness of the fine bands x frames, and the samples in a frame.
@@ -85,7 +91,7 @@ def _plan(length: int, octaves: int, cut_out: bool) -> _Plan:
     return _Plan(halvings[:-1], runs, spans, by_octave, np.array(louder), frame_count)
 
 
-def extract(signal: Signal, octaves: int, cut_out: bool) -> Features:
+def band_quantiles(signal: Signal, octaves: int, cut_out: bool) -> Quantiles:
     """For a contact that was `cut_out` of idle signal, ranks are counted as for a contact of one
     fixed length. Then its duration tells, and a little idle signal at its ends does not.
     """
@@ -105,8 +111,15 @@ def extract(signal: Signal, octaves: int, cut_out: bool) -> Features:
         bands[:, span].sort()
     quantiles = np.multiply(bands.take(plan.ranks, 1).swapaxes(0, 1), _GAINS[:octaves], order="C")
     spreads = np.log(quantiles[..., -2] - quantiles[..., 1] + 1e-20)
-    values = np.concatenate([signed_root(quantiles).ravel(), levels.ravel(), contrasts.ravel()])
-    return Features(values, spreads.ravel(), loudness, frame)
+    roots, levels, contrasts, spreads = (
+        each.reshape(count * _ORDERS, len(signal), -1)
+        for count, each in zip(
+            (octaves, _FINE_OCTAVES, _FINE_OCTAVES, octaves),
+            (signed_root(quantiles), levels, contrasts, spreads),
+            strict=True,
+        )
+    )
+    return Quantiles(roots, levels, contrasts, spreads, loudness, frame)
 
 
 def signed_root(values: Signal) -> Signal:

@@ -1,8 +1,4 @@
-"""Finer features that ignore how hard the touch was: its spectrum, its echo and its wave shapes.
-
-They tell apart materials that training has met, even from a short knock, but they carry over to
-unseen ones less well than the plain features do. So held-out strokes decide whether they are used.
-"""
+"""Spectral and convolution features of a contact whose channels have unit power."""
 
 from functools import lru_cache
 from itertools import accumulate, combinations, pairwise
@@ -11,7 +7,7 @@ import numpy as np
 from numpy.fft import rfft
 from numpy.typing import NDArray
 
-from catchline.stations.shrimp.measure.touch.quantiles import Features, signed_root
+from catchline.stations.shrimp.measure.touch.quantiles import signed_root
 from catchline.stations.shrimp.measure.touch.stroke import Signal
 
 _LAGS = 24
@@ -24,32 +20,20 @@ _KERNELS = np.array(
     np.float32,
 )[1::4]
 _SHARES = (0.03, 0.2, 0.8, 0.97)
-# A usual stroke has under 8 << octaves samples. One far longer is read only this far.
-_LONGEST = 1024
-# The say that each family has in a judge, beside 1 for the plain features.
-WEIGHTS = (0.5, 0.2, 0.7, 0.3, 1.0)
 
 
-def timbre(signal: Signal, octaves: int, plain: Features) -> list[NDArray[np.float32]]:
-    """One array for each of `WEIGHTS`. The last, each band's log spread, does follow the force."""
-    signal = signal[:, : _LONGEST << octaves]
-    signal = signal / (np.sqrt(np.vecdot(signal, signal) / signal.shape[1]) + 1e-20)[:, None]
-    families = *_spectrum(signal, octaves), *_shapes(signal, octaves), plain.spreads
-    return [family.ravel() for family in families]
-
-
-def _spectrum(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
+def spectrum(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
     """The log power in up to 40 bands, and the autocorrelation with the low pitches turned down."""
     count = signal.shape[1]
     size = max(1024, 1 << count.bit_length())
     edges, waves = _bands(size, min(40, 1 << octaves))
     # Without a `norm`, NumPy works in double precision.
-    spectrum = rfft(signal * _taper(count), size, norm="forward")[:, : waves.shape[1]]
-    power, least = np.abs(spectrum) ** 2, 1e-12 / size**2
+    bins = rfft(signal * _taper(count), size, norm="forward")[:, : waves.shape[1]]
+    power, least = np.abs(bins) ** 2, 1e-12 / size**2
     bands = np.log(np.add.reduceat(power, edges, axis=1) + least)
-    echo = np.matvec(waves, power)
+    correlation = np.matvec(waves, power)
     bands -= bands.sum(axis=1, keepdims=True) / len(edges)
-    return bands, echo[:, 1:] / (echo[:, :1] + least)
+    return bands, correlation[:, 1:] / (correlation[:, :1] + least)
 
 
 @lru_cache(maxsize=4)
@@ -67,10 +51,10 @@ def _bands(size: int, count: int) -> tuple[NDArray[np.intp], Signal]:
     return edges.astype(np.intp), pitches * np.cos(np.outer(lags, pitches))
 
 
-def _shapes(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
-    """Quantiles of each kernel's response, and the share of it that is positive.
+def convolutions(signal: Signal, octaves: int) -> tuple[Signal, Signal, Signal]:
+    """Quantiles of each kernel's response, the share that is positive, and its log magnitude.
 
-    A long stroke gives only its three coarsest octaves, which keeps it fast.
+    Each is octaves x channels x values. For speed, a long stroke gives only its coarsest octaves.
     """
     kept, gains, gain = [], [], 1.0
     for octave in range(octaves):
@@ -84,11 +68,18 @@ def _shapes(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
     taps, spans, ranks = _layout(counts, from_finest=octaves <= 6)
     joined = np.concatenate(kept, axis=1)
     responses = (_KERNELS @ joined.take(taps, 1, mode="clip")).reshape(-1, joined.shape[1])
-    positive = np.add.reduceat(responses > 0, [span.start for span in spans], 1, np.int32) / counts
+    starts, scales = [span.start for span in spans], np.array(gains, np.float32)
+    positive = np.add.reduceat(responses > 0, starts, 1, np.int32) / counts
+    magnitudes = np.log(np.add.reduceat(np.abs(responses), starts, 1) * (scales / counts) + 1e-9)
     for span in spans:
         responses[:, span].sort()
-    quantiles = responses.take(ranks, 1).swapaxes(0, 1) * np.array(gains, np.float32)[:, None, None]
-    return signed_root(quantiles), positive.T.astype(np.float32, order="C")
+    quantiles = responses.take(ranks, 1).swapaxes(0, 1) * scales[:, None, None]
+    shape = len(spans), len(signal), -1
+    return (
+        signed_root(quantiles).reshape(shape),
+        positive.T.astype(np.float32).reshape(shape),
+        magnitudes.T.astype(np.float32).reshape(shape),
+    )
 
 
 @lru_cache(maxsize=64)

@@ -4,7 +4,7 @@ import statistics
 import zlib
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -18,7 +18,7 @@ from catchline.stations.shrimp.measure.touch.stroke import Sensor, known_rate_hz
 T = TypeVar("T")
 
 _MIN_PER_CLASS = 3
-_SURVEYED_PER_CLASS = 500
+_SAMPLED_PER_CLASS = 500
 
 
 @dataclass(frozen=True)
@@ -33,27 +33,32 @@ class StrokeStatistics:
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "StrokeStatistics":
-        usable, _, layouts = measure_usable(_sample(examples), _layout)
-        channels, rates_hz, durations_s, speeds_mm_s = zip(*layouts, strict=True)
-        count, names = Counter(channels).most_common(1)[0][0]
-        sensor = Sensor(count, names, statistics.median_low(rates_hz))
+        usable, _, layouts = measure_usable(sample(examples, _SAMPLED_PER_CLASS), _layout)
+        sensors, rates_hz, durations_s, speeds_mm_s = zip(*layouts, strict=True)
+        sensor = Counter(sensors).most_common(1)[0][0]
+        sensor = replace(sensor, rate_hz=statistics.median_low(rates_hz))
         sample_count = round(statistics.median_low(durations_s) * sensor.rate_hz)
         return cls(usable, sensor, sample_count, [speed for speed in speeds_mm_s if speed])
 
 
-def _sample(examples: Sequence[Example]) -> list[Example]:
+def sample(examples: Sequence[Example], per_class: int) -> list[Example]:
     """Drawn by id, so that the folds of one sheet draw much the same strokes."""
     rows = np.random.default_rng(0).permutation(len(examples)).tolist()
     rows.sort(key=lambda row: zlib.crc32(examples[row].id.encode(errors="replace")))
     classes = ([r for r in rows if examples[r].labels["shell"] == shell] for shell in (False, True))
-    drawn = sorted(row for members in classes for row in members[:_SURVEYED_PER_CLASS])
+    drawn = sorted(row for members in classes for row in members[:per_class])
     return [examples[row] for row in drawn]
 
 
-def _layout(piece: Piece) -> tuple[tuple[int, tuple[str, ...]], float, float, float | None]:
+def _layout(piece: Piece) -> tuple[Sensor, float, float, float | None]:
     samples, rate_hz = samples_of(piece), known_rate_hz(piece)
-    channels = samples.shape[1], tuple(piece.facts.get("channel_names", ()))
-    return channels, rate_hz, len(samples) / rate_hz, piece.facts.get("belt_mm_s")
+    names, units = (tuple(piece.facts.get(key, ())) for key in ("channel_names", "channel_units"))
+    return (
+        Sensor(samples.shape[1], names, 0.0, units),
+        rate_hz,
+        len(samples) / rate_hz,
+        piece.facts.get("belt_mm_s"),
+    )
 
 
 def measure_usable(

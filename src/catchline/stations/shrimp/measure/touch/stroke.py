@@ -1,6 +1,6 @@
 """What every method asks of a stroke before measuring it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,82 +8,99 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
+from catchline.core.method import State
 from catchline.core.piece import Piece
+from catchline.core.reasons import Reason, as_reasons
+from catchline.core.units import split_unit, unit_factor
+from catchline.stations.shrimp import text
+from catchline.stations.shrimp.measure.touch import limits
 
 # Channels x samples.
 Signal = NDArray[np.float32]
 
-MIN_SAMPLES = 50
-MAX_VALUES = 20_000_000
-MAX_CLIPPED_SHARE = 0.05
 _HUGE = 1e15
 
 
 @dataclass(frozen=True)
 class Sensor:
-    """The channels and rate that a model was trained on."""
+    """The channels, units and rate that a model was trained on."""
 
     channel_count: int
     channel_names: tuple[str, ...]
     rate_hz: float
+    # One for each channel, or none at all. "" is a unit that the training files did not state.
+    channel_units: tuple[str, ...] = ()
 
     @classmethod
-    def stored(cls, state: Mapping[str, Any]) -> "Sensor":
-        return cls(state["channel_count"], tuple(state["channel_names"]), state["rate_hz"])
+    def from_state(cls, state: State) -> "Sensor":
+        units = tuple(state.get("channel_units", ()))
+        return cls(state["channel_count"], tuple(state["channel_names"]), state["rate_hz"], units)
+
+    def to_state(self) -> State:
+        return {
+            "channel_count": self.channel_count,
+            "channel_names": self.channel_names,
+            "rate_hz": self.rate_hz,
+            "channel_units": self.channel_units,
+        }
 
     def name(self, channel: int) -> str:
         return self.channel_names[channel] if self.channel_names else str(channel + 1)
 
     def signal(self, piece: Piece) -> Signal:
-        """The piece's samples in the model's channel order, less each channel's first."""
+        """The piece's samples in the model's channel order and units, less each channel's first."""
         samples = samples_of(piece)
         columns = self._columns(piece.facts.get("channel_names", ()), samples.shape[1])
         channels = np.array([samples[:, column] for column in columns], dtype=float)
         lows, highs = channels.min(axis=1, keepdims=True), channels.max(axis=1, keepdims=True)
         extreme = (channels == lows) | (channels == highs)
-        allowed = MAX_CLIPPED_SHARE * len(samples)
+        allowed = limits.MAX_CLIPPED_SHARE * len(samples)
         for channel, (low, high) in enumerate(zip(lows.flat, highs.flat, strict=True)):
             if np.count_nonzero(extreme[channel]) > allowed or not -_HUGE < low < high < _HUGE:
                 _check_channel(channels, channel, self.name(channel), piece.facts.get("full_scale"))
+        if self.channel_units and (units := piece.facts.get("channel_units")):
+            channels *= [[self._factor(own, units[column])] for own, column in enumerate(columns)]
         # Single precision is enough once the offset has gone.
         return np.asarray(channels - channels[:, :1], np.float32)
 
-    def rate_of(self, piece: Piece) -> tuple[float, list[str]]:
+    def rate_of(self, piece: Piece) -> tuple[float, list[Reason]]:
         """The piece's rate, and the doubt if it had to be assumed."""
         if rate_hz := piece.facts.get("rate_hz"):
             return rate_hz, []
-        return self.rate_hz, [f"{_no_rate(piece)} The model's {self.rate_hz:g} Hz was assumed."]
+        assumed = text.RATE_ASSUMED(rate_hz=self.rate_hz)
+        return self.rate_hz, list(as_reasons(assumed, piece.facts.get("rate_doubt")))
+
+    def _factor(self, channel: int, unit: str) -> float:
+        wanted = self.channel_units[channel]
+        factor = unit_factor(unit, wanted) if unit and wanted else 1.0
+        if factor is None:
+            name = self.name(channel)
+            raise InputError(text.WRONG_UNIT(channel=name, unit=unit, model_unit=wanted))
+        return factor
 
     def _columns(self, names: Sequence[str], count: int) -> Sequence[int]:
         if tuple(names) == self.channel_names and count == self.channel_count:
             return range(count)
-        own = [name.casefold() for name in names]
-        wanted = [name.casefold() for name in self.channel_names]
+        own, wanted = (
+            [split_unit(name)[0].casefold() for name in each]
+            for each in (names, self.channel_names)
+        )
         if wanted and all(own.count(name) == 1 == wanted.count(name) for name in wanted):
             return [own.index(name) for name in wanted]
         if count != self.channel_count:
-            named = f" ({', '.join(self.channel_names)})" if wanted else ""
+            needed = ", ".join(map(self.name, range(self.channel_count)))
             raise InputError(
-                f"The model needs {self.channel_count} channel(s){named}, but the stroke has "
-                f"{count}. Record the same channels as in training."
+                text.WRONG_CHANNELS(needed=self.channel_count, names=needed, count=count)
             )
         return range(count)
 
 
 def samples_of(piece: Piece) -> NDArray[Any]:
     if "stroke" not in piece.arrays:
-        raise InputError("The piece holds no stroke. Give the whisker's recording.")
+        raise InputError(text.NO_STROKE())
     samples = piece.arrays["stroke"]
-    if len(samples) < MIN_SAMPLES:
-        raise InputError(
-            f"The stroke is too short to hold a contact: {len(samples)} samples, and at least "
-            f"{MIN_SAMPLES} are needed. Record for longer."
-        )
-    if samples.size > MAX_VALUES:
-        raise InputError(
-            f"The stroke has {samples.size:,} values, and the limit is {MAX_VALUES:,}. "
-            "Cut the recording into one stroke a shrimp."
-        )
+    if len(samples) < limits.MIN_SAMPLES:
+        raise InputError(text.TOO_FEW_SAMPLES(count=len(samples), least=limits.MIN_SAMPLES))
     return samples.reshape(len(samples), -1)
 
 
@@ -93,14 +110,9 @@ def _check_channel(
     values = channels[channel]
     low, high = values.min(), values.max()
     if not -_HUGE < low <= high < _HUGE:
-        raise InputError(
-            f"Channel {name} has samples that are missing (NaN) or not finite. "
-            "Check the sensor's link, and record again."
-        )
+        raise InputError(text.NOT_FINITE(channel=name))
     if low == high:
-        raise InputError(
-            f"Channel {name} is dead: every sample is {low:g}. Check its sensor and wiring."
-        )
+        raise InputError(text.DEAD_CHANNEL(channel=name, value=low))
     recorded = _without_padding(channels, channel)
     railed = sum(
         np.count_nonzero(values == extreme)
@@ -108,11 +120,8 @@ def _check_channel(
         if (full_scale and not full_scale[0] < extreme < full_scale[1])
         or _is_rail(recorded, extreme)
     )
-    if railed > MAX_CLIPPED_SHARE * len(values):
-        raise InputError(
-            f"Channel {name} is clipped: {railed / len(values):.1%} of its samples are at a rail, "
-            f"and {MAX_CLIPPED_SHARE:.0%} is the limit. Lower the amplifier's gain."
-        )
+    if (share := railed / len(values)) > limits.MAX_CLIPPED_SHARE:
+        raise InputError(text.CLIPPED(channel=name, share=share, most=limits.MAX_CLIPPED_SHARE))
 
 
 def _without_padding(channels: NDArray[Any], channel: int) -> NDArray[Any]:
@@ -152,10 +161,5 @@ def _is_rail(values: NDArray[Any], extreme: float) -> bool:
 def known_rate_hz(piece: Piece) -> float:
     """Training assumes no rate."""
     if not piece.facts.get("rate_hz"):
-        raise InputError(_no_rate(piece))
+        raise InputError(*as_reasons(text.NO_RATE(), piece.facts.get("rate_doubt")))
     return float(piece.facts["rate_hz"])
-
-
-def _no_rate(piece: Piece) -> str:
-    why = piece.facts.get("rate_doubt", "")
-    return f"The sampling rate is unknown. {why} Give rate_hz.".replace("  ", " ")

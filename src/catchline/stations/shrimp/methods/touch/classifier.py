@@ -1,79 +1,68 @@
-"""A trained classifier of features, which needs only NumPy to decide."""
+"""A trained classifier of features, and the limit that keeps its catch share."""
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.special import expit, nctdtrit, ndtri, stdtrit
 
-from catchline.stations.shrimp.measure.touch.quantiles import Features
-
-Vector = NDArray[np.float32]
+from catchline.core.method import State
+from catchline.stations.shrimp.measure.touch import limits
+from catchline.stations.shrimp.measure.touch.features import Vector
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """The evidence for shell is its log-odds, were both classes equally common:
+    """The log-odds of shell, were both classes equally common:
 
-    w . z + sum_i a_i exp(-|z - l_i|^2 / 2p) + b, for p z-scored features z and landmarks l.
+    w . z + sum_i a_i exp(-|z - l_i|^2 / 2p) + b, for p scaled features z and landmarks l.
     """
 
-    # This judge's samples a millimetre, as a share of the model's.
-    scale: float
-    octaves: int
-    # Whether the features of timbre follow the plain ones.
-    timbre: bool
     mean: Vector
     deviation: Vector
     weights: Vector
     landmarks: Vector
-    landmark_norms: Vector
     landmark_weights: Vector
     bias: float
+    # The log-odds of the training strokes of each class, when they were held out.
     held_out_shell: Vector
     held_out_peeled: Vector
-    # Training strokes' spreads about their mean, and how far from all of them is too far.
-    mean_spreads: Vector
-    known_spreads: Vector
-    known_norms: Vector
-    familiar_distance: float
-    # A frame feels like shell where its weighted loudness passes a peeled shrimp's usual peak.
-    loudness_weights: Vector
-    peeled_peak: float
 
-    def evidence(self, values: Vector) -> float:
-        # Not every judge uses timbre's last family.
-        scores = (values[: len(self.mean)] - self.mean) / self.deviation
-        evidence = self.bias + float(scores @ self.weights)
-        if len(self.landmarks):
-            distances = self.landmark_norms - 2 * (self.landmarks @ scores) + scores @ scores
-            evidence += float(np.exp(distances / (-2 * len(scores))) @ self.landmark_weights)
-        return evidence
+    @classmethod
+    def from_state(cls, state: State) -> "Classifier":
+        return cls(
+            state["mean"],
+            state["deviation"],
+            state["weights"],
+            state["landmarks"],
+            state["landmark_weights"],
+            state["bias"],
+            state["held_out_shell"],
+            state["held_out_peeled"],
+        )
 
-    def is_familiar(self, features: Features) -> bool:
-        spreads = features.spreads - self.mean_spreads
-        nearest = (self.known_norms - 2 * (self.known_spreads @ spreads)).min() + spreads @ spreads
-        return bool(nearest <= self.familiar_distance**2)
+    @cached_property
+    def _landmark_norms(self) -> Vector:
+        return np.asarray(np.vecdot(self.landmarks, self.landmarks))
 
-    def shell_frames(self, features: Features) -> NDArray[np.intp]:
-        """The first and end frame of each stretch that feels like shell, or of the likeliest."""
-        scores = self.loudness_weights @ features.loudness
-        felt = np.zeros(len(scores) + 2, bool)
-        felt[1:-1] = scores >= min(scores.max(), self.peeled_peak)
-        felt[1:-1] |= felt[2:] & felt[:-2]
-        return np.flatnonzero(felt[1:] != felt[:-1]).reshape(-1, 2)
+    def log_odds(self, features: Vector) -> float:
+        # Models of formats 1 and 2 read only the first families of features.
+        scores = (features[: len(self.mean)] - self.mean) / self.deviation
+        distances = self._landmark_norms - 2 * (self.landmarks @ scores) + scores @ scores
+        kernels = np.exp(distances / (-2 * len(scores)))
+        return self.bias + float(scores @ self.weights + kernels @ self.landmark_weights)
 
     def pass_limit(self, catch_share: float) -> float:
-        """The evidence below which a stroke may pass, if this share of shell-on is to be caught.
+        """The log-odds below which a stroke may pass, if this share of shell-on is to be caught.
 
-        With too few held-out shell-on strokes to show the share (99 for 99%), it is their normal
-        prediction bound, or the lowest evidence seen if that is stricter.
+        With too few held-out shell-on strokes to show the share (99 for 99%), it is a normal
+        bound on them, or the lowest log-odds seen if that is stricter.
         """
         seen = np.sort(self.held_out_shell)
         misses = (1 - catch_share) * (len(seen) + 1) + 1e-9
         if misses < 1:
-            reach = _student_quantile(catch_share, len(seen) - 1) * math.sqrt(1 + 1 / len(seen))
+            reach = _normal_reach(catch_share, len(seen))
             return min(0.0, float(seen[0]), float(seen.mean() - reach * seen.std(ddof=1)))
         # The few hardest strokes alone would give a jumpy limit, so they only bound it: they
         # must bear the share out, and not be a standard deviation of their count beyond it.
@@ -85,20 +74,19 @@ class Classifier:
     def _expected_limit(self, catch_share: float) -> float:
         """Where the held-out strokes' chances of shell, in both classes, add up to the misses."""
         classes = (self.held_out_shell, self.held_out_peeled)
-        evidence = np.concatenate(classes)
+        log_odds = np.concatenate(classes)
         weights = np.concatenate([np.full(len(each), 1 / len(each)) for each in classes])
-        order = np.argsort(evidence)
-        missed = np.cumsum((weights * (0.5 + np.tanh(evidence / 2) / 2))[order])
-        return float(np.interp(1 - catch_share, missed, evidence[order]))
+        order = np.argsort(log_odds)
+        missed = np.cumsum((weights * expit(log_odds))[order])
+        return float(np.interp(1 - catch_share, missed, log_odds[order]))
 
 
-def _student_quantile(share: float, freedom: int) -> float:
-    """Fisher's expansion, as importing SciPy would double the time of a cold inspection."""
-    z = NormalDist().inv_cdf(share)
-    terms = (
-        z,
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-    )
-    return sum(term / freedom**power for power, term in enumerate(terms))
+def _normal_reach(share: float, count: int) -> float:
+    """The standard deviations below the mean of `count` strokes that `share` of new ones exceed.
+
+    Student's prediction bound holds on average over training sets, and the tolerance bound holds
+    for most of them. The stricter is taken.
+    """
+    prediction = stdtrit(count - 1, share) * math.sqrt(1 + 1 / count)
+    tolerance = nctdtrit(count - 1, ndtri(share) * math.sqrt(count), limits.CATCH_CONFIDENCE)
+    return float(max(prediction, tolerance / math.sqrt(count)))

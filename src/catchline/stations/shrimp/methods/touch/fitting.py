@@ -1,55 +1,44 @@
-"""Trains a judge: ridge regression, chosen and calibrated on held-out strokes."""
+"""Fits a classifier: the average of a linear and a kernel model, calibrated on held-out strokes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import pairwise_distances_argmin_min
-from sklearn.utils import gen_batches
+from sklearn.linear_model import LogisticRegression, Ridge
 
-from catchline.learn.arrays import Floats
-from catchline.learn.folds import Fold, codes, held_out_folds
-from catchline.learn.intervals import conformal_quantile
-from catchline.stations.shrimp.measure.touch.spectral import WEIGHTS
-from catchline.stations.shrimp.methods.touch.classifier import Classifier, Vector
-from catchline.stations.shrimp.methods.touch.features import StrokeFeatures
-from catchline.stations.shrimp.methods.touch.ridge import Labels, SharedRidge
+from catchline.core.method import State
+from catchline.learn.arrays import Floats, Indices
+from catchline.learn.folds import Fold, codes
+from catchline.stations.shrimp.measure.touch import limits
+from catchline.stations.shrimp.measure.touch.features import FAMILIES, Shapes, Vector
+from catchline.stations.shrimp.measure.touch.training_set import TrainingSet
 
-# Ridge penalties, and the weight of the Gaussian kernel beside the straight part.
-_PLAIN_PENALTY, _FINE_PENALTY, _CURVE = 1.0, 0.1, 3.0
 # These bound a model's size and a decision's time, however many strokes and channels there are.
-_MAX_LANDMARKS, _MAX_LANDMARK_VALUES = 400, 2_000_000
-_MAX_KNOWN = 1000
-_FAMILIAR_SHARE, _FAMILIAR_MARGIN = 0.98, 1.4
+_MAX_LANDMARKS, _MAX_LANDMARK_VALUES = 256, 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class HoldoutSplit:
-    """The training strokes' labels, and the folds on which every judge is calibrated."""
+    """The training strokes' labels, and the folds on which every classifier is calibrated."""
 
-    shell: Labels
+    shell: NDArray[np.bool_]
     folds: list[Fold]
-    # Rows that are held out together share a unit.
-    units: NDArray[np.intp]
-    # The standard errors by which timbre must win on those folds.
-    margin: float
     # Whether the folds hold out whole groups, and not strokes.
     by_group: bool
+    # Rows that are held out together share a unit.
+    units: Indices
     seed: int
 
     @classmethod
-    def plan(cls, shell: Labels, groups: Sequence[str | None], seed: int) -> "HoldoutSplit":
-        folds, units = held_out_folds(shell.tolist(), groups, 5, seed), codes(groups)
-        parted = any(np.isin(units[test], units[training]).any() for training, test in folds)
-        if not parted and len(set(units)) < len(units):
-            return cls(shell, folds, units, 1.5, True, seed)
-        # Timbre does best on kinds that training has met, and only groups tell of other kinds.
-        margin = 0.5 if any(groups) else -1.0
-        return cls(shell, folds, np.arange(len(shell)), margin, False, seed)
+    def of(cls, training: TrainingSet) -> "HoldoutSplit":
+        groups, folds = codes([example.group for example in training.examples]), training.folds
+        parted = any(np.isin(groups[test], groups[rest]).any() for rest, test in folds)
+        by_group = not parted and len(set(groups)) < len(groups)
+        units = groups if by_group else np.arange(len(groups))
+        return cls(training.shell, folds, by_group, units, training.seed)
 
     @property
     def row_weights(self) -> Floats:
@@ -57,113 +46,86 @@ class HoldoutSplit:
         return np.where(self.shell, 0.5 / self.shell.sum(), 0.5 / (~self.shell).sum())
 
 
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    """Ridge regression on z-scores and any Gaussian kernel's map, tried on held-out strokes."""
+def fit_classifier(
+    values: Vector, crops: Vector, cropped_rows: Sequence[int], shapes: Shapes, split: HoldoutSplit
+) -> State:
+    """What `Classifier` reads, from strokes x features, which are overwritten.
 
-    mean: Vector
-    deviation: Vector
+    `crops` is strokes x parts x features, for some of the strokes. A feature that changes between
+    parts of one stroke is mostly noise, so the kernel weighs it less.
+    """
+    sizes = np.prod(shapes, axis=1)
+    noise = np.sqrt(np.mean((crops - values[cropped_rows, None]) ** 2, axis=(0, 1)))
+    mean, deviation = values.mean(axis=0, dtype=float).astype(np.float32), values.std(axis=0)
+    varies = deviation > 1e-4 * np.abs(mean) + 1e-12
+    deviation[~varies] = np.inf
+    values -= mean
+    values /= deviation
+
+    is_linear = np.repeat([family.in_linear_model for family in FAMILIES], sizes)
+    linear_scale = float(is_linear.sum()) ** -0.5
+    linear = _Ridge.fit(values[:, is_linear] * linear_scale, limits.LINEAR_PENALTY, split)
+
+    emphasis = np.repeat([family.weight for family in FAMILIES] / sizes, sizes) ** 0.5
+    emphasis /= (noise / deviation + limits.NOISE_OFFSET) ** 2
+    emphasis = (emphasis / (np.sqrt(np.mean(varies * emphasis**2)) or 1)).astype(np.float32)
+    values *= emphasis
+    count = min(len(values), _MAX_LANDMARKS, _MAX_LANDMARK_VALUES // len(mean) + 1)
+    mapping = Nystroem(gamma=0.5 / len(mean), n_components=count, random_state=split.seed)
+    kernel = _Ridge.fit(mapping.fit_transform(values), limits.KERNEL_PENALTY, split)
+
+    share = _kernel_share(kernel.held_out, linear.held_out, split)
+    held_out = share * kernel.held_out + (1 - share) * linear.held_out
+    slope = _calibration(held_out, split)
+    weights = np.zeros_like(mean)
+    weights[is_linear] = slope * (1 - share) * linear_scale * linear.weights / emphasis[is_linear]
+    return {
+        "mean": mean,
+        "deviation": deviation / emphasis,
+        "weights": weights,
+        "landmarks": mapping.components_,
+        "landmark_weights": slope * share * kernel.weights @ mapping.normalization_,
+        "bias": slope * (share * kernel.bias + (1 - share) * linear.bias),
+        "held_out_shell": slope * held_out[split.shell],
+        "held_out_peeled": slope * held_out[~split.shell],
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class _Ridge:
     weights: Vector
-    landmarks: Vector
-    landmark_weights: Vector
     bias: float
     held_out: Floats
 
     @classmethod
-    def learn(
-        cls, split: HoldoutSplit, readings: Sequence[StrokeFeatures], timbre: bool
-    ) -> "Candidate":
-        # The last family, the spreads, helps only with kinds that training has met.
-        end = (-1 if split.by_group else None) if timbre else 1
-        sizes = np.array(readings[0].sizes[:end])
-        count = int(sizes.sum())
-        landmark_count = min(len(readings), _MAX_LANDMARKS, _MAX_LANDMARK_VALUES // count + 1)
-        # One matrix is filled in place, as it is most of what training holds in memory.
-        inputs = np.empty((len(readings), count + landmark_count * timbre), np.float32)
-        scores, curved = inputs[:, :count], inputs[:, count:]
-        np.stack([reading.values[:count] for reading in readings], out=scores)
-        mean, deviation = _standardise(scores, sizes)
-        landmarks, landmark_map = scores[:0].copy(), np.empty((0, 0))
-        if timbre:
-            landmarks, landmark_map = _map_kernel(scores, curved, split.seed)
-        scores /= count**0.5
-        centre = curved.mean(axis=0)
-        curved -= centre
-
-        ridge = SharedRidge(inputs, split.shell, _FINE_PENALTY if timbre else _PLAIN_PENALTY)
+    def fit(cls, inputs: Vector, penalty: float, split: HoldoutSplit) -> "_Ridge":
         held_out = np.zeros(len(inputs))
         for training, test in split.folds:
-            weights, bias = ridge.fit(np.isin(np.arange(len(inputs)), training))
-            held_out[test] = (inputs @ weights)[test] + bias
-        weights, bias = ridge.fit(np.ones(len(inputs), bool))
-        straight, curve = weights[:count] / count**0.5, weights[count:]
-        landmark_weights = (curve @ landmark_map).astype(np.float32)
-        bias -= float(centre @ curve)
-        return cls(mean, deviation, straight, landmarks, landmark_weights, bias, held_out)
+            weights, bias = _balanced_ridge(inputs[training], split.shell[training], penalty)
+            held_out[test] = inputs[test] @ weights + bias
+        return cls(*_balanced_ridge(inputs, split.shell, penalty), held_out)
 
 
-def _standardise(values: Vector, sizes: NDArray[np.intp]) -> tuple[Vector, Vector]:
-    """Turns the values into z-scores, and returns their mean and deviation."""
-    mean = values.mean(axis=0, dtype=float).astype(np.float32)
-    values -= mean
-    deviation = np.sqrt(np.einsum("ij,ij->j", values, values) / len(values))
-    deviation[deviation <= 1e-6 * np.abs(mean)] = np.inf
-    # Each family has its own say, however many features it holds.
-    says = np.array((1, *WEIGHTS)[: len(sizes)])
-    deviation *= np.repeat(sizes / sizes.sum() * says.sum() / says, sizes) ** 0.5
-    values /= deviation
-    return mean, deviation
+def _balanced_ridge(
+    inputs: Vector, shell: NDArray[np.bool_], penalty: float
+) -> tuple[Vector, float]:
+    """The weights, and the bias that puts zero midway between the classes."""
+    targets = np.where(shell, 0.5 / shell.mean(), -0.5 / (~shell).mean())
+    weights = Ridge(penalty).fit(inputs, targets).coef_
+    outputs = inputs @ weights
+    return weights, -float(outputs[shell].mean() + outputs[~shell].mean()) / 2
 
 
-def _map_kernel(scores: Vector, mapped: Vector, seed: int) -> tuple[Vector, Floats]:
-    """Fills `mapped`, and returns the landmarks and the map from their kernels to its columns."""
-    drawn = np.random.RandomState(seed).permutation(len(scores))[: mapped.shape[1]]
-    kernel = Nystroem(gamma=0.5 / scores.shape[1], n_components=len(drawn), random_state=seed)
-    kernel.fit(scores[drawn].astype(float))
-    for rows in gen_batches(len(scores), 1000):
-        mapped[rows] = _CURVE**0.5 * kernel.transform(scores[rows].astype(float))
-    return kernel.components_.astype(np.float32), _CURVE**0.5 * kernel.normalization_
-
-
-def fit_classifier(
-    split: HoldoutSplit, scale: float, octaves: int, readings: Sequence[StrokeFeatures]
-) -> Classifier:
-    plain, fine = (Candidate.learn(split, readings, timbre) for timbre in (False, True))
-    chosen = fine if _wins(fine.held_out, plain.held_out, split) else plain
-    slope = _calibration(chosen.held_out, split)
-    held_out = (slope * chosen.held_out).astype(np.float32)
-
-    peaks = np.array([reading.peaks for reading in readings])
-    shell = split.shell
-    peak_gaps = peaks[shell].mean(axis=0) - peaks[~shell].mean(axis=0)
-    loudness_weights = peak_gaps / (peaks[~shell].var(axis=0) + 1e-6)
-    return Classifier(
-        scale=scale,
-        octaves=octaves,
-        timbre=chosen is fine,
-        mean=chosen.mean,
-        deviation=chosen.deviation,
-        weights=slope * chosen.weights,
-        landmarks=chosen.landmarks,
-        landmark_norms=(chosen.landmarks**2).sum(axis=1),
-        landmark_weights=slope * chosen.landmark_weights,
-        bias=slope * chosen.bias,
-        held_out_shell=held_out[shell],
-        held_out_peeled=held_out[~shell],
-        loudness_weights=loudness_weights,
-        peeled_peak=float(np.median(peaks[~shell] @ loudness_weights)),
-        **_familiarity(np.array([reading.spreads for reading in readings]), split),
-    )
-
-
-def _wins(trial: Floats, rival: Floats, split: HoldoutSplit) -> bool:
-    """Whether its smoothed error is lower by the split's margin."""
-    own, rivals = (
+def _kernel_share(kernel: Floats, linear: Floats, split: HoldoutSplit) -> float:
+    """The prior's log-odds, moved by the standard errors by which its smoothed error is lower."""
+    own, rival = (
         np.tanh(2 * np.where(split.shell, 1, -1) * outputs / (outputs.std() or 1))
-        for outputs in (trial, rival)
+        for outputs in (kernel, linear)
     )
-    gains = np.bincount(split.units, split.row_weights * (own - rivals))
-    return bool(gains.sum() > split.margin * gains.std() * len(gains) ** 0.5)
+    gains = np.bincount(split.units, split.row_weights * (own - rival))
+    lead = gains.sum() / (gains.std() * len(gains) ** 0.5 + 1e-9)
+    prior = limits.KERNEL_PRIOR_BY_GROUP if split.by_group else limits.KERNEL_PRIOR_BY_STROKE
+    return float(expit(prior + lead))
 
 
 def _calibration(outputs: Floats, split: HoldoutSplit) -> float:
@@ -181,22 +143,3 @@ def _calibration(outputs: Floats, split: HoldoutSplit) -> float:
     )
     # Features that failed on held-out strokes still give a guess, with no confidence.
     return max(float(fitted.coef_[0, 0]), 1e-3) / spread
-
-
-def _familiarity(spreads: Vector, split: HoldoutSplit) -> dict[str, Any]:
-    mean = spreads.mean(axis=0)
-    spreads = spreads - mean
-    is_known = np.random.default_rng(split.seed).permutation(len(spreads)) < _MAX_KNOWN
-    distances = np.concatenate(
-        [
-            pairwise_distances_argmin_min(spreads[test], spreads[training[is_known[training]]])[1]
-            for training, test in split.folds
-        ]
-    )
-    limit = min(conformal_quantile(distances, _FAMILIAR_SHARE), float(distances.max()))
-    return {
-        "mean_spreads": mean,
-        "known_spreads": spreads[is_known],
-        "known_norms": (spreads[is_known] ** 2).sum(axis=1),
-        "familiar_distance": _FAMILIAR_MARGIN * limit,
-    }

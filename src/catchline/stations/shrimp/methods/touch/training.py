@@ -1,63 +1,75 @@
-"""Trains `default`: first how to measure, then a judge for each level of detail."""
+"""Trains the touch method: the station's checks, and two classifiers for each scale of detail.
+
+One guesses. The other sees every stroke at one level, so that no change of gain moves it, and a
+shrimp passes only if both clear it.
+"""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import numpy as np
 
-from catchline.core.method import Example, State
-from catchline.stations.shrimp.measure.touch.contact import ContactFinder
+from catchline.core.method import Example, State, measure_all
+from catchline.core.piece import Piece
+from catchline.stations.shrimp.measure.touch.conditioning import without_hum_or_drift
+from catchline.stations.shrimp.measure.touch.familiarity import levels
+from catchline.stations.shrimp.measure.touch.features import Vector
 from catchline.stations.shrimp.measure.touch.preprocessor import Preprocessor
-from catchline.stations.shrimp.measure.touch.quantiles import frame_for, octaves_for
-from catchline.stations.shrimp.measure.touch.statistics import StrokeStatistics, measure_usable
-from catchline.stations.shrimp.methods.touch import features
+from catchline.stations.shrimp.measure.touch.statistics import sample
+from catchline.stations.shrimp.measure.touch.training_set import ScaledStroke, Scales, TrainingSet
 from catchline.stations.shrimp.methods.touch.fitting import HoldoutSplit, fit_classifier
 
-# Resampling cannot restore what a slower ADC or a faster belt never recorded, and a stroke without
-# its finest detail feels peeled. So there are judges that have only ever seen coarser strokes.
-_SCALES = (1.0, 0.4, 0.2)
-_MIN_CONTACT_SAMPLES = 20
+_CROPPED_PER_CLASS = 50
 
 
 def train(examples: Sequence[Example], seed: int) -> State:
-    found = StrokeStatistics.of(examples)
-    frame = frame_for(octaves_for(found.sample_count))
-    _, _, summaries = measure_usable(found.examples, features.summarise, found.sensor, frame)
-    vibrations, contact_lengths, jumps = zip(*summaries, strict=True)
-    finder = ContactFinder.learn(vibrations)
-    belt_mm_s = _reference_speed(found.speeds_mm_s) if found.speeds_mm_s else None
-    # Where lone jumps are common they are what the sensor feels, and no fault.
-    ruler = Preprocessor(found.sensor, frame, finder, belt_mm_s, mends=bool(np.mean(jumps) < 0.04))
-
-    contact_samples = float(np.median(contact_lengths))
-    if not finder.idle_around:
-        contact_samples = found.sample_count
-    scales = tuple(
-        (scale, octaves_for(scale * contact_samples))
-        for scale in _SCALES
-        if scale == 1 or scale * contact_samples >= _MIN_CONTACT_SAMPLES
-    )
-    usable, shell, measured = measure_usable(examples, features.read, ruler, scales)
-    split = HoldoutSplit.plan(shell, [example.group for example in usable], seed)
-    lengths, pauses, by_scale = zip(*measured, strict=True)
-    judges = [
-        fit_classifier(split, scale, octaves, rows)
-        for (scale, octaves), rows in zip(scales, zip(*by_scale, strict=True), strict=True)
-    ]
-    return {
-        "ruler": asdict(ruler),
-        "judges": [vars(judge) for judge in judges],
-        "shell_share": float(shell.mean()),
-        "shortest_contact": min(lengths),
-        "longest_contact": max(lengths),
-        "longest_pause": float(np.quantile(pauses, 0.99, method="higher")),
-    }
+    training = TrainingSet.measure(examples, seed)
+    state, shell = training.checks_state(), training.shell
+    split = HoldoutSplit.of(training)
+    cropped = sample(training.examples, _CROPPED_PER_CLASS)
+    crops = measure_all(cropped, _measure_crops, training.preprocessor, training.scales)
+    rows = [training.examples.index(example) for example in cropped]
+    for index, entry in enumerate(state["judges"]):
+        strokes = training.at_scale(index)
+        parts = [each[index] for each in crops if each]
+        usual = levels(np.mean([stroke.spreads for stroke in strokes], axis=0))
+        as_felt, at_usual_level = (
+            fit_classifier(
+                _matrix(strokes, level),
+                np.array([_matrix(part, level) for part in parts]),
+                rows,
+                strokes[0].features.shapes,
+                split,
+            )
+            for level in (None, usual)
+        )
+        peaks = np.array([stroke.peaks for stroke in strokes])
+        gaps = peaks[shell].mean(axis=0) - peaks[~shell].mean(axis=0)
+        weights = gaps / (peaks[~shell].var(axis=0) + 1e-6)
+        entry |= as_felt | {
+            "gain_free": at_usual_level,
+            "loudness_weights": weights,
+            "peeled_peak": float(np.median(peaks[~shell] @ weights)),
+        }
+    return {**state, "shell_share": float(shell.mean())}
 
 
-def _reference_speed(speeds_mm_s: Sequence[float]) -> float:
-    """Near the fastest belt, so that other strokes lose detail rather than lack it."""
-    fast = np.quantile(speeds_mm_s, 0.9, method="lower")
-    if np.isclose(speeds_mm_s, fast, rtol=0.02).mean() < 0.15:
-        # No speed is usual. A round one lets similar training sets share their measurements.
-        fast = 2 ** (np.round(4 * np.log2(fast)) / 4)
-    return float(f"{fast:.3g}")
+def _matrix(strokes: Sequence[ScaledStroke], level: Vector | None) -> Vector:
+    """Strokes x features, as they were felt or with each channel brought to the given level."""
+    if level is None:
+        return np.array([each.features.values for each in strokes])
+    return np.array([each.features.amplified(level - levels(each.spreads)) for each in strokes])
+
+
+def _measure_crops(
+    piece: Piece, preprocessor: Preprocessor, scales: Scales
+) -> list[list[ScaledStroke]]:
+    """For each scale, the contact's first and last three quarters."""
+    segment, cut_out = preprocessor.segment(piece), preprocessor.finder.idle_around
+    crops = []
+    for scale, octaves in scales:
+        signal = segment.at_scale(scale)
+        rate_hz = preprocessor.sensor.rate_hz * signal.shape[1] / segment.cleaned.shape[1]
+        count = max(8, signal.shape[1] * 3 // 4)
+        parts = (without_hum_or_drift(x, rate_hz) for x in (signal[:, :count], signal[:, -count:]))
+        crops.append([ScaledStroke.of(part, octaves, cut_out) for part in parts])
+    return crops

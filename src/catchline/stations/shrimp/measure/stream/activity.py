@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from catchline.core.errors import InputError
 from catchline.core.stream import Block
 from catchline.learn.arrays import Floats
+from catchline.stations.shrimp import text
 
 FRAME_S = 0.02
 _LEARNING_FRAMES = 75
@@ -69,10 +70,8 @@ class ActivityMeter:
         rows, tags = rows[sound], np.concatenate([self._tags, tags[sound]])
         if self._rows is not None:
             if self._rows.shape[1] != rows.shape[1]:
-                raise InputError(
-                    f"The stream had {self._rows.shape[1]} channels and now has {rows.shape[1]}. "
-                    "Check the sensor's connection."
-                )
+                before, count = self._rows.shape[1], rows.shape[1]
+                raise InputError(text.CHANNELS_CHANGED(before=before, count=count))
             rows = np.concatenate([self._rows, rows])
         size = self.frame_rows
         whole = len(rows) - len(rows) % size

@@ -11,7 +11,7 @@ from catchline.core.errors import InputError
 from catchline.core.stream import Block
 from catchline.evaluation.examples import from_sheet
 from catchline.stations.shrimp import SHRIMP, simulator
-from catchline.stations.shrimp.measure.touch.splitter import ContactSplitter
+from catchline.stations.shrimp.measure.stream.splitter import ContactSplitter
 from tests.stations.shrimp.strokes import trained
 
 FACTS = {"rate_hz": 1300.0, "belt_mm_s": 200.0}

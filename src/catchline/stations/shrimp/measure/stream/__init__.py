@@ -1,0 +1,1 @@
+"""From the whisker's continuous stream to one piece a shrimp."""

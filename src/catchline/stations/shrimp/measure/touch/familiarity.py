@@ -1,0 +1,65 @@
+"""Whether a stroke's spectrum and level are like those in training."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from catchline.core.method import State
+from catchline.learn.folds import Fold
+from catchline.learn.intervals import conformal_quantile
+from catchline.stations.shrimp.measure.touch import limits
+from catchline.stations.shrimp.measure.touch.features import Vector
+
+# This bounds a model's size and a decision's time.
+_MAX_KNOWN = 1000
+
+
+def levels(spreads: Vector) -> Vector:
+    """Each channel's log level, from (strokes x) bands x channels x 1 of log spreads."""
+    return np.asarray(spreads.sum(axis=-3)[..., 0] / spreads.shape[-3])
+
+
+def learn_familiarity(spreads: Vector, folds: Sequence[Fold], seed: int) -> State:
+    from sklearn.metrics import pairwise_distances_argmin_min
+
+    spreads = spreads.reshape(len(spreads), -1)
+    mean = spreads.mean(axis=0)
+    spreads = spreads - mean
+    is_known = np.random.default_rng(seed).permutation(len(spreads)) < _MAX_KNOWN
+    distances = np.concatenate(
+        [
+            pairwise_distances_argmin_min(spreads[test], spreads[training[is_known[training]]])[1]
+            for training, test in folds
+        ]
+    )
+    limit = min(conformal_quantile(distances, limits.FAMILIAR_SHARE), float(distances.max()))
+    return {
+        "mean_spreads": mean,
+        "known_spreads": spreads[is_known],
+        "familiar_distance": limits.FAMILIAR_MARGIN * limit,
+    }
+
+
+class Familiarity:
+    def __init__(self, state: State, channel_count: int) -> None:
+        self._mean, self._known = state["mean_spreads"], state["known_spreads"]
+        self._norms = np.vecdot(self._known, self._known)
+        self._distance = state["familiar_distance"]
+        self.usual_levels = levels(self._mean.reshape(-1, channel_count, 1))
+        seen = levels(self._known.reshape(len(self._known), -1, channel_count, 1))
+        margin = np.log(limits.LEVEL_MARGIN)
+        self._lowest, self._highest = seen.min(axis=0) - margin, seen.max(axis=0) + margin
+
+    def log_gains(self, spreads: Vector) -> Vector:
+        """Each channel's level over the usual one."""
+        return np.asarray(levels(spreads) - self.usual_levels)
+
+    def odd_channel(self, log_gains: Vector) -> int | None:
+        """The channel whose level is furthest outside those in training, if any is outside."""
+        excess = np.maximum(self._lowest - log_gains, log_gains - self._highest)
+        return int(excess.argmax()) if excess.max() > 0 else None
+
+    def is_familiar(self, spreads: Vector) -> bool:
+        own = spreads.ravel() - self._mean
+        nearest = (self._norms - 2 * (self._known @ own)).min() + own @ own
+        return bool(nearest <= self._distance**2)
