@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -61,12 +62,16 @@ def _cases(folder: Path, scale: int) -> Iterator[tuple[str, Job, dict[str, Job]]
     peers: dict[str, Job] = {"pandas": lambda: pd.read_csv(text, index_col=0).to_numpy()}
     yield f"Read {scan} Gocator export", lambda: read_surface(text), peers
 
-    photo, width = folder / "photo.jpg", round(1280 * scale**0.5)
+    width = round(1280 * scale**0.5)
     blobs = rng.integers(0, 256, (120, 160, 3), np.uint8)
-    write_image(photo, cv2.resize(blobs, (width, width * 3 // 4)))
-    peers = {"Pillow": lambda: np.asarray(ImageOps.exif_transpose(Image.open(photo)))}
-    peers["OpenCV"] = lambda: cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB)
-    yield f"Read a {width} x {width * 3 // 4} JPEG", lambda: read_image(photo), peers
+    for kind in ("JPEG", "PNG"):
+        photo = folder / f"photo.{kind.lower()}"
+        write_image(photo, cv2.resize(blobs, (width, width * 3 // 4)))
+        peers = {
+            "Pillow": lambda photo=photo: np.asarray(ImageOps.exif_transpose(Image.open(photo))),
+            "OpenCV": lambda photo=photo: cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB),
+        }
+        yield f"Read a {width} x {width * 3 // 4} {kind}", partial(read_image, photo), peers
 
     header = ["back", "weight_g", "sex", "group"]
     weights_g = rng.uniform(90, 300, 1000 * scale).round(1).tolist()

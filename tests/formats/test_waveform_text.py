@@ -117,6 +117,7 @@ TIMED = {
     "serial monitor": "10:15:00.000 -> Ready\n" + lines("10:15:0{s:.3f} -> {a}\t{b}"),
     "LabVIEW graph": "Time - Plot 0,a,Time - Plot 1,b\n" + lines("{s:.6f},{a},{s:.6f},{b}"),
     "rate column": "a,b,rate_hz\n" + lines("{a},{b},1300"),
+    "rate column in kHz": "a,b,rate (kHz)\n" + lines("{a},{b},1.3"),
     "stated": "Baud rate: 115200\nSample rate: 1.3 kHz\n" + CLEAN,
 }
 
@@ -148,6 +149,7 @@ def test_time_gives_the_rate_and_no_channel(read, name):
         "The sample rate is 1300 Hz",
         "fs=1.3k",
         "Fs: 1.3e3",
+        "Sample rate:          1,300.0 Hz per channel",
         "Rate: 0.0013 MS/s",
         "Abtastrate: 1,3 kHz",
         "采样率：1.3千赫",
@@ -193,6 +195,8 @@ SIDE = ["Record Length,400,Points", "Sample Interval,7.692308e-04,s", ",,", "Ver
 OSCILLOSCOPES = {
     "Rigol": "X,CH1,CH2,Start,Increment,\nSequence,Volt,Volt,-4.6e-01,7.692308e-04\n"
     + lines("{n},{a},{b},"),
+    "Rigol, through Excel": "X,CH1,CH2,Start,Increment\nSequence,Volt,Volt,-0.46,7.69E-04\n"
+    + lines("{n},{a},{b},,"),
     "Rigol, no time": "CH1(V),CH2(V),t0 =-4.6e-01, tInc = 7.692308e-04,\n" + lines("{a},{b},,"),
     "Rigol, old": "X,CH1,CH2,\nSecond,Volt,Volt,\n" + lines("{s:.7e},{a},{b},"),
     "Rigol, joined units": "Time(s),CH1V,CH2V\n" + TIMES,
@@ -334,6 +338,8 @@ def test_a_damaged_first_or_last_line_is_not_taken_for_half_a_line(read, place, 
         ("fs=1300\nt,a\n" + lines("{s},{a}") * 2, "restarts"),
         (lines("raw: {a}, raw: {b}"), "label raw more than once"),
         (lines("{s:.6f},1,{a}\n{s:.6f},2,{b}"), "Column 2 .* which sensor"),
+        ("time_s,v\n" + lines("{s:.6f},{a}\n{s:.6f},{b}"), "several sensors"),
+        ("piezo,v\n" + lines("1,{a}") + lines("2,{b}"), "which sensor"),
         (lines("Piezo 1 {a}\nPiezo 2 {b}"), "which sensor"),
         (lines("left,{a}") + lines("right,{b}"), "which sensor"),
         (lines("left piezo {a}\nright {b}"), "Line . is"),
@@ -344,7 +350,7 @@ def test_a_damaged_first_or_last_line_is_not_taken_for_half_a_line(read, place, 
         ("a,b\nabout 5,1\n" + lines("{a},{b}"), "Line 2 is"),
         ("a,b\n" + lines('"1,{a}","2,{b}"', COUNTS), "thousands or decimals"),
     ],
-    ids=range(28),
+    ids=range(30),
 )
 def test_damage_and_doubt_name_the_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):

@@ -25,14 +25,14 @@ _FAMILIES: dict[str, dict[float, str]] = {
     "mm_per_px": {1: "mm mmpx mmperpx mmpixel mmperpixel 毫米像素", 1e-3: "umpx μmpx"},
     "hz": {
         1: "hz hertz sps ss sas samples sampless samplessec samplespersecond 赫兹",
-        1e3: "k khz kilohertz ksps kss ksas ksampless 千赫 千赫兹",
+        1e3: "k khz kilohertz ksps kss ksas ksampless ksamplessec 千赫 千赫兹",
         1e6: "mhz msps mss msas",
     },
     "share": {1: "fraction ratio", 0.01: "% pct percent"},
     "s": {
-        1: "s sec secs second seconds sekunden 秒",
-        1e-3: "ms msec millis milliseconds 毫秒",
-        1e-6: "us μs usec micros microseconds 微秒",
+        1: "s sec secs second seconds sekunden с 秒",
+        1e-3: "ms msec millis milliseconds мс 毫秒",
+        1e-6: "us μs usec micros microseconds мкс 微秒",
         1e-9: "ns nanoseconds",
     },
 }

@@ -272,6 +272,14 @@ TIME_JUMPS = FileReasonCode(
     "列 {column!r} 是时间，在第 {sample} 个采样点处跳变 {jump:g}，说明丢失了采样点。请重新采集，"
     "每个文件只存一次触碰信号。",
 )
+TIME_REPEATS = FileReasonCode(
+    "time_repeats",
+    212,
+    "Column {column!r} gives each time {count} rows, which may be from several sensors. Save one "
+    "column a sensor, or add a column named channel.",
+    "列 {column!r} 的每个时间对应 {count} 行，可能来自多个传感器。"
+    "请每个传感器保存一列，或添加名为 channel 的列。",
+)
 
 # Why a recording with times gives no rate
 TIME_UNIT_UNKNOWN = ReasonCode(

@@ -15,7 +15,7 @@ from catchline.formats.tables.dialect import CLOCK, DATE, DIGIT, Dialect, usual_
 
 _BLOCK_LINES = 4096
 _OTHER_UNIT = re.compile(r"[(\[].*[)\]]|-?|Sequence")
-_SIDE_SETTING = re.compile(r"Increment$|t0 ?=|[-+]?\d\.\d+[eE][-+]\d+$")
+_SIDE_SETTING = re.compile(r"Increment$|t0 ?=|[-+]?\d\.\d+([eE][-+]\d+)?$")
 _STARTS_AS_NUMBER = re.compile(r'[\s"]*[-+.]?\d')
 _WORD_AND_NUMBER = re.compile(r"[!-~]+ [-+]?[\d.,]+|[-+]?[\d.,]+ [!-~]+")
 _NO_NUMBER = re.compile(rf"{DATE.pattern}|^[A-Za-z#]+\d*$|^[A-Za-z]{{3}}|[ :=/\\_]")
@@ -157,6 +157,7 @@ class Layout:
             # An oscilloscope may put its settings to the right of the names.
             if any(map(_SIDE_SETTING.match, cells[self.needed :])):
                 cells = cells[: self.needed]
+                line = (self.dialect.delimiter or " ").join(cells)
             # A half line may lie between the header and the table, but a list of settings may not.
             if self.is_damaged(line):
                 passed += not _STARTS_AS_NUMBER.match(line)

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from catchline.core.reasons import Reason
 from catchline.core.units import UNITS, plain, signal_unit, split_brackets, split_unit
 from catchline.formats import limits, reasons
+from catchline.formats.tables.dialect import Dialect
 from catchline.formats.tables.numbers import CLOCK_NAME
+from catchline.formats.waveforms.settings import stated_rate
 from catchline.formats.waveforms.timing import (
     RATE_ACCURACY,
     rate_from,
@@ -69,7 +71,7 @@ def from_columns(
     if not kept:
         raise reasons.RECORDING_EMPTY.error()
     if "rate" in roles:
-        rate_hz = float(values[0, roles.index("rate")])
+        rate_hz = _rate_setting(names[roles.index("rate")], values[0, roles.index("rate")])
     timed = [_rate(values[:, at], columns[at]) for at, role in enumerate(roles) if role == "time"]
     rate_hz, doubt = _settled_rate(rate_hz, timed)
     samples = np.ascontiguousarray(values if len(kept) == len(names) else values[:, kept])
@@ -128,7 +130,7 @@ def _role(values: NDArray[np.float64], column: str | int, alone: bool) -> str:
     word, stem = plain(name), split_brackets(name)[0]
     if NOT_A_SIGNAL.fullmatch(word):
         return "other"
-    if RATE_NAME.fullmatch(word) and 0 < values.min() == values.max() < math.inf:
+    if 0 < values.min() == values.max() < math.inf and _rate_setting(name, values[0]):
         return "rate"
     unbroken = without_restarts(values)
     # A short name such as T, or a unit alone, means time only if the column behaves so.
@@ -157,6 +159,13 @@ def _role(values: NDArray[np.float64], column: str | int, alone: bool) -> str:
     if not name and values[0] in (0, 1) and np.array_equal(np.unique(values), (0, 1)):
         raise reasons.COLUMN_MAY_BE_MARKER.error(column=column)
     return "channel"
+
+
+def _rate_setting(name: str, value: float) -> float | None:
+    """The rate in a constant column such as "Fs", "rate (kHz)" or "dt"."""
+    if RATE_NAME.fullmatch(plain(name)):
+        return float(value)
+    return stated_rate([f"{name}: {value}"], Dialect(None))
 
 
 def _time_unit(name: str) -> str:

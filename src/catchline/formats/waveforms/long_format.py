@@ -44,17 +44,19 @@ def from_rows(
 def _names_sensors(cells: NDArray[Any], name: str | int) -> bool:
     counts = np.unique(cells, return_counts=True)[1]
     sensors, are_words = len(counts), cells.dtype.kind == "U"
-    if not 2 <= sensors <= min(limits.CHANNELS.most, len(cells) / 8):
+    most = limits.CHANNELS.most if are_words else _MOST_NUMBERED_SENSORS
+    if not 2 <= sensors <= min(most, len(cells) / 8):
         return False
     changes = np.mean(cells[1:] != cells[:-1])
     in_turn = changes > 0.9 and np.mean(cells[sensors:] == cells[:-sensors]) > 0.9
     balanced = np.ptp(counts) <= 1
-    if _SENSOR_COLUMN.fullmatch(plain(str(name))):
-        return bool(are_words or in_turn or (balanced and sensors <= _MOST_NUMBERED_SENSORS))
+    if _SENSOR_COLUMN.fullmatch(word := plain(str(name))):
+        return bool(are_words or in_turn or balanced)
     if are_words and in_turn:
         return True
-    may = in_turn or (are_words and (balanced or changes > 0.3))
-    if may and not NOT_A_SIGNAL.fullmatch(plain(str(name))):
+    stacked = balanced and round(changes * (len(cells) - 1)) == sensors - 1
+    may = in_turn or (are_words and changes > 0.3) or stacked
+    if may and not NOT_A_SIGNAL.fullmatch(word) and word not in ("state", "phase", "mode"):
         raise reasons.COLUMN_MAY_BE_MARKER.error(column=name)
     return False
 

@@ -19,7 +19,7 @@ _STAMP = re.compile(r"\d\d?:\d\d:\d\d[.,:]\d+ ?-?> ?|\[[-\d/ T]*\d:\d\d:\d\d[.,]
 _WRAPPED = re.compile(r"b'(.*?)(?:\\r)?(?:\\n)?'|\((?=.*, )([^()]*)\)|\[([^][]*)\]")
 # A label is all the text since the last number, so that no two sensors share one.
 _LABELLED = re.compile(
-    r"(?<!\w)([(\[]?[^\W\d](?:(?![,;\t] ?-?\d).){0,80}?)[ '\"]*(?:[:=：]|[-=]>)[ \t]*"
+    r"(?<!\w)([(\[]?[^\W\d](?:(?![,;\t] ?-?\d).){0,200}?)[ '\"]*(?:[:=：]|[-=]>)[ \t]*"
     r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?:nan|inf|ovf)\b)"
     r"(?: ?([mµμuk]?(?:V|N|Pa|g|s)|counts)(?=$|[,;|\t]| +[^\W\d]))?"
 )

@@ -10,18 +10,19 @@ from catchline.formats.tables.dialect import Dialect, find_dialect, sample_of
 from catchline.formats.waveforms.timing import roundest_rate
 
 _RATE = (
-    r"(?:sampl(?:e|ing)|scan|acquisition|data)[ _]?(?:rate|freq(?:uency)?)|samples per second|"
+    r"(?:sampl(?:e|ing)|scan|acquisition)[ _]?(?:rate|freq(?:uency)?)|samples per second|"
     r"fs|abtast(?:rate|frequenz)|采样(?:频|速)?率"
 )
 _STEP = (
     r"(?:sampl(?:e|ing)|time)[ _]?(?:interval|period|step)|(?:[tx][ _]?)?inc(?:rement)?|"
-    r"dt|delta[ _]?[tx]|hresolution|采样(?:间隔|周期)"
+    r"dt|delta[ _]?[tx]|hresolution|clock(?==)|采样(?:间隔|周期)"
 )
-_UNIT = r"[^\W\d_]+(?:(?:/| per )[^\W\d_]+)?"
+_UNIT = r"[^\W\d_]+(?:(?:/| per )(?!ch)[^\W\d_]+)?"
+_NUMBER = r"(?:\d{1,3}(?:[_' ]\d{3})+|\d{1,3},\d{3}\.\d+|\d*[.,]?\d+)(?:e[-+]?\d+)?"
 _SETTING = re.compile(
     rf"(?<![a-z])(?:(?P<rate>{_RATE})|(?P<step>{_STEP})|rate)(?:(?:\W{{1,2}}|_)(?:in |is\b)?"
-    rf"(?P<before>(?!is\b|ch\d){_UNIT})?)?[\W_]{{0,6}}?(?:ch\d:)?\+?"
-    r"(?<![-.\d])(?P<number>(?:\d{1,3}(?:[' ]\d{3})+|\d*[.,]?\d+)(?:e[-+]?\d+)?)(?![.,]?\d)"
+    rf"(?P<before>(?!is\b|ch\d){_UNIT})?)?[\W_]{{0,40}}?(?:ch\d:)?\+?"
+    rf"(?<![-.\d])(?P<number>{_NUMBER})(?![.,_]?\d)"
     rf"(?:(?P<gap>\s*)[(\[]?(?P<after>{_UNIT})(?!\w|\s*[:=]))?",
     re.I,
 )
@@ -59,7 +60,7 @@ def _rate_hz(setting: re.Match[str], dialect: Dialect) -> float | None:
     # A bare "rate" may be the baud rate.
     if (unit not in units) if unit else not (setting["rate"] or setting["step"]):
         return None
-    digits, factor = re.sub("[' ]", "", setting["number"]), units.get(unit, 1.0)
+    digits, factor = re.sub(r"[_' ]|,(?=.*\.)", "", setting["number"]), units.get(unit, 1.0)
     thousands = r"[1-9]\d{0,2}\.\d{3}" if dialect.decimal_comma else r"[1-9]\d{0,2},\d{3}"
     if factor == 1 and re.fullmatch(thousands, digits):
         digits = re.sub("[.,]", "", digits)

@@ -54,6 +54,11 @@ def rate_from(times: NDArray[np.float64], unit: str, column: str | int) -> float
     span = times[-1] - times[0]
     if steps.max() > 0.05 * span and steps.max() > 5 * np.median(steps[steps > 0]):
         raise reasons.TIME_JUMPS.error(column=column, jump=steps.max(), sample=steps.argmax() + 2)
+    # A coarse clock repeats its times too, but ticks in round steps.
+    ticks, repeats = np.unique(times, return_counts=True) if steps.min() == 0 else (times, [1])
+    tick = span / (len(ticks) - 1)
+    if 2 <= min(repeats) == max(repeats) <= 8 and abs(float(f"{tick:.1g}") / tick - 1) > 0.01:
+        raise reasons.TIME_REPEATS.error(column=column, count=max(repeats))
     step = span / len(steps)
     if unit not in UNITS["s"] and (unit or step >= _LONGEST_BARE_STEP_S):
         return reasons.TIME_UNIT_UNKNOWN(column=column)
