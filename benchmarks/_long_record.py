@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from catchline.core.model import Model
-from catchline.core.reasons import as_reason
+from catchline.core.reasons import INTERNAL_FAULT
 from catchline.core.verdict import Status, Verdict
 from catchline.line.control.changes import Control
 from catchline.line.engine.entry import Entry, Outcome
@@ -75,7 +75,7 @@ def _first_hour(
             name = LANES[lane]
             specimen, verdict = judged[name][rng.integers(_VARIETY)]
             if rng.random() < 0.01:
-                verdict = Verdict(Status.INVALID, (as_reason("Two animals."),))
+                verdict = Verdict(Status.INVALID, (INTERNAL_FAULT(error="simulated"),))
             entry = Entry(
                 *(lane, STATIONS[name], start_s + 3600 * index / PIECES_AN_HOUR),
                 *(specimen.piece, verdict, Outcome(verdict.status), index // len(LANES) + 1),

@@ -1,19 +1,24 @@
-"""Export and replay of a record, and the cost of decoding the tactile stream."""
+"""A record's raw files, export and replay, and the cost of decoding the tactile stream."""
 
+import io
 import json
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from PIL import Image
 
 from benchmarks.commands import cost
-from benchmarks.harness import Figure, median_ms
+from benchmarks.harness import SHARED_DATA, Figure, median_ms
 from catchline.core.model import Model
 from catchline.devices.serial_frames import FrameDecoder
+from catchline.formats.images import read_image
 from catchline.line.record.export import export_table, export_training_sheet
+from catchline.line.record.raw import files
 from catchline.line.record.replay import replay
 from catchline.line.record.selection import Selection
 from catchline.line.record.store import Record
@@ -56,7 +61,43 @@ def _commands(count: int) -> Iterator[Figure]:
             yield Figure("The same, peak memory", spent.peak_mb, "MB", "simulated")
 
 
+def _as_recorded(photo: np.ndarray) -> int:
+    with tempfile.TemporaryDirectory() as name:
+        return files.write(Path(name, "1.npz"), {"photo": photo}, (), compress=True)
+
+
+def _as_npz(photo: np.ndarray) -> int:
+    np.savez_compressed(stored := io.BytesIO(), photo)
+    return len(stored.getvalue())
+
+
+def _as_webp(photo: np.ndarray) -> int:
+    Image.fromarray(photo).save(stored := io.BytesIO(), "webp", lossless=True, quality=0, method=0)
+    return len(stored.getvalue())
+
+
+def _photo_codecs(count: int) -> Iterator[Figure]:
+    rng, simulate = np.random.default_rng(0), STATIONS["crab"].simulator.get()
+    paths = sorted(SHARED_DATA.glob("shrimp/peeling/**/*.jpg"))[:count]
+    for data, photos in (
+        ("simulated", [simulate(rng).piece.arrays["back"] for _ in range(count)]),
+        ("real", list(map(read_image, paths))),
+    ):
+        if not (pixel_bytes := sum(photo.nbytes for photo in photos)):
+            continue
+        spent = {}
+        for store in (_as_recorded, _as_npz, _as_webp):
+            start_s = time.process_time()
+            share = 100 * sum(map(store, photos)) / pixel_bytes
+            spent[store] = share, 1e10 * (time.process_time() - start_s) / pixel_bytes
+        for peer, store in (("np.savez_compressed", _as_npz), ("lossless WebP", _as_webp)):
+            (share, cpu_ms), (peer_share, peer_ms) = spent[_as_recorded], spent[store]
+            yield Figure("a photo's size as stored", share, "%", data, peer, peer_share)
+            yield Figure("CPU time to store 10 MB of photos", cpu_ms, "ms", data, peer, peer_ms)
+
+
 def run(quick: bool) -> Iterator[Figure]:
+    yield from _photo_codecs(1 if quick else 8)
     for count in (20,) if quick else (200, 2000):
         yield from _commands(count)
     samples = np.random.default_rng(0).integers(1024, size=(1300, 2))

@@ -1,9 +1,13 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from catchline.core.model import Model
+from catchline.core.reasons import INTERNAL_FAULT
+from catchline.core.verdict import Status, Verdict
+from catchline.line.engine.entry import Entry, Outcome
 from catchline.stations import STATIONS
 from catchline.web.pictures.drawing import _numbers
 from catchline.web.pictures.gallery import LARGE_PX, Gallery
@@ -32,6 +36,32 @@ def test_a_photo_is_drawn_from_its_kept_marks_as_inspecting_it_again_would(floor
         for mark, same in zip(panel["marks"], again["marks"], strict=True):
             assert mark["label"] == same["label"]
             assert mark["x"] + mark["y"] == pytest.approx(same["x"] + same["y"], abs=0.011)
+
+
+def picture(client, piece_id):
+    return client.read("picture", id=piece_id, large=True)
+
+
+@pytest.mark.parametrize("name", ["shrimp", "crab", "fish"])
+def test_an_invalid_piece_shows_its_input_even_with_no_model(floor, client, name):
+    floor.lane("left", STATIONS[name])
+    piece = STATIONS[name].simulator.get()(floor.rng).piece
+    piece = replace(piece, faults=(INTERNAL_FAULT(error="x"),))
+    piece_id = floor.record.add(
+        Entry("left", STATIONS[name], 1.0, piece, Verdict(Status.INVALID), Outcome.INVALID), 1
+    )
+    floor.record.write_raw(piece_id, piece)
+    expected = [panel.name for panel in STATIONS[name].input_panels(piece)] or [*piece.arrays]
+    panels = picture(client, piece_id)["panels"]
+    assert [panel["name"] for panel in panels] == expected
+    assert all(panel["image"] or panel["marks"] for panel in panels)
+
+
+def test_a_picture_says_when_it_shows_another_answer_than_the_line_gave(floor, client):
+    floor.lane("left", STATIONS["fish"], Model(STATIONS["fish"]))
+    (same,) = floor.add("left")
+    (other,) = floor.add("left", verdict=Verdict(Status.OK, (), {"head_mm": 1.0}))
+    assert [picture(client, each)["differs"] for each in (same, other)] == [False, True]
 
 
 @pytest.mark.parametrize("scale", [0, 1e-9, 1, 1e9])

@@ -154,8 +154,8 @@ def _move(record: Record, archive: Record, ids: Sequence[int]) -> int:
     archive.checkpoint()
     with record.transaction() as db:
         # A piece that someone has labelled meanwhile stays.
-        rows = db.execute(f"SELECT id FROM pieces WHERE id {_AMONG} AND +labels IS NULL", batch)
-        moved = [piece_id for (piece_id,) in rows]
+        unlabelled = f"SELECT id FROM pieces WHERE id {_AMONG} AND labels IS NULL"
+        moved = [piece_id for (piece_id,) in db.execute(unlabelled, batch)]
         batch = (json.dumps(moved),)
         budget.mark_for_deletion(record, with_raw.intersection(moved))
         db.execute(

@@ -18,6 +18,8 @@ from catchline.line.record.store import model_folder_of
 
 # A running line writes a raw file within this time of its row.
 _RAW_DELAY_S = 2.0
+# Larger files would pile up in memory, and then stall the line's commits.
+_SYNCED_BYTES = 256 << 10
 
 
 class BackedUp(NamedTuple):
@@ -83,7 +85,7 @@ def copy_file(source: Path, target: Path, *, sync: bool = True) -> bool:
         return False
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_bytes(content)
-    if sync or len(content) > files.SYNCED_BYTES:
+    if sync or len(content) > _SYNCED_BYTES:
         files.sync(target)
     return True
 

@@ -7,12 +7,15 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TypeAlias
 
+import psutil
+
 from catchline.core.errors import InputError
 
 Row: TypeAlias = sqlite3.Row
 RecordError = sqlite3.Error
 
 _WAL_KEPT_BYTES = 64 << 20
+_NETWORK_FILE_SYSTEMS = {"nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "fuse.sshfs"}
 
 
 class RecordInUseError(InputError):
@@ -74,6 +77,19 @@ def lock_record(path: Path) -> sqlite3.Connection:
             f"Cannot write in {path.parent}: {error}. Choose another folder."
         ) from None
     return lock
+
+
+def check_local_disk(path: Path) -> None:
+    """SQLite's write-ahead log needs locks and shared memory, which a network folder lacks."""
+    place = path.resolve()
+    mounts = [m for m in psutil.disk_partitions(all=True) if place.is_relative_to(m.mountpoint)]
+    # Of two mounts at one place, the later one counts.
+    nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
+    if place.drive.startswith("\\\\") or (nearest and nearest.fstype in _NETWORK_FILE_SYSTEMS):
+        raise InputError(
+            f"The record {path} is in a network folder, where it can be corrupted. Set record.path "
+            "to a local disk, and copy it to the network with `catchline backup`."
+        )
 
 
 def _lock_for_upgrade(path: Path) -> closing[sqlite3.Connection]:

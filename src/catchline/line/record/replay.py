@@ -12,11 +12,11 @@ from catchline.core.workers import ordered_map
 from catchline.line.record.selection import Selection, SharedRecord
 from catchline.line.record.store import Record, verdict_of
 
+TOLERANCE = 0.01
+
 
 @dataclass(frozen=True)
 class Replayed:
-    """`changes` holds the old and the new, by name, of the status and the answers that differ."""
-
     id: int
     lane: str
     time_s: float
@@ -40,11 +40,7 @@ class _Replayer:
         model = self.model or self._recorded_model(row["model_id"])
         before, after = verdict_of(row), replace(model.inspect(piece), panels=())
         before = replace(before, simulated_model=self._was_simulated(row["model_id"]))
-        answers = (*(label.name for label in model.station.labels), *model.station.lot_keys)
-        pairs = {"status": (before.status.value, after.status.value)} | {
-            name: (before.values.get(name), after.values.get(name)) for name in answers
-        }
-        changes = {name: pair for name, pair in pairs.items() if self._differ(*pair)}
+        changes = changes_between(before, after, model.station, self.tolerance)
         return Replayed(piece_id, row["lane"], row["time_s"], before, after, changes)
 
     def _recorded_model(self, model_id: int) -> Model:
@@ -55,10 +51,22 @@ class _Replayer:
     def _was_simulated(self, model_id: int | None) -> bool:
         return bool(model_id and self.source.record.model_row(model_id)["simulated"])
 
-    def _differ(self, old: object, new: object) -> bool:
+
+def changes_between(
+    before: Verdict, after: Verdict, station: Station, tolerance: float = TOLERANCE
+) -> dict[str, tuple[Any, Any]]:
+    """The old and the new, by name, of the status and the answers that differ."""
+
+    def differ(old: object, new: object) -> bool:
         if isinstance(old, float) and isinstance(new, float):
-            return not math.isclose(old, new, rel_tol=self.tolerance)
+            return not math.isclose(old, new, rel_tol=tolerance)
         return old != new
+
+    answers = (*(label.name for label in station.labels), *station.lot_keys)
+    pairs = {"status": (before.status.value, after.status.value)} | {
+        name: (before.values.get(name), after.values.get(name)) for name in answers
+    }
+    return {name: pair for name, pair in pairs.items() if differ(*pair)}
 
 
 def replayable(record: Record, selection: Selection, model: Model | None) -> Sequence[int]:
@@ -74,7 +82,7 @@ def replay(
     stations: Mapping[str, Station],
     ids: Sequence[int],
     model: Model | None = None,
-    tolerance: float = 0.01,
+    tolerance: float = TOLERANCE,
 ) -> Iterator[Replayed]:
     """With no model, each piece meets the one that judged it. The record is not changed.
 

@@ -11,7 +11,9 @@ from catchline.core.marks import Panel
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.core.station import Station
-from catchline.line.record.store import Record
+from catchline.line.record.database import Row
+from catchline.line.record.replay import changes_between
+from catchline.line.record.store import Record, verdict_of
 from catchline.web.pictures.drawing import close_up, panel_json, raw_panels
 
 SMALL_PX, LARGE_PX = 480, 1400
@@ -38,14 +40,24 @@ class Gallery:
             self._record.close()
 
     def _draw(self, piece_id: int, width_px: int) -> bytes:
-        piece = self._record.piece(piece_id)
+        piece, differs = self._record.piece(piece_id), False
         if not (panels := self._record.panels(piece_id, piece)):
-            row = self._record.row(piece_id)
-            model = self._models(row["station"], row["model_id"])
-            panels = (model and model.inspect(piece).panels) or self._inputs(row["station"], piece)
+            panels, differs = self._inspect_again(self._record.row(piece_id), piece)
         if width_px == SMALL_PX:
             panels = tuple(map(close_up, panels))
-        return json.dumps({"panels": [panel_json(panel, width_px) for panel in panels]}).encode()
+        drawn = [panel_json(panel, width_px) for panel in panels]
+        return json.dumps({"panels": drawn, "differs": differs}).encode()
+
+    def _inspect_again(self, row: Row, piece: Piece) -> tuple[tuple[Panel, ...], bool]:
+        """The panels, and whether their answer differs from the line's, as after an upgrade."""
+        model = self._models(row["station"], row["model_id"])
+        if not (model and (verdict := model.inspect(piece)).panels):
+            return self._inputs(row["station"], piece), False
+        recorded = verdict_of(row)
+        return verdict.panels, bool(
+            recorded.values
+            and changes_between(recorded, verdict, model.station).keys() - {"status"}
+        )
 
     def _inputs(self, station: str, piece: Piece) -> tuple[Panel, ...]:
         known = self._stations.get(station)

@@ -24,7 +24,7 @@ export function headline(piece) {
 }
 
 export async function showPiece(id) {
-  const [piece, { panels }] = await Promise.all([
+  const [piece, { panels, differs }] = await Promise.all([
     get("piece", { id }),
     get("picture", { id, large: true }),
   ]);
@@ -51,6 +51,7 @@ export async function showPiece(id) {
       !!piece.simulated && tag(t("simulated")),
     ),
     piece.reason && notice(piece.status === "ok" ? "unsure" : piece.status, reasonsText(piece.reasons)),
+    differs && notice("info", t("piece.differs"), t("piece.differs.help")),
     stage,
     shownValues(piece),
     facts([

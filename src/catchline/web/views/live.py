@@ -37,8 +37,10 @@ def _lane(record: Record, lane: LaneStatus) -> Json:
 
 
 def _model(record: Record, model_id: int | None) -> Json | None:
-    row = record.model_row(model_id) if model_id else None
-    return row and {name: row[name] for name in ("id", "name", "simulated")}
+    if model_id is None:
+        return None
+    row = record.model_row(model_id)
+    return {name: row[name] for name in ("id", "name", "simulated")}
 
 
 class Collecting(Change):

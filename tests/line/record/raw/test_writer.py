@@ -15,6 +15,11 @@ Usage = namedtuple("Usage", "free")
 LARGE, SMALL = noise(100_000), noise(1000)
 
 
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda _: None)
+
+
 def test_the_oldest_unlabelled_pieces_are_evicted(tmp_path):
     line = Recorder(tmp_path)
     line.record.label(line.add(), {"size": "large"}, "Ann")
@@ -156,6 +161,15 @@ def test_raw_data_whose_record_was_moved_away_is_left_alone(tmp_path):
     with pytest.raises(InputError, match="belongs to another record"):
         Recorder(tmp_path)
     assert line.record.raw_path(1).is_file()
+
+
+def test_a_line_does_not_record_into_a_network_folder(tmp_path, monkeypatch):
+    mount = namedtuple("Mount", "mountpoint fstype")
+    mounts = [mount("/", "ext4"), mount(str(tmp_path / "share"), "cifs")]
+    monkeypatch.setattr("psutil.disk_partitions", lambda all: mounts)
+    Recorder(tmp_path / "shared")
+    with pytest.raises(InputError, match="network folder"):
+        Recorder(tmp_path / "share" / "line")
 
 
 def test_the_forecast_of_hours_comes_true(tmp_path):

@@ -17,8 +17,6 @@ from catchline.line.record import overlays
 
 # What reading a file that is missing or damaged raises.
 UNREADABLE = (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error)
-# Left to the system, half a minute's photos go to the disk at once, and stall a commit.
-SYNCED_BYTES = 256 << 10
 
 _MARKS = "marks.json"
 # A narrower array is a set of channels. The upper limit is well inside libpng's.
@@ -55,8 +53,9 @@ def write(
                         np.save(member, array, allow_pickle=False)
             if marked:
                 stored.writestr(_MARKS, overlays.pack(marked))
-        if (size := draft.stat().st_size) > SYNCED_BYTES:
-            sync(draft)
+        # Left to the system, half a minute's files would wait in memory, and then stall a commit.
+        sync(draft)
+        size = draft.stat().st_size
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -18,7 +18,7 @@ from catchline.core.marks import Panel
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.line.plc.messages import Loss
-from catchline.line.record.database import Row
+from catchline.line.record.database import Row, check_local_disk
 from catchline.line.record.raw import budget, files, forecast
 from catchline.line.record.raw.forecast import RESERVE_BYTES, Storage, Written
 from catchline.line.record.store import Record
@@ -34,6 +34,7 @@ class RawWriter:
     """The loop calls `room_for`, `keep` and `keep_shadow`, and a thread of its own calls `run`."""
 
     def __init__(self, path: Path, budget_bytes: int, tell_loop: Callable[[Loss], None]) -> None:
+        check_local_disk(path)
         self._record = Record(path)
         # The loop's next commit syncs these too.
         self._record.db.execute("PRAGMA synchronous = NORMAL")

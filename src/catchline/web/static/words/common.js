@@ -173,6 +173,11 @@ export const COMMON = {
   "piece.label": ["Label it", "标注此件"],
   "piece.undo": ["Undo its last label", "撤销最近的标注"],
   "piece.undone": ["Undone", "已撤销"],
+  "piece.differs": ["The picture shows another answer", "图中的判定与当时不同"],
+  "piece.differs.help": [
+    "It was drawn by inspecting the piece again, with this release of Catchline. The values below are the line's.",
+    "此图由当前版本的 Catchline 重新检测后绘制。下方数值才是产线当时的判定。",
+  ],
   "piece.no_raw": ["Its raw data is not kept.", "未保留此件的原始数据。"],
 
   "score.header": ["With 95% intervals", "含 95% 置信区间"],
