@@ -55,3 +55,18 @@ def test_any_panel_can_be_drawn(kind, points, shape, dtype, text):
     marks = (Mark(kind, text, *np.reshape(points, (-1, 2)).T),)
     panel = Panel(text, text, text, marks, shape and np.ones(shape, dtype))
     assert drawn(panel, reason=text).shape[1:] == (900, 3)
+
+
+@pytest.mark.parametrize(
+    ("marks", "image", "extent"),
+    [
+        ((), np.zeros((0, 5)), None),
+        ((), np.full((9, 9), np.nan), (0, 0, 0, 0)),
+        ((Mark("span", "", [np.nan, 1]),), None, None),
+        ((Mark("curve", "", [0, 1], [-1e308, 1e308]),), None, None),
+        ((Mark("curve", "", [0, 1], [1, 1 + 2e-16]),), None, None),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_the_input_of_an_invalid_piece_may_hold_anything(marks, image, extent):
+    assert len(drawn(Panel("", "", "", marks, image, extent))) > len(drawn()) + 200

@@ -130,6 +130,7 @@ def test_a_summary_under_no_known_word_is_refused(read, label):
         "id,weight_g\nM,170\nN,180\nSD,175\n",
         "id,sex,grade,by\nmax 1,m,average,Max\nsum_3,f,average,Max\nMinerva,f,,\n",
         "group,sex\nTotal Seafood,m\nTotal Seafood,f\nTotal Seafood,f\n",
+        "back,sex,weight_g\na.jpg,m,170\nb.jpg,m,180\nc.jpg,,175\n",
         "id,back\nmin,min.jpg\nmean,mean.jpg\nmax,max.jpg\n",
     ],
 )

@@ -197,7 +197,7 @@ POLYGONS = b"".join(bytes([n]) + np.arange(n, dtype="<i4").tobytes() for n in (3
 PLY_FILES = {
     "PCL's empty faces": ply("binary_little_endian", PACKED, "element face 0\n"),
     "PCL's missing points": ply(
-        "ascii", b"nan nan nan\n" + text_of(POINTS_MM, " ").encode(), count=201
+        "ascii", b"nan nan nan\n\n" + text_of(POINTS_MM, " ").encode(), count=201
     ),
     "a last line end": ply("binary_little_endian", PACKED + b"\n"),
     "big doubles": ply("binary_big_endian", POINTS_MM.astype(">f8").tobytes(), kind="double"),

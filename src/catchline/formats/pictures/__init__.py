@@ -62,6 +62,8 @@ def _write(canvas: Canvas, text: str, x_px: float, y_px: float, anchor: float = 
 def _strip(panel: Panel) -> Canvas:
     """One plot, with its axes and legend."""
     image = panel.pixels()
+    # An invalid piece may hold anything.
+    image = image if image is not None and image.size else None
     box = left, right, bottom, top = box_of(panel, image)
     width_px, height_px = _PLOT_WIDTH_PX, _CURVES_HEIGHT_PX
     if image is not None:
@@ -102,7 +104,8 @@ def _draw(
     plot: Canvas, kind: str, x: NDArray[Any], y: NDArray[Any], colour: tuple[int, ...], pen_px: int
 ) -> None:
     if kind == "span":
-        band = plot[:, max(0, round(x.min())) : max(0, round(x.max()) + 1)]
+        edges = np.nan_to_num(x, nan=-1).clip(-1, plot.shape[1])
+        band = plot[:, max(0, round(edges.min())) : round(edges.max()) + 1]
         band[:] = 0.7 * band + 0.3 * np.array(colour)
     elif kind == "rule":
         for column in x[(x >= -1) & (x < plot.shape[1])].round().astype(int):

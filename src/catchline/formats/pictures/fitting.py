@@ -21,14 +21,17 @@ def box_of(panel: Panel, image: NDArray[Any] | None) -> Box:
         bottom, top = _limits([mark.y for mark in panel.marks], 0.05)
         return left, right, bottom, top
     height, width = image.shape[:2]
-    return panel.extent or (-0.5, width - 0.5, height - 0.5, -0.5)
+    left, right, bottom, top = panel.extent or (0, 0, 0, 0)
+    if 0 < abs((right - left) * (top - bottom)) < np.inf:
+        return left, right, bottom, top
+    return -0.5, width - 0.5, height - 0.5, -0.5
 
 
 def _limits(arrays: list[Any], margin: float) -> tuple[float, float]:
     values = np.concatenate([[], *map(np.ravel, arrays)])
-    values = values[np.isfinite(values)]
+    values = values[np.abs(values) < 1e300]
     low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 1.0)
-    pad = margin * (high - low) if high > low else abs(high) or 1.0
+    pad = margin * (high - low) if high - low > 1e-12 * abs(high) else abs(high) or 1.0
     return low - pad, high + pad
 
 

@@ -58,7 +58,10 @@ def unlabelled_summaries(rows: Sequence[Mapping[str, Any]]) -> range:
     for start in range(max(2, len(rows) - _LAST_ROWS), len(rows)):
         numbers = {name: cell for name, cell in rows[start].items() if isinstance(cell, float)}
         lacking = set(rows[0]).difference(*rows[start:])
-        if numbers and any(all(name in row for row in rows[:start]) for name in lacking):
+        cells = (cell for row in rows[start:] for cell in row.values())
+        has_file = not all(isinstance(cell, str | float | bool) for cell in cells)
+        lacks_a_cell = any(all(name in row for row in rows[:start]) for name in lacking)
+        if numbers and lacks_a_cell and not has_file:
             above = [[row[name] for row in rows[:start] if name in row] for name in numbers]
             if all(map(_sums_up, numbers.values(), above)):
                 return range(start, len(rows))

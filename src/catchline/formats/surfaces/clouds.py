@@ -85,10 +85,11 @@ def read_ply(path: Path) -> PointCloud:
         raise reasons.SCAN_FIELDS.error(names=fields[:20])
     with TemporaryDirectory() as folder:
         readable = path
-        # PCL writes a missing point as nan, at which miniply stops. 1e39 becomes infinite.
+        # miniply stops at a blank line, and at PCL's nan for a missing point. 1e39 is infinite.
         if "format ascii" in header:
+            text = re.sub(rb"(?i)-?\b(nan|inf)\b", b"1e39", path.read_bytes())
             readable = Path(folder, "finite.ply")
-            readable.write_bytes(re.sub(rb"(?i)-?\b(nan|inf)\b", b"1e39", path.read_bytes()))
+            readable.write_bytes(re.sub(rb"\n\s+", b"\n", text))
         points, faces, *_ = pyminiply.read(readable, False, False, False)
     if points is None or (faces is None and declared.get("face")):
         raise reasons.FILE_NOT_READ.error(format=".ply")

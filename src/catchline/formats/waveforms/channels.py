@@ -25,7 +25,8 @@ from catchline.formats.waveforms.waveform import Waveform
 
 _TIME_UNITS = UNITS["s"]
 _TIME = re.compile(
-    r"(?:(?:elapsed|relative|sample|date)?time(?:stamp)?|t|ts|elapsed|clock|xvalue|xaxis|zeit|temps|tiempo|时间戳?|时刻)"
+    r"(?:(?:elapsed|relative|sample|date)?time(?:stamp)?|t|ts|elapsed|clock|xvalue|xaxis|"
+    r"zeit|temps|tiempo|时间戳?|时刻)"
     rf"(?:in)?(?P<unit>{'|'.join(_TIME_UNITS)})?(?:plot\d+)?"
 )
 _COUNTER = re.compile(
