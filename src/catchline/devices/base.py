@@ -1,12 +1,13 @@
-"""What every driver offers, and what it delivers. Times are `time.monotonic()`."""
+"""What every driver offers, and what it delivers. Times are `clock.now_s()`."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from catchline.core.errors import InputError
 from catchline.core.stream import Block
 
 if TYPE_CHECKING:
@@ -17,8 +18,20 @@ if TYPE_CHECKING:
 SIDE_FILE_SUFFIXES = (".txt", ".csv", ".xml", ".json", ".svg", ".log")
 
 
-class DeviceError(Exception):
-    """The device cannot be used now. The message names it and says what to do."""
+class DeviceError(InputError):
+    """The device cannot be used now. Its `Reason` names it and says what to do."""
+
+
+@dataclass(frozen=True, eq=False)
+class Counted:
+    """What a device may know of the order of its readings, which shows that a lane is in step."""
+
+    _: KW_ONLY
+    # The device's own count. It rises by one for each reading taken, lost ones included, and may
+    # start again when the device is opened again.
+    number: int | None = None
+    # When it was taken by the device's own clock, whose origin is unknown.
+    device_time_s: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +48,7 @@ class Rows:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class Frame(Counted):
     """A photo, upright, grey (h, w) or RGB (h, w, 3); or no image, and the reason.
 
     `time_s` is the best estimate of when it was taken, so a frame that waited in a buffer is
@@ -48,7 +61,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Weighing:
+class Weighing(Counted):
     """One animal's stay on the platform, from `start_s` to `time_s`; or no weight, and why."""
 
     weight_g: float | None
@@ -58,7 +71,7 @@ class Weighing:
 
 
 @dataclass(frozen=True)
-class ExportedFile:
+class ExportedFile(Counted):
     """One animal's whole recording, completely written at `time_s`, for `Station.read`."""
 
     path: Path

@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections.abc import Mapping
+from importlib.util import find_spec
 from ipaddress import IPv4Address
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Annotated, ClassVar, Literal, Self, cast
+from typing import Annotated, Any, ClassVar, Self, cast, get_args
 
 from pydantic import (
     AfterValidator,
@@ -18,10 +20,14 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SecretStr,
+    SerializeAsAny,
+    ValidationError,
     ValidationInfo,
     model_validator,
 )
 
+from catchline.core.errors import InputError
+from catchline.core.plugins import Plugins
 from catchline.devices.base import Device, ExportedFile, Frame, Reading, Rows, Weighing
 
 BACKSLASH_ADVICE = "write a path with / for each backslash, or in 'single quotes'"
@@ -50,12 +56,54 @@ class Table(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
+def chosen_by_kind(kinds: Mapping[str, Any], default: str | None = None) -> BeforeValidator:
+    """Validates a table with the plug-in that its `kind` names, and loads no other."""
+
+    def validate(table: Any, info: ValidationInfo) -> Any:
+        if not isinstance(table, dict):
+            return table
+        kind = table.get("kind", default)
+        try:
+            if not (isinstance(kind, str) and kind in kinds):
+                raise InputError(f"should be one of {', '.join(sorted(kinds))}")
+            chosen = kinds[kind]
+        except InputError as error:
+            problem = "value_error" if kind is not None else "missing"
+            raise ValidationError.from_exception_data(
+                "kind",
+                [{"type": problem, "loc": ("kind",), "input": kind, "ctx": {"error": error}}],
+            ) from None
+        return chosen.model_validate({**table, "kind": kind}, context=info.context)
+
+    return BeforeValidator(validate)
+
+
 class DriverConfig(Table):
+    """A device's keys, as a subclass that an entry point of `catchline.devices` names."""
+
+    # "package.module:Class" of a `Device` that takes this config, imported when one is made.
     driver: ClassVar[str]
     gives: ClassVar[type[Reading]]
+    # The keys that tell two devices apart, so that no two inputs share one. None: all keys.
+    identified_by: ClassVar[tuple[str, ...] | None] = None
+    # A camera that needs no trigger: the lane takes its first frame after the PLC's.
+    free_running: ClassVar[bool] = False
+
+    kind: str
+
+    @property
+    def identity(self) -> str:
+        return self.model_dump_json(include=set(self.identified_by or type(self).model_fields))
+
+    @property
+    def silence_limit_s(self) -> float:
+        """The key `silence_s`: how long the device may say nothing. 0 if silence is no fault."""
+        return getattr(self, "silence_s", None) or 0.0
 
 
 class SerialConfig(DriverConfig):
+    identified_by = ("port",)
+
     # A serial port, or socket://HOST:PORT for TCP.
     port: Text
     baud: PositiveInt = 115200
@@ -66,20 +114,18 @@ class SerialConfig(DriverConfig):
 class SerialFramesConfig(SerialConfig):
     """The sketch in firmware/."""
 
-    driver = "serial_frames:FrameReader"
+    driver = "catchline.devices.serial_frames:FrameReader"
     gives = Rows
 
-    kind: Literal["serial-frames"]
     rate_hz: PositiveFloat = 1300.0
 
 
 class SerialTextConfig(SerialConfig):
     """A user's own sketch, which prints one line of numbers for each sample."""
 
-    driver = "serial_text:TextReader"
+    driver = "catchline.devices.serial_text:TextReader"
     gives = Rows
 
-    kind: Literal["serial-text"]
     rate_hz: PositiveFloat
     # Each number's name. "trigger", "sequence", "sum" and "skip" are not channels.
     columns: tuple[Text, ...] = ()
@@ -87,6 +133,8 @@ class SerialTextConfig(SerialConfig):
 
 
 class GenicamConfig(DriverConfig):
+    identified_by = ("serial_number",)
+
     producer: ConfigPath
     serial_number: Text
     # Set in this order before acquisition starts. A list of tables lets a selector repeat.
@@ -99,17 +147,14 @@ class GenicamConfig(DriverConfig):
 
 
 class GenicamCameraConfig(GenicamConfig):
-    driver = "genicam_camera:GenicamCamera"
+    driver = "catchline.devices.genicam_camera:GenicamCamera"
     gives = Frame
-
-    kind: Literal["genicam-camera"]
 
 
 class GenicamProfilerConfig(GenicamConfig):
-    driver = "genicam_profiler:GenicamProfiler"
+    driver = "catchline.devices.genicam_profiler:GenicamProfiler"
     gives = Rows
 
-    kind: Literal["genicam-profiler"]
     # Each of these is asked of the device unless given.
     pitch_mm: PositiveFloat | None = None
     z_scale_mm: float | None = None
@@ -124,20 +169,21 @@ class GenicamProfilerConfig(GenicamConfig):
 class UsbCameraConfig(DriverConfig):
     """Runs freely: the lane takes the first frame after its trigger."""
 
-    driver = "usb_camera:UsbCamera"
+    driver = "catchline.devices.usb_camera:UsbCamera"
     gives = Frame
+    identified_by = ("device",)
+    free_running = True
 
-    kind: Literal["usb-camera"]
     device: NonNegativeInt | Text
     width_px: PositiveInt | None = None
     height_px: PositiveInt | None = None
 
 
 class FtpConfig(DriverConfig):
-    driver = "ftp:FtpReceiver"
+    driver = "catchline.devices.ftp:FtpReceiver"
     gives = Frame
+    identified_by = ("address", "port")
 
-    kind: Literal["ftp"]
     address: IPvAnyAddress = IPv4Address("127.0.0.1")
     port: Port = 2121
     user: Text = "camera"
@@ -153,6 +199,8 @@ class FtpConfig(DriverConfig):
 
 
 class FolderConfig(DriverConfig):
+    identified_by = ("folder", "pattern")
+
     folder: ConfigPath
     pattern: Text = "*"
     # A file is complete once it has not changed for this long.
@@ -164,26 +212,21 @@ class FolderConfig(DriverConfig):
 
 
 class PhotoFolderConfig(FolderConfig):
-    driver = "folder:PhotoFolder"
+    driver = "catchline.devices.folder:PhotoFolder"
     gives = Frame
-
-    kind: Literal["photo-folder"]
 
 
 class FileFolderConfig(FolderConfig):
     """Exported scans or recordings, one animal a file."""
 
-    driver = "folder:FileFolder"
+    driver = "catchline.devices.folder:FileFolder"
     gives = ExportedFile
-
-    kind: Literal["file-folder"]
 
 
 class ScaleConfig(SerialConfig):
-    driver = "mt_sics:Scale"
+    driver = "catchline.devices.mt_sics:Scale"
     gives = Weighing
 
-    kind: Literal["mt-sics"]
     baud: PositiveInt = 9600
     # The platform is empty below this weight.
     empty_g: PositiveFloat = 20.0
@@ -193,20 +236,32 @@ class ScaleConfig(SerialConfig):
     tolerance: float = Field(0.03, gt=0, lt=1)
 
 
-DeviceConfig = Annotated[
-    SerialFramesConfig
-    | SerialTextConfig
-    | GenicamCameraConfig
-    | GenicamProfilerConfig
-    | UsbCameraConfig
-    | FtpConfig
-    | PhotoFolderConfig
-    | FileFolderConfig
-    | ScaleConfig,
-    Field(discriminator="kind"),
-]
+def _driver_mistakes(_: str, config: type) -> list[str]:
+    if not issubclass(config, DriverConfig):
+        return ["It must be a subclass of DriverConfig."]
+    mistakes = []
+    if getattr(config, "gives", None) not in get_args(Reading):
+        readings = ", ".join(reading.__name__ for reading in get_args(Reading))
+        mistakes.append(f"Set its `gives` to one of {readings}.")
+    module, _, name = str(getattr(config, "driver", "")).partition(":")
+    if not (name and _exists(module)):
+        mistakes.append('Set its `driver` to "package.module:Class" of an installed module.')
+    if unknown := set(config.identified_by or ()) - config.model_fields.keys():
+        mistakes.append(f"Its `identified_by` names {', '.join(sorted(unknown))}, not a key.")
+    return mistakes
+
+
+def _exists(module: str) -> bool:
+    try:
+        return find_spec(module) is not None
+    except (ImportError, ValueError):
+        return False
+
+
+DRIVERS = Plugins("catchline.devices", type, _driver_mistakes)
+DeviceConfig = Annotated[SerializeAsAny[DriverConfig], chosen_by_kind(DRIVERS)]
 
 
 def make_device(config: DriverConfig) -> Device:
     """The device, not yet open. Raises InputError if the driver's extra is not installed."""
-    return cast(Device, resolve_name(f"{__package__}.{config.driver}")(config))
+    return cast(Device, resolve_name(config.driver)(config))

@@ -1,29 +1,40 @@
 import pytest
 
+from catchline.core.plc_mapping import Demo, PlcMapping
 from catchline.line.engine.entry import Outcome
-from catchline.line.plc.handshake import Handshake
-from catchline.line.plc.messages import Loss, Pulse, Result, Signals, Trigger
-from catchline.line.plc.registers import LAST_NUMBER, READ_END, At
+from catchline.line.plc.answers import Answer
+from catchline.line.plc.handshake import LAST_NUMBER, Handshake
+from catchline.line.plc.messages import Heartbeat, Loss, Result, Signals, Trigger
+from catchline.line.plc.reasons import RESULT_EXPIRED
+from catchline.line.plc.registers import READ_END, At, Registers
+from catchline.line.plc.transport import LaneLayout
+
+MAPPING = PlcMapping({"file": "stream"}, {"offset_mm": 10}, Demo(1, {}, 1, 1))
 
 
 class Bench:
     def __init__(self, last_number=0):
         self.now_s, self.told = 500.0, []
         self.handshake = Handshake([last_number, 0], lambda: self.now_s, self.told.append)
-        self.handshake.write(100 + At.TRIGGER, [last_number])
+        self.registers = Registers(self.handshake, [LaneLayout("a", MAPPING)] * 2)
+        self.registers.write(100 + At.TRIGGER, [last_number])
 
     def read(self):
-        return self.handshake.read(100, READ_END)
+        return self.registers.read(100, READ_END)
 
     def trigger(self, number):
-        assert self.handshake.write(100, [3, 1, 2, self.read()[At.CLOCK], number])
+        assert self.registers.write(100, [3, 1, 2, self.read()[At.CLOCK], number])
         return self.told[-1] if self.told else None
 
     def answer(self, trigger):
-        self.handshake.take(Result(trigger, self.now_s + 1, Outcome.OK, 2, (-5,), -1, 70_000))
+        self.handshake.take(
+            Result(
+                trigger, self.now_s + 1, Outcome.OK, Answer(2, {"offset_mm": -0.5}), 0, -1, 70_000
+            )
+        )
 
     def acknowledge(self, number):
-        self.handshake.write(100 + At.RESULT_ACK, [number])
+        self.registers.write(100 + At.RESULT_ACK, [number])
 
 
 def test_a_result_stays_until_its_own_number_is_acknowledged():
@@ -40,7 +51,7 @@ def test_a_result_stays_until_its_own_number_is_acknowledged():
     assert bench.read()[At.RESULT_NUMBER] == 2
     bench.acknowledge(2)
     assert not any(bench.read()[At.RESULT_VALID : At.VALUES])
-    assert not bench.handshake.read(200, READ_END)[At.TRIGGER_ACK]
+    assert not bench.registers.read(200, READ_END)[At.TRIGGER_ACK]
 
 
 def test_an_ok_turns_late_at_its_deadline():
@@ -49,6 +60,7 @@ def test_an_ok_turns_late_at_its_deadline():
     bench.now_s += 1.01
     assert bench.read()[At.OUTCOME : At.CODE + 1] == [Outcome.LATE.register, 0]
     assert bench.read()[At.VALUES] == 0x8000
+    assert bench.read()[At.REASON] == RESULT_EXPIRED.number
     assert bench.told.count(Loss(0, "undelivered")) == 1
 
 
@@ -86,9 +98,9 @@ def test_a_stamp_that_the_clock_has_come_round_to_is_stale():
 
 def test_ready_needs_a_living_loop():
     bench = Bench()
-    assert bench.handshake.read(0, 2) == [0, 0]
-    bench.handshake.take(Pulse((Signals(ready=True),) * 2))
-    assert bench.handshake.read(0, 3) == [1, 1, 0]
-    assert bench.handshake.read(90, 125)[10 + At.READY :: 100] == [1, 1]
+    assert bench.registers.read(0, 2) == [0, 0]
+    bench.handshake.take(Heartbeat((Signals(ready=True),) * 2))
+    assert bench.registers.read(0, 3) == [1, 1, 0]
+    assert bench.registers.read(90, 125)[10 + At.READY :: 100] == [1, 1]
     bench.now_s += 1.5
-    assert bench.handshake.read(0, 3) == [1, 0, 2]
+    assert bench.registers.read(0, 3) == [1, 0, 2]

@@ -5,42 +5,77 @@ import pytest
 
 from catchline.core.errors import InputError
 from catchline.line.engine.entry import Outcome
-from catchline.line.engine.knife import Knife
-from catchline.line.plc.registers import NO_VALUE, At, Encoder, Shared
+from catchline.line.plc.answers import Answer, AnswerCoder, Cut
+from catchline.line.plc.registers import NO_VALUE, At, Shared, answer_registers
+from catchline.line.plc.transports.modbus import ModbusTransport
 from catchline.line.telemetry.status import FaultCode
 from catchline.stations import STATIONS
 
 CRAB, FISH, SHRIMP = (STATIONS[name].plc_mapping.get() for name in ("crab", "fish", "shrimp"))
 
 
+def coder(mapping, **settings):
+    return AnswerCoder(mapping, ModbusTransport(), **settings)
+
+
 def test_words_become_codes():
-    assert [Encoder(SHRIMP).code({"shell": shell}) for shell in (False, True)] == [1, 2]
-    assert Encoder(CRAB, codes={"特级": 5, "AA": 6}).code({"grade": "aa"}) == 6
-    assert Encoder(CRAB, sort_by="sex").code({"sex": "female"}) == 2
-    measures = Encoder(CRAB).measures({"sex": "male", "weight_g": 201.26, "fatness": 70})
-    assert measures[:5] == (1, 2013, NO_VALUE, NO_VALUE, 700)
+    assert [coder(SHRIMP).answer({"shell": shell}).code for shell in (False, True)] == [1, 2]
+    assert coder(CRAB, codes={"特级": 5, "AA": 6}).answer({"grade": "aa"}).code == 6
+    values = {"sex": "female", "weight_g": 201.26, "fatness": 70}
+    answer = coder(CRAB, sort_by="sex").answer(values)
+    assert answer == Answer(2, values | {"sex": 2})
+    assert answer_registers(CRAB, answer)[:5] == [2, 2013, NO_VALUE, NO_VALUE, 700]
 
 
-def test_what_cannot_be_told_is_refused():
-    with pytest.raises(InputError, match="'jumbo' has no code"):
-        Encoder(CRAB).code({"grade": "jumbo"})
-    with pytest.raises(InputError, match="no grade"):
-        Encoder(CRAB).code({"sex": "male"})
-    with pytest.raises(InputError, match="weight_g is 4000"):
-        Encoder(CRAB).measures({"weight_g": 4000})
+def test_words_that_pick_no_gate_are_listed():
+    answers = {"grade": ["1", "First"], "sex": ["male"]}
+    assert coder(CRAB, codes={"first": 1}).uncoded(answers) == ["1"]
 
 
-def test_a_cut_is_given_in_the_knifes_frame():
-    mirrored = Knife(x=(1, 0, 500), y=(0, -1, 50))
-    values = {"head_mm": 52.04, "head_first": True, "cut_path_mm": [[90, 30], [104, 40], [110, 50]]}
-    measures = Encoder(FISH, knife=mirrored).measures(values)
-    assert measures[:4] == (520, NO_VALUE, NO_VALUE, 1)
-    cut = measures[At.CUT_POSITION - At.VALUES :]
-    assert cut == (6040, -4500, 3, 6100, 0, 6040, 100, 5900, 200)
+def test_code_0_sends_a_word_to_recheck_on_purpose():
+    lane = coder(CRAB, codes={"ungraded": 0})
+    assert lane.uncoded({"grade": ["ungraded"]}) == []
+    with pytest.raises(InputError, match="to recheck"):
+        lane.answer({"grade": "ungraded"})
+
+
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [
+        ({"grade": "jumbo"}, "plc_no_code"),
+        ({"sex": "male"}, "plc_nothing_to_sort_by"),
+        ({"grade": "first", "weight_g": 4000}, "plc_value_too_large"),
+        ({"grade": "first", "weight_g": "heavy"}, "plc_not_a_number"),
+        ({"grade": "first", "weight_g": float("nan")}, "plc_not_a_number"),
+    ],
+)
+def test_what_cannot_be_told_is_refused(values, code):
+    with pytest.raises(InputError) as refusal:
+        coder(CRAB).answer(values)
+    assert refusal.value.reasons[0].code == code
+
+
+def test_a_cut_is_given_by_rising_y():
+    cut = Cut.through([[590, 20], [604, 10], [610, 0]])
+    registers = answer_registers(
+        FISH, coder(FISH).answer({"head_mm": 52.04, "head_first": True}, cut)
+    )
+    assert registers[:4] == [520, NO_VALUE, NO_VALUE, 1]
+    assert registers[At.CUT_POSITION - At.VALUES :] == [
+        6040,
+        -4500,
+        3,
+        6100,
+        0,
+        6040,
+        100,
+        5900,
+        200,
+    ]
 
 
 def test_the_published_map_is_the_codes():
-    text = (Path(__file__).parents[2] / "docs" / "plc.md").read_text(encoding="utf-8")
+    text = (Path(__file__).parents[3] / "docs" / "plc.md").read_text(encoding="utf-8")
     published = {
         (int(n), name) for n, name in re.findall(r"^\| \+?(\d+)[^|]*\| `(\w+)`", text, re.M)
     }

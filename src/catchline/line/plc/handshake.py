@@ -1,46 +1,75 @@
-"""The handshake with the PLC, as a state machine over holding registers."""
+"""The handshake with the PLC, as a state machine over typed values. It knows no protocol."""
 
 import math
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from catchline.line.engine.entry import Outcome
 from catchline.line.plc.messages import (
-    Contact,
     FromPlc,
+    Heartbeat,
     Loss,
+    PlcState,
     Posted,
-    Pulse,
     Result,
     Signals,
     ToPlc,
     Trigger,
 )
-from catchline.line.plc.registers import (
-    BUFFER_SIZE,
-    CLOCK_HZ,
-    CLOCK_WRAP,
-    LANE_SPAN,
-    LAST_NUMBER,
-    MAP_VERSION,
-    MEASURE_COUNT,
-    NO_VALUE,
-    WRITE_COUNT,
-    At,
-    following,
-    words,
-)
+from catchline.line.plc.reasons import RESULT_EXPIRED
 from catchline.line.telemetry.status import FaultCode
 
-PULSE_TIMEOUT_S = 1.0
+# Counters run from 1 to this and then start again, so they are positive in a signed INT.
+LAST_NUMBER = 32767
+CLOCK_HZ = 100
+CLOCK_WRAP = 32768
+BUFFER_SIZE = 8
+LOOP_TIMEOUT_S = 1.0
 PLC_TIMEOUT_S = 2.0
 _LONG_SILENCE_S = CLOCK_WRAP / CLOCK_HZ / 2
 _LOOP_SILENT = Signals(fault=FaultCode.WORKER)
 
 
+def following(number: int) -> int:
+    return number % LAST_NUMBER + 1
+
+
+@dataclass(frozen=True)
+class PlcValues:
+    """What the PLC says to one lane. `trigger` or `result_ack` is None if it was not written."""
+
+    job: int = 0
+    encoder_count: int = 0
+    stamp: int = 0
+    trigger: int | None = None
+    result_ack: int | None = None
+
+
+@dataclass(frozen=True)
+class LaneValues:
+    """What one lane shows the PLC. `result` is the oldest that has not been acknowledged."""
+
+    clock: int
+    signals: Signals
+    trigger_ack: int
+    buffered: int
+    overrun: bool
+    result: Result | None
+
+
+@dataclass(frozen=True)
+class LineValues:
+    """What the whole line shows the PLC."""
+
+    heartbeat: int
+    ready: bool
+    fault: int
+
+
 class Handshake:
-    """`last_numbers` holds each lane's last recorded piece number, or 0."""
+    """Any thread may call it. `last_numbers` holds each lane's last recorded number, or 0."""
 
     def __init__(
         self,
@@ -53,45 +82,49 @@ class Handshake:
             _Lane(index, number, clock(), tell_loop) for index, number in enumerate(last_numbers)
         ]
         self._heartbeat = 0
-        self._pulse = Pulse((Signals(),) * len(self._lanes))
-        self._pulse_s = math.inf
+        self._signals = (Signals(),) * len(self._lanes)
+        self._heard_s = math.inf
+        self._lock = threading.Lock()
+        self._news = threading.Event()
 
     def take(self, message: ToPlc) -> None:
-        now_s = self._clock()
-        if isinstance(message, Result):
-            self._lanes[message.trigger.lane].post(message, now_s)
-            return
-        self._heartbeat = following(self._heartbeat)
-        self._pulse, self._pulse_s = message, now_s
-        for lane in self._lanes:
-            lane.review(now_s)
+        """From the loop. The other methods are for the transport."""
+        with self._lock:
+            now_s = self._clock()
+            if isinstance(message, Heartbeat):
+                self._heartbeat = following(self._heartbeat)
+                self._signals, self._heard_s = message.lanes, now_s
+                for lane in self._lanes:
+                    lane.review(now_s)
+            else:
+                self._lanes[message.trigger.lane].post(message, now_s)
+        self._news.set()
 
-    def read(self, address: int, count: int) -> list[int]:
-        now_s = self._clock()
-        first, offset = divmod(address, LANE_SPAN)
-        pages = range(first, (address + count - 1) // LANE_SPAN + 1)
-        registers = [value for page in pages for value in self._page(page, now_s)]
-        return [value & 0xFFFF for value in registers[offset : offset + count]]
+    def write(self, lane: int, values: PlcValues) -> None:
+        """Call it each time the PLC is heard, also with nothing new. Lanes count from 0."""
+        with self._lock:
+            self._lanes[lane].write(values, self._clock())
 
-    def write(self, address: int, values: Sequence[int]) -> bool:
-        """False if these are not the PLC's registers."""
-        page, offset = divmod(address, LANE_SPAN)
-        if not 1 <= page <= len(self._lanes) or offset + len(values) > WRITE_COUNT:
-            return False
-        self._lanes[page - 1].write(offset, values, self._clock())
-        return True
+    def read(self, lane: int) -> LaneValues:
+        """One consistent view, which must reach the PLC whole."""
+        with self._lock:
+            now_s = self._clock()
+            return self._lanes[lane].values(self._live_signals(now_s)[lane], now_s)
 
-    def _page(self, page: int, now_s: float) -> list[int]:
-        alive = now_s - self._pulse_s < PULSE_TIMEOUT_S
-        signals = self._pulse.lanes if alive else (_LOOP_SILENT,) * len(self._lanes)
-        registers: list[int] = []
-        if page == 0:
-            ready = all(lane.ready for lane in signals)
-            fault = min((lane.fault for lane in signals if lane.fault), default=0)
-            registers = [self._heartbeat, ready, fault, len(self._lanes), MAP_VERSION]
-        elif page <= len(self._lanes):
-            registers = self._lanes[page - 1].registers(self._heartbeat, signals[page - 1], now_s)
-        return registers + [0] * (LANE_SPAN - len(registers))
+    def read_line(self) -> LineValues:
+        with self._lock:
+            lanes = self._live_signals(self._clock())
+            fault = min((lane.fault for lane in lanes if lane.fault), default=0)
+            return LineValues(self._heartbeat, all(lane.ready for lane in lanes), fault)
+
+    def wait(self, timeout_s: float) -> None:
+        """A polling transport's pause. It ends early when the loop has news, such as a result."""
+        self._news.wait(timeout_s)
+        self._news.clear()
+
+    def _live_signals(self, now_s: float) -> tuple[Signals, ...]:
+        alive = now_s - self._heard_s < LOOP_TIMEOUT_S
+        return self._signals if alive else (_LOOP_SILENT,) * len(self._lanes)
 
 
 def _distance(earlier: int, later: int) -> int:
@@ -106,7 +139,7 @@ class _Lane:
     ) -> None:
         self._index = index
         self._tell_loop = tell_loop
-        self._written = [0] * At.HEARTBEAT
+        self._job = 0
         self._started_s, self._written_s = now_s, -math.inf
         # A PLC that outlived Catchline's restart still writes its last trigger: that is not new.
         self._last_number = last_number
@@ -114,29 +147,23 @@ class _Lane:
         self._numbered_since_s = -math.inf
         self._results: deque[Result] = deque()
         self._overrun = False
-        self._contact = Contact(index)
+        self._state = PlcState(index)
 
-    def write(self, offset: int, values: Sequence[int], now_s: float) -> None:
-        self._written[offset : offset + len(values)] = values
-        covered = range(offset, offset + len(values))
-        if self._resuming and At.RESULT_ACK in covered:
+    def write(self, values: PlcValues, now_s: float) -> None:
+        self._job, taken = values.job, values.result_ack
+        if self._resuming and taken is not None:
             # Recorded results that the PLC had not taken went down with the last process.
             self._resuming = False
-            untaken = _distance(self._written[At.RESULT_ACK], self._last_number)
-            if untaken and self._written[At.RESULT_ACK] and self._last_number:
+            if taken and self._last_number and (untaken := _distance(taken, self._last_number)):
                 self._tell_loop(Loss(self._index, "undelivered", min(untaken, BUFFER_SIZE)))
-        if (
-            At.RESULT_ACK in covered
-            and self._results
-            and self._results[0].trigger.number == self._written[At.RESULT_ACK]
-        ):
+        if self._results and self._results[0].trigger.number == taken:
             self._results.popleft()
             self._overrun &= bool(self._results)
-        if At.TRIGGER in covered and self._written[At.TRIGGER] != self._last_number:
-            self._trigger(self._written[At.TRIGGER], now_s)
+        if values.trigger is not None and values.trigger != self._last_number:
+            self._trigger(values.trigger, values, now_s)
         self._written_s = now_s
 
-    def _trigger(self, number: int, now_s: float) -> None:
+    def _trigger(self, number: int, values: PlcValues, now_s: float) -> None:
         last_number, self._last_number = self._last_number, number
         if not number:
             # The PLC has restarted, and will use its numbers again for other pieces.
@@ -147,14 +174,14 @@ class _Lane:
         if (skipped := _distance(last_number, number) - 1) > 0:
             self._tell_loop(Loss(self._index, "unseen", skipped))
         # The stamp is the last clock value that the PLC read before it saw the piece.
-        stamp, tick = self._written[At.STAMP], int(now_s * CLOCK_HZ)
+        stamp, tick = values.stamp, int(now_s * CLOCK_HZ)
         earliest_s = (tick - (tick - stamp) % CLOCK_WRAP) / CLOCK_HZ
         if now_s - self._written_s > _LONG_SILENCE_S:
             # The clock may have come round to an old stamp again.
             earliest_s = now_s - _LONG_SILENCE_S
-        encoder_count = self._written[At.ENCODER_HIGH] << 16 | self._written[At.ENCODER_LOW]
-        job = self._written[At.JOB]
-        self._tell_loop(Trigger(self._index, number, earliest_s, now_s, job, stamp, encoder_count))
+        self._tell_loop(
+            Trigger(self._index, number, earliest_s, now_s, values.job, stamp, values.encoder_count)
+        )
 
     def post(self, result: Result, now_s: float) -> None:
         if result.inspect_ms:
@@ -173,35 +200,25 @@ class _Lane:
     def review(self, now_s: float) -> None:
         self._expire(now_s)
         silent = now_s - max(self._written_s, self._started_s) > PLC_TIMEOUT_S
-        contact = Contact(self._index, self._written[At.JOB], silent, self._overrun)
-        if contact != self._contact:
-            self._contact = contact
-            self._tell_loop(contact)
+        state = PlcState(self._index, self._job, silent, self._overrun)
+        if state != self._state:
+            self._state = state
+            self._tell_loop(state)
 
-    def registers(self, heartbeat: int, signals: Signals, now_s: float) -> list[int]:
+    def values(self, signals: Signals, now_s: float) -> LaneValues:
         self._expire(now_s)
-        registers = [
-            *self._written,
-            *(heartbeat, int(now_s * CLOCK_HZ) % CLOCK_WRAP),
-            *(signals.ready, signals.fault, signals.collect, signals.job, signals.model_id),
-            *(self._last_number, len(self._results), self._overrun),
-        ]
-        measures: tuple[int, ...] = ()
-        if self._results:
-            result = self._results[0]
-            trigger, measures = result.trigger, result.measures
-            registers += [1, trigger.number or 0, trigger.stamp, result.outcome.register]
-            registers += [result.code, trigger.job]
-            registers += [*words(result.encoder_count), *words(result.record_id)]
-        registers += [0] * (At.VALUES - len(registers))
-        return [*registers, *measures, *[NO_VALUE] * (MEASURE_COUNT - len(measures))]
+        clock, results = int(now_s * CLOCK_HZ) % CLOCK_WRAP, self._results
+        oldest = results[0] if results else None
+        return LaneValues(clock, signals, self._last_number, len(results), self._overrun, oldest)
 
     def _expire(self, now_s: float) -> None:
         """An `ok` does not outlive its deadline, so no later piece can inherit it."""
         for index in range(len(self._results)):
             result = self._results[index]
             if result.outcome is Outcome.OK and now_s > result.due_s:
-                self._results[index] = replace(result, outcome=Outcome.LATE, code=0, measures=())
+                self._results[index] = replace(
+                    result, outcome=Outcome.LATE, answer=None, reason_number=RESULT_EXPIRED.number
+                )
                 self._drop(result)
 
     def _drop(self, result: Result) -> None:

@@ -1,8 +1,9 @@
-"""What the loop and the PLC's process tell each other. Times are `time.monotonic()`."""
+"""What the loop and the PLC's process tell each other. Times are `clock.now_s()`."""
 
 from dataclasses import dataclass
 
 from catchline.line.engine.entry import Outcome
+from catchline.line.plc.answers import Answer
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Trigger:
 
 
 @dataclass(frozen=True)
-class Contact:
+class PlcState:
     """What the PLC is doing, sent when it changes."""
 
     lane: int
@@ -49,8 +50,10 @@ class Result:
     trigger: Trigger
     due_s: float
     outcome: Outcome
-    code: int = 0
-    measures: tuple[int, ...] = ()
+    # Only with the outcome `ok`.
+    answer: Answer | None = None
+    # The `number` of the verdict's first reason, or 0.
+    reason_number: int = 0
     encoder_count: int = 0
     # 0 if the piece could not be recorded.
     record_id: int = 0
@@ -68,11 +71,11 @@ class Signals:
 
 
 @dataclass(frozen=True)
-class Pulse:
-    """Each lane's signals. The heartbeat counts these, so it stops if the loop does."""
+class Heartbeat:
+    """Each lane's signals. The PLC sees a count of these, so it stops if the loop does."""
 
     lanes: tuple[Signals, ...]
 
 
-ToPlc = Result | Pulse
-FromPlc = Trigger | Contact | Loss | Posted
+ToPlc = Result | Heartbeat
+FromPlc = Trigger | PlcState | Loss | Posted

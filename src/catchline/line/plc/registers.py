@@ -1,25 +1,19 @@
-"""The register map, and a verdict as scaled 16-bit integers. docs/plc.md publishes both."""
+"""The Modbus register map: the handshake's values as 16-bit integers. See docs/plc.md."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any
-
-import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.core.plc_mapping import PlcMapping
-from catchline.line.engine.knife import Knife
+from catchline.line.plc.answers import Answer
+from catchline.line.plc.handshake import Handshake, PlcValues
+from catchline.line.plc.reasons import VALUE_TOO_LARGE
+from catchline.line.plc.transport import LaneLayout
 
 MAP_VERSION = 1
-# Counters run from 1 to this and then start again, so they are positive in a signed INT.
-LAST_NUMBER = 32767
-CLOCK_HZ = 100
-CLOCK_WRAP = 32768
-BUFFER_SIZE = 8
 NO_VALUE = -32768
 LANE_SPAN = 100
-MAX_CUT_POINTS = 16
+_LARGEST = 32767
 
 
 class Shared(IntEnum):
@@ -66,19 +60,15 @@ class At(IntEnum):
     CUT_SLANT = 41
     CUT_POINT_COUNT = 42
     CUT_POINTS = 43
+    REASON = 75
 
 
 WRITE_COUNT = At.RESULT_ACK + 1
-READ_END = At.CUT_POINTS + 2 * MAX_CUT_POINTS
-MEASURE_COUNT = READ_END - At.VALUES
+READ_END = At.REASON + 1
 
 
 def base_address(lane_index: int) -> int:
     return LANE_SPAN * (lane_index + 1)
-
-
-def following(number: int) -> int:
-    return number % LAST_NUMBER + 1
 
 
 def words(count: int) -> tuple[int, int]:
@@ -86,75 +76,84 @@ def words(count: int) -> tuple[int, int]:
     return divmod(count % (1 << 32), 1 << 16)
 
 
-class Encoder:
-    """A lane's rules for telling the PLC a verdict's values."""
-
-    def __init__(
-        self,
-        plc_mapping: PlcMapping,
-        sort_by: str | None = None,
-        codes: Mapping[str, int] | None = None,
-        knife: Knife | None = None,
-    ) -> None:
-        self._wiring = plc_mapping
-        self._knife = knife
-        self._sort_by = sort_by or next(iter(plc_mapping.codes), None)
-        self._codes = plc_mapping.codes.get(self._sort_by or "", {})
-        if codes is not None:
-            self._codes = {word.casefold(): code for word, code in codes.items()}
-
-    def code(self, values: Mapping[str, Any]) -> int:
-        if self._sort_by is None:
-            return 1
-        if self._sort_by not in values:
-            raise InputError(
-                f"The verdict has no {self._sort_by} to sort by. Give the lane the inputs that it "
-                "needs, or another sort_by."
-            )
-        word = str(values[self._sort_by])
-        if word.casefold() not in self._codes:
-            raise InputError(
-                f"The {self._sort_by} {word!r} has no code. Add it to the lane's codes."
-            )
-        return self._codes[word.casefold()]
-
-    def measures(self, values: Mapping[str, Any], edge_mm: float = 0.0) -> tuple[int, ...]:
-        """The registers from `At.VALUES` on. A value that does not fit is refused, not clipped.
-
-        A cut is counted from `edge_mm` along the piece, where its encoder count applies.
-        """
-        registers = [NO_VALUE] * (At.CUT_POSITION - At.VALUES)
-        for index, (name, multiplier) in enumerate(self._wiring.registers.items()):
-            if (value := values.get(name)) is None:
-                continue
-            if name in self._wiring.codes:
-                registers[index] = self._wiring.codes[name].get(str(value).casefold(), NO_VALUE)
-            else:
-                registers[index] = _scaled(name, value, multiplier)
-        if self._wiring.cut and self._knife:
-            registers += _cut(values.get(self._wiring.cut, ()), edge_mm, self._knife)
-        return tuple(registers)
-
-
-def _cut(path_mm: Any, edge_mm: float, knife: Knife) -> list[int]:
-    if not 2 <= len(path_mm) <= MAX_CUT_POINTS:
-        raise InputError(f"A cut needs 2 to {MAX_CUT_POINTS} points, and has {len(path_mm)}.")
-    points = knife.place(np.asarray(path_mm)[:, :2] - (edge_mm, 0))
-    if points[0, 1] > points[-1, 1]:
-        points = points[::-1]
-    along_mm, across_mm = points[-1] - points[0]
-    middle_mm = np.interp((len(points) - 1) / 2, range(len(points)), points[:, 0])
-    return [
-        _scaled("The cut's position", float(middle_mm), 10),
-        _scaled("The cut's slant", math.degrees(math.atan2(along_mm, across_mm)), 100),
-        len(points),
-        *(_scaled("A point of the cut", mm, 10) for mm in points.ravel().tolist()),
-    ]
+def answer_registers(mapping: PlcMapping, answer: Answer) -> list[int]:
+    """From `At.VALUES` to the cut's last point. Raises InputError if a value does not fit."""
+    registers = [NO_VALUE] * (At.CUT_POSITION - At.VALUES)
+    for index, (name, multiplier) in enumerate(mapping.registers.items()):
+        if name in answer.values:
+            scale = 1 if name in mapping.codes else multiplier
+            registers[index] = _scaled(name, answer.values[name], scale)
+    if cut := answer.cut:
+        registers += [
+            _scaled("cut_position", cut.position_mm, 10),
+            _scaled("cut_slant", cut.slant_deg, 100),
+            len(cut.points_mm),
+            *(_scaled("cut_points", mm, 10) for point in cut.points_mm for mm in point),
+        ]
+    return registers
 
 
 def _scaled(name: str, value: float, multiplier: int) -> int:
-    if abs(scaled := round(value * multiplier)) > 32767:
-        raise InputError(
-            f"{name} is {value:g}, and its register holds up to {32767 / multiplier:g}."
+    if not abs(value * multiplier) < _LARGEST + 0.5:
+        raise InputError(VALUE_TOO_LARGE(name=name, value=value, limit=_LARGEST / multiplier))
+    return round(value * multiplier)
+
+
+class Registers:
+    """The holding registers of a whole line, by wire address."""
+
+    def __init__(self, handshake: Handshake, lanes: Sequence[LaneLayout]) -> None:
+        self._handshake, self._lanes = handshake, lanes
+        self._written = [[0] * WRITE_COUNT for _ in lanes]
+
+    def read(self, address: int, count: int) -> list[int]:
+        first, offset = divmod(address, LANE_SPAN)
+        pages = range(first, (address + count - 1) // LANE_SPAN + 1)
+        registers = [value for page in pages for value in _padded(self._page(page), LANE_SPAN)]
+        return [value & 0xFFFF for value in registers[offset : offset + count]]
+
+    def write(self, address: int, values: Sequence[int]) -> bool:
+        """False if these are not the PLC's registers."""
+        page, offset = divmod(address, LANE_SPAN)
+        if not 1 <= page <= len(self._lanes) or offset + len(values) > WRITE_COUNT:
+            return False
+        written, fresh = self._written[page - 1], dict(enumerate(values, offset))
+        written[offset : offset + len(values)] = values
+        told = PlcValues(
+            job=written[At.JOB],
+            encoder_count=written[At.ENCODER_HIGH] << 16 | written[At.ENCODER_LOW],
+            stamp=written[At.STAMP],
+            trigger=fresh.get(At.TRIGGER),
+            result_ack=fresh.get(At.RESULT_ACK),
         )
-    return scaled
+        self._handshake.write(page - 1, told)
+        return True
+
+    def _page(self, page: int) -> list[int]:
+        line = self._handshake.read_line()
+        if page == 0:
+            return [line.heartbeat, line.ready, line.fault, len(self._lanes), MAP_VERSION]
+        return self._lane(page - 1, line.heartbeat) if page <= len(self._lanes) else []
+
+    def _lane(self, index: int, heartbeat: int) -> list[int]:
+        lane = self._handshake.read(index)
+        signals, result = lane.signals, lane.result
+        registers = [
+            *_padded(self._written[index], At.HEARTBEAT),
+            *(heartbeat, lane.clock),
+            *(signals.ready, signals.fault, signals.collect, signals.job, signals.model_id),
+            *(lane.trigger_ack, lane.buffered, lane.overrun),
+        ]
+        if result:
+            trigger, answer = result.trigger, result.answer
+            registers += [1, trigger.number or 0, trigger.stamp, result.outcome.register]
+            registers += [answer.code if answer else 0, trigger.job]
+            registers += [*words(result.encoder_count), *words(result.record_id)]
+            if answer:
+                registers += answer_registers(self._lanes[index].mapping, answer)
+        registers = _padded(_padded(registers, At.VALUES), At.REASON, NO_VALUE)
+        return [*registers, result.reason_number if result else 0]
+
+
+def _padded(registers: list[int], length: int, filler: int = 0) -> list[int]:
+    return registers + [filler] * (length - len(registers))

@@ -1,68 +1,54 @@
-"""The Modbus TCP server. It has its own process, so that no inspection delays a reply."""
+"""The Modbus TCP server, which the PLC polls."""
 
 import asyncio
 import logging
-import threading
-import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from collections.abc import Sequence
+from ipaddress import IPv4Address
 from typing import Any
 
-from catchline.line.config import PlcConfig
+from pydantic import Field, IPvAnyAddress
+
+from catchline.core.plc_mapping import PlcMapping
+from catchline.devices.config import Port
+from catchline.line.plc.answers import Answer
 from catchline.line.plc.handshake import Handshake
-from catchline.line.plc.messages import FromPlc, ToPlc
-from catchline.line.plc.registers import base_address
-from catchline.line.processes import SPAWN, Child, listen
+from catchline.line.plc.registers import Registers, answer_registers, base_address
+from catchline.line.plc.transport import LaneLayout, Transport
+from catchline.line.processes import listen
 
 # Read holding and input registers, write one, write several, and write then read.
 _FUNCTIONS = (3, 4, 6, 16, 23)
+# The Modbus TCP implementation guide has clients use this unit, or 0, with no gateway between.
+_DIRECT_UNIT = 255
 
 
-def check_server(config: PlcConfig) -> None:
-    listen(config.address, config.port, "the PLC").close()
+class ModbusTransport(Transport):
+    kind: str = "modbus"
+    address: IPvAnyAddress = IPv4Address("127.0.0.1")
+    port: Port = 5020
+    unit_id: int = Field(default=1, ge=1, le=255)
+
+    def describe(self) -> str:
+        return f"Modbus: {self.address} port {self.port}, unit {self.unit_id}"
+
+    def check_start(self) -> None:
+        listen(self.address, self.port, "the PLC").close()
+
+    def check(self, lanes: Sequence[LaneLayout]) -> str:
+        self.check_start()
+        bases = (f"{lane.name} at {base_address(index)}" for index, lane in enumerate(lanes))
+        return f"Port {self.port} on {self.address} is free. Registers: {', '.join(bases)}."
+
+    def check_answer(self, mapping: PlcMapping, answer: Answer) -> None:
+        answer_registers(mapping, answer)
+
+    def serve(self, handshake: Handshake, lanes: Sequence[LaneLayout]) -> None:
+        # A stranger's stray bytes are not worth a log line.
+        logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
+        asyncio.run(_listen(self, Registers(handshake, lanes), base_address(len(lanes))))
 
 
-class ModbusServer:
-    """The loop's end of the server."""
-
-    def __init__(
-        self, config: PlcConfig, last_numbers: Sequence[int], tell_loop: Callable[[FromPlc], None]
-    ) -> None:
-        check_server(config)
-        self._pipe, far_end = SPAWN.Pipe()
-        self._child = Child(_serve, config, last_numbers, far_end)
-        far_end.close()
-        self._relay = threading.Thread(target=_relay, args=(self._pipe, tell_loop), daemon=True)
-        self._relay.start()
-
-    @property
-    def alive(self) -> bool:
-        return self._relay.is_alive()
-
-    def send(self, message: ToPlc) -> None:
-        with suppress(OSError):  # `alive` tells.
-            self._pipe.send(message)
-
-    def close(self) -> None:
-        self._child.stop()
-        self._relay.join()
-        self._pipe.close()
-
-
-def _relay(pipe: Connection, deliver: Callable[[Any], object]) -> None:
-    with suppress(EOFError, OSError):
-        while True:
-            deliver(pipe.recv())
-
-
-def _serve(config: PlcConfig, last_numbers: Sequence[int], pipe: Connection) -> None:
-    # A stranger's stray bytes are not worth a log line.
-    logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
-    asyncio.run(_listen(config, last_numbers, pipe))
-
-
-async def _listen(config: PlcConfig, last_numbers: Sequence[int], pipe: Connection) -> None:
+async def _listen(config: ModbusTransport, line: Registers, size: int) -> None:
     from pymodbus.constants import ExcCodes
     from pymodbus.server import ModbusTcpServer
     from pymodbus.server.requesthandler import ServerRequestHandler
@@ -80,34 +66,25 @@ async def _listen(config: PlcConfig, last_numbers: Sequence[int], pipe: Connecti
         def callback_new_connection(self) -> ServerRequestHandler:
             return Handler(self, None, None, None)
 
-    def tell_loop(message: FromPlc) -> None:
-        with suppress(OSError):  # The loop has died, and this process is about to.
-            pipe.send(message)
-
-    handshake = Handshake(last_numbers, time.monotonic, tell_loop)
-
     async def access(
         function: int, _: int, address: int, count: int, registers: list[int], values: Any
     ) -> ExcCodes | None:
         if function not in _FUNCTIONS:
             return ExcCodes.ILLEGAL_FUNCTION
         if values:
-            return None if handshake.write(address, values) else ExcCodes.ILLEGAL_ADDRESS
-        registers[address : address + count] = handshake.read(address, count)
+            return None if line.write(address, values) else ExcCodes.ILLEGAL_ADDRESS
+        registers[address : address + count] = line.read(address, count)
         return None
 
-    size = base_address(len(last_numbers))
-    device = SimDevice(
-        config.unit_id, [SimData(0, count=size, datatype=DataType.REGISTERS)], action=access
-    )
+    # pymodbus gives unit 0 to the first of these.
+    units = [
+        SimDevice(unit, [SimData(0, count=size, datatype=DataType.REGISTERS)], action=access)
+        for unit in {config.unit_id, _DIRECT_UNIT}
+    ]
     server = Server(
-        device,
+        units,
         address=(str(config.address), config.port),
         # A PLC that loses power leaves its connection open, and there are only so many.
         max_silence=60,
     )
-    await server.serve_forever(background=True)
-    events = asyncio.get_running_loop()
-    await asyncio.to_thread(
-        _relay, pipe, lambda message: events.call_soon_threadsafe(handshake.take, message)
-    )
+    await server.serve_forever()
