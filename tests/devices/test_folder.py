@@ -5,7 +5,9 @@ import cv2
 import numpy as np
 import pytest
 
+from catchline.devices import clock
 from catchline.devices.base import DeviceError
+from catchline.devices.folder import changes
 from tests.devices.peers import opened, read_until
 
 
@@ -89,3 +91,76 @@ def test_a_folder_that_goes_away_is_a_fault(tmp_path):
         folder.open()
         (watched / "scan.csv").write_text("1")
         assert read_until(folder)[0].path.name == "scan.csv"
+
+
+def save(path, grey=100):
+    """The times between which it was written."""
+    before_s = clock.now_s() - 0.02  # File systems stamp with a coarse clock.
+    path.write_bytes(jpeg(grey))
+    return before_s, clock.now_s()
+
+
+def test_a_photo_keeps_its_own_time_after_an_old_one_is_moved_out(tmp_path):
+    (watched := tmp_path / "watched").mkdir()
+    save(watched / "0016.jpg")
+    with opened(kind="photo-folder", folder=watched) as folder:
+        (watched / "0016.jpg").rename(tmp_path / "0016.jpg")
+        before_s, after_s = save(watched / "0017.jpg")
+        (frame,) = read_until(folder)
+    assert before_s <= frame.time_s <= after_s + 0.001
+    assert frame.number == 17
+
+
+def test_a_large_share_that_is_listed_late_gives_each_photo_its_own_time(tmp_path, monkeypatch):
+    for number in range(3000):
+        (tmp_path / f"old{number}.jpg").touch()
+    with opened(kind="photo-folder", folder=tmp_path, network_share=True) as folder:
+        asked, status = [], changes.ShareChanges._status
+        monkeypatch.setattr(
+            changes.ShareChanges, "_status", lambda *call: asked.append(1) or status(*call)
+        )
+        spans = []
+        for number in range(2):
+            spans.append(save(tmp_path / f"{number}.jpg"))
+            time.sleep(0.4)
+        frames = read_until(folder, lambda got: len(got) == 2)
+    for frame, (before_s, after_s) in zip(frames, spans, strict=True):
+        assert frame.fault is None
+        assert before_s <= frame.time_s <= after_s + 0.001
+    assert len(asked) < 1000
+
+
+def test_a_shares_clock_is_followed_and_a_jump_is_doubted(monkeypatch):
+    monkeypatch.setattr(changes, "_wall_offset_s", lambda: 0.0)
+    share = changes.ShareClock()
+    # Its clock is 0.7 s behind. The second file is listed late, and then the clock is set.
+    assert share.place(9.3, 9.96, 10.01) == pytest.approx((10.01, 0.07))
+    assert share.place(11.3, 11.0, 13.0) == pytest.approx((12.01, 0.07))
+    assert share.place(14.0, 13.96, 14.01)[1] > 0.6
+    assert share.place(15.0, 14.96, 15.01) == pytest.approx((15.0, 0))
+
+
+def test_a_slow_share_with_another_clock_gives_a_fault_and_no_wrong_time(tmp_path, monkeypatch):
+    offset_s = changes._wall_offset_s() + 5
+    monkeypatch.setattr(changes, "_wall_offset_s", lambda: offset_s)
+    with opened(kind="photo-folder", folder=tmp_path, network_share=True) as folder:
+        save(tmp_path / "a.jpg")
+        time.sleep(0.4)
+        (frame,) = read_until(folder)
+    assert (frame.image, frame.fault.code) == (None, "folder_file_time_unknown")
+
+
+def test_a_scan_that_grows_after_delivery_spoils_its_piece_and_later_ones_wait(tmp_path):
+    with opened(kind="file-folder", folder=tmp_path, network_share=True, settle_s=0.1) as folder:
+        readings = []
+        for name in ("a.csv", "b.csv"):
+            with (tmp_path / name).open("w", buffering=1) as file:
+                file.write("1,2\n")
+                readings += (
+                    read_until(folder) + folder.read(0.6) if name == "a.csv" else folder.read(0.3)
+                )
+                file.write("3,4\n")
+            readings += read_until(folder)
+    half, grown, whole = readings
+    assert (grown.fault.code, grown.time_s) == ("folder_file_grew", half.time_s)
+    assert (whole.path.name, whole.fault) == ("b.csv", None)

@@ -1,6 +1,9 @@
 """With curl as the camera."""
 
+import io
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from ftplib import FTP, error_perm
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +42,8 @@ def push(server, port, file, *options, login="camera:sesame", to=""):
     [
         ("", []),
         ("", ["--disable-epsv"]),
+        ("", ["--append"]),
+        ("", ["-Q", "DELE crab.png"]),
         ("", ["--ftp-port", "127.0.0.1"]),
         ("images/2024/", ["--ftp-create-dirs"]),
         ("crab.tmp", ["-Q", "-RNFR crab.tmp", "-Q", "-RNTO crab.png"]),
@@ -72,12 +77,71 @@ def test_damaged_oversized_and_side_files(photo, port, monkeypatch):
     with opened(kind="ftp", port=port, password="sesame") as server:
         assert not push(server, port, photo, to="result.xml")[2]
         photo.write_bytes(photo.read_bytes()[:3000])
-        (half,) = push(server, port, photo)[2]
+        (half,) = push(server, port, photo)[2] or read_until(server)
         monkeypatch.setattr(ftp, "LARGEST_UPLOAD_BYTES", 1000)
-        (large,) = push(server, port, photo)[2]
+        (large,) = push(server, port, photo)[2] or read_until(server)
     assert half.image is large.image is None
     assert "crab.png" in half.fault
     assert "broke off, or passed" in large.fault
+
+
+def converse(port, talk):
+    """The frames that arrive while Python's own FTP client talks."""
+
+    def camera():
+        with FTP() as client:
+            client.connect("127.0.0.1", port)
+            client.login("camera", "sesame")
+            talk(client)
+
+    with opened(kind="ftp", port=port, password="sesame") as server, ThreadPoolExecutor() as pool:
+        talking = pool.submit(camera)
+        frames = read_until(server, lambda _: talking.done()) + server.read(0.7)
+        talking.result()
+    return frames
+
+
+def test_a_camera_can_check_list_and_delete_what_it_sent(photo, port):
+    data = photo.read_bytes()
+
+    def talk(client):
+        client.mkd("day")
+        client.cwd("day")
+        client.storbinary("STOR a.tmp", io.BytesIO(data))
+        client.rename("a.tmp", "a.png")
+        assert client.size("a.png") == len(data)
+        client.retrlines("LIST", (lines := []).append)
+        assert [line.split()[4::4] for line in lines] == [[str(len(data)), "a.png"]]
+        assert [name for name, _ in client.mlsd("/")] == ["day"]
+        client.delete("a.png")
+        assert client.nlst() == []
+        with pytest.raises(error_perm):
+            client.retrbinary("RETR a.png", print)
+
+    assert len(converse(port, talk)) == 1
+
+
+@pytest.mark.parametrize(("command", "rest"), [("APPE", None), ("STOR", 3000)])
+def test_a_photo_sent_in_two_parts_is_one_frame(photo, port, command, rest, monkeypatch):
+    monkeypatch.setattr(ftp, "_REST_WAIT_S", 60)
+    data = photo.read_bytes()
+
+    def talk(client):
+        client.storbinary("STOR cam2_0041.png", io.BytesIO(data[:3000]))
+        client.storbinary(f"{command} cam2_0041.png", io.BytesIO(data[3000:]), rest=rest)
+
+    (frame,) = converse(port, talk)
+    np.testing.assert_array_equal(frame.image, PIXELS)
+    assert frame.number == 41
+
+
+def test_an_upload_that_is_no_image_is_no_frame(port, caplog):
+    def talk(client):
+        for name, content in [("test", b"hello"), ("empty.jpg", b""), ("job.dat", bytes(99))]:
+            client.storbinary(f"STOR {name}", io.BytesIO(content))
+
+    assert converse(port, talk) == []
+    assert caplog.text.count("no image") == 1
 
 
 def test_a_port_in_use_is_a_fault_and_closing_frees_it(port):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from catchline.core.errors import InputError
+from catchline.core.reasons import Reason
 from catchline.core.stream import Block
 
 if TYPE_CHECKING:
@@ -16,6 +18,12 @@ if TYPE_CHECKING:
 
 # Smart cameras save these beside their photos.
 SIDE_FILE_SUFFIXES = (".txt", ".csv", ".xml", ".json", ".svg", ".log")
+
+
+def number_in(file_name: str) -> int | None:
+    """The last digits of a name such as `cam2_00417.jpg`, which are often the device's count."""
+    digits = re.findall(r"[0-9]+", Path(file_name).stem)
+    return int(digits[-1]) if digits else None
 
 
 class DeviceError(InputError):
@@ -57,7 +65,7 @@ class Frame(Counted):
 
     image: NDArray[np.uint8] | None
     time_s: float
-    fault: str | None = None
+    fault: Reason | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,7 @@ class Weighing(Counted):
     weight_g: float | None
     start_s: float
     time_s: float
-    fault: str | None = None
+    fault: Reason | None = None
 
 
 @dataclass(frozen=True)
@@ -76,7 +84,7 @@ class ExportedFile(Counted):
 
     path: Path
     time_s: float
-    fault: str | None = None
+    fault: Reason | None = None
 
 
 Reading = Rows | Frame | Weighing | ExportedFile

@@ -114,7 +114,7 @@ class SerialConfig(DriverConfig):
 class SerialFramesConfig(SerialConfig):
     """The sketch in firmware/."""
 
-    driver = "catchline.devices.serial_frames:FrameReader"
+    driver = "catchline.devices.serial.frames:FrameReader"
     gives = Rows
 
     rate_hz: PositiveFloat = 1300.0
@@ -123,7 +123,7 @@ class SerialFramesConfig(SerialConfig):
 class SerialTextConfig(SerialConfig):
     """A user's own sketch, which prints one line of numbers for each sample."""
 
-    driver = "catchline.devices.serial_text:TextReader"
+    driver = "catchline.devices.serial.text:TextReader"
     gives = Rows
 
     rate_hz: PositiveFloat
@@ -142,17 +142,19 @@ class GenicamConfig(DriverConfig):
         tuple[dict[str, bool | int | float | str], ...],
         BeforeValidator(lambda given: [given] if isinstance(given, dict) else given),
     ] = ()
+    # Which of the device's data streams to read, if it has several.
+    stream: NonNegativeInt = 0
     # None for a triggered device, which is silent while the belt stands.
     silence_s: PositiveFloat | None = None
 
 
 class GenicamCameraConfig(GenicamConfig):
-    driver = "catchline.devices.genicam_camera:GenicamCamera"
+    driver = "catchline.devices.genicam.camera:GenicamCamera"
     gives = Frame
 
 
 class GenicamProfilerConfig(GenicamConfig):
-    driver = "catchline.devices.genicam_profiler:GenicamProfiler"
+    driver = "catchline.devices.genicam.profiler:GenicamProfiler"
     gives = Rows
 
     # Each of these is asked of the device unless given.
@@ -177,6 +179,9 @@ class UsbCameraConfig(DriverConfig):
     device: NonNegativeInt | Text
     width_px: PositiveInt | None = None
     height_px: PositiveInt | None = None
+    # A four-letter code. Most cameras reach their full rate only with "MJPG".
+    pixel_format: Annotated[str, Field(pattern=r"^[ -~]{4}$")] | None = None
+    frame_rate_hz: PositiveFloat | None = None
 
 
 class FtpConfig(DriverConfig):
@@ -212,19 +217,19 @@ class FolderConfig(DriverConfig):
 
 
 class PhotoFolderConfig(FolderConfig):
-    driver = "catchline.devices.folder:PhotoFolder"
+    driver = "catchline.devices.folder.watcher:PhotoFolder"
     gives = Frame
 
 
 class FileFolderConfig(FolderConfig):
     """Exported scans or recordings, one animal a file."""
 
-    driver = "catchline.devices.folder:FileFolder"
+    driver = "catchline.devices.folder.watcher:FileFolder"
     gives = ExportedFile
 
 
 class ScaleConfig(SerialConfig):
-    driver = "catchline.devices.mt_sics:Scale"
+    driver = "catchline.devices.serial.mt_sics:Scale"
     gives = Weighing
 
     baud: PositiveInt = 9600

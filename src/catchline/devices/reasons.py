@@ -45,6 +45,13 @@ WRONG_RATE = ReasonCode(
     "{port} 每秒发送 {measured_hz:.0f} 个采样，但 rate_hz 是 {rate_hz:g}。请用定时器采样、"
     "提高波特率，或更正 rate_hz。",
 )
+NAME_CAN_SWAP = ReasonCode(
+    "device_name_can_swap",
+    406,
+    "{name} may be another device after a restart, because several are plugged in. Name it "
+    "{stable_name}, or by its link under by-id.",
+    "插有多个同类设备，重启后 {name} 可能指向另一个。请改用 {stable_name}，或其 by-id 下的链接。",
+)
 
 # Scales.
 NO_WEIGHTS = ReasonCode(
@@ -160,6 +167,14 @@ WRONG_PIXEL_FORMAT = ReasonCode(
     "GenICam device {device} sends {sent}. Set its PixelFormat to one of: {formats}.",
     "GenICam 设备 {device} 发送的是 {sent}。请把 PixelFormat 设为以下之一：{formats}。",
 )
+NOT_CONTINUOUS = ReasonCode(
+    "genicam_not_continuous",
+    429,
+    "The AcquisitionMode of GenICam device {device} is {mode}, so it would stop. Set it to "
+    "Continuous, and use TriggerMode for one frame a piece.",
+    "GenICam 设备 {device} 的 AcquisitionMode 是 {mode}，采集会停止。请设为 Continuous，"
+    "并用 TriggerMode 实现每件一帧。",
+)
 NO_HEIGHT_SCALE = ReasonCode(
     "profiler_no_scale",
     430,
@@ -205,21 +220,13 @@ NO_X_SCALE = ReasonCode(
     "GenICam 设备 {device} 发送了每个点的 x 坐标，但没有长度单位。请选择已标定的 "
     "Scan3dOutputMode，或只含高度的像素格式。",
 )
-UNKNOWN_LAYOUT = ReasonCode(
-    "profiler_unknown_layout",
+NO_GOCATOR_STAMPS = ReasonCode(
+    "profiler_no_stamps",
     436,
-    "GenICam device {device} sends Mono16, which may hold intensity or stamps as well as heights. "
-    "Choose a Coord3D pixel format, or give layout.",
-    "GenICam 设备 {device} 发送的是 Mono16，其中除高度外还可能含有亮度或时间戳。"
-    "请选择 Coord3D 像素格式，或填写 layout。",
-)
-WRONG_LAYOUT = ReasonCode(
-    "profiler_wrong_layout",
-    437,
-    "An image of {rows} x {columns} from GenICam device {device} does not fit the layout "
-    "{layout}. Correct layout, or the device's output.",
-    "GenICam 设备 {device} 的 {rows} x {columns} 图像与 layout {layout} 不符。"
-    "请更正 layout 或设备的输出。",
+    "An image of the Gocator {device} has no stamps that fit it. Put the sensor in Surface mode, "
+    "with surfaces no longer than the driver's image.",
+    "Gocator {device} 的图像中没有与之相符的标记信息。请把传感器设为 Surface 模式，"
+    "且表面长度不超过驱动的图像高度。",
 )
 
 # USB cameras.

@@ -26,6 +26,14 @@ class Broker:
             f"persistence true\npersistence_location {folder}/\n"
         )
 
+    def configure(self, lines):
+        with (self._folder / "conf").open("a") as conf:
+            conf.write(f"{lines}\n")
+
+    def check(self, **settings):
+        with closing(self.publisher(**settings)) as publisher:
+            return publisher.check()
+
     def start(self):
         program = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
         self.process = subprocess.Popen([program, "-c", self._folder / "conf"])
@@ -105,17 +113,72 @@ def test_a_wrong_password_is_logged_and_what_was_never_sent_is_counted(broker, c
     assert publisher.dropped == 1
 
 
-def test_tls_with_the_plants_own_certificate(broker, tmp_path):
-    certificate, key, port = tmp_path / "plant.pem", tmp_path / "key.pem", free_port()
-    request = ["openssl", "req", "-x509", "-nodes", "-newkey", "rsa:2048", "-subj", "/CN=broker"]
-    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([*request, *names, "-out", certificate, "-keyout", key], check=True)
-    with (tmp_path / "conf").open("a") as conf:
-        conf.write(f"listener {port} 127.0.0.1\ncertfile {certificate}\nkeyfile {key}\n")
+def test_denied_results_are_counted_and_the_others_still_arrive(broker, tmp_path, caplog):
+    (tmp_path / "acl").write_text("user line\ntopic catchline/status\ntopic catchline/a/result\n")
+    broker.configure(f"acl_file {tmp_path}/acl")
     broker.start()
-    with closing(broker.publisher(port=port, ca_file=certificate)) as publisher:
+    with closing(broker.publisher()) as publisher:
+        for lane in "b" * 30 + "a":
+            publisher.publish(lane, {})
+        assert broker.results(1) == [("catchline/a/result", {})]
+    assert publisher.dropped == 30
+    assert caplog.text.count("denied a message: Not authorized") == 1
+    with pytest.raises(InputError, match="write to other/status"):
+        broker.check(topic="other")
+
+
+@pytest.mark.parametrize("version", [5, "3.1.1"])
+def test_the_client_id_reaches_the_broker(broker, tmp_path, version):
+    broker.configure(f"log_dest file {tmp_path}/log")
+    broker.start()
+    assert "accepts" in broker.check(client_id="line-7", version=version)
+    assert f"as line-7 (p{5 if version == 5 else 2}" in (tmp_path / "log").read_text()
+
+
+def certificate(folder, name):
+    request = ["openssl", "req", "-x509", "-nodes", "-newkey", "ed25519", "-subj", f"/CN={name}"]
+    files = folder / f"{name}.pem", folder / f"{name}.key"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*request, *names, "-out", files[0], "-keyout", files[1]], check=True)
+    return files
+
+
+def test_tls_with_both_certificates_and_each_failure_with_its_own_cause(broker, tmp_path):
+    (plant, plant_key), (own, own_key) = (
+        certificate(tmp_path, "plant"),
+        certificate(tmp_path, "own"),
+    )
+    port = free_port()
+    broker.configure(
+        f"listener {port} 127.0.0.1\ncertfile {plant}\nkeyfile {plant_key}\n"
+        f"cafile {own}\nrequire_certificate true"
+    )
+    broker.start()
+    good = {"port": port, "ca_file": plant, "cert_file": own, "key_file": own_key}
+    with closing(broker.publisher(**good)) as publisher:
         publisher.publish("a", {"number": 1})
         assert broker.results(1) == [("catchline/a/result", {"number": 1})]
+    for change, cause in [
+        ({"ca_file": own}, "certificate that is not trusted"),
+        ({"cert_file": None, "key_file": None}, "cert_file"),
+        ({"ca_file": None, "cert_file": None, "key_file": None}, "may want tls"),
+        ({"port": broker.port}, "failed to start TLS"),
+        ({"key_file": plant_key}, "belong together"),
+        ({"password": "wrong"}, "user and password"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            broker.check(**good | change)
+
+
+def test_a_broker_that_is_not_there(broker):
+    with pytest.raises(InputError, match="cannot be reached"):
+        broker.check()
+
+
+def test_tls_has_its_own_default_port():
+    settings = [{}, {"tls": True}, {"ca_file": "a.pem"}, {"tls": True, "port": 443}]
+    ports = [MqttConfig(host="127.0.0.1", **each).broker_port for each in settings]
+    assert ports == [1883, 8883, 8883, 443]
 
 
 def test_a_missing_certificate_is_named(broker, tmp_path):

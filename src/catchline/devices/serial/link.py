@@ -4,8 +4,11 @@ import time
 from contextlib import suppress
 
 from catchline.core.extras import needs_extra
+from catchline.core.reasons import ReasonCode
+from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError
 from catchline.devices.config import SerialConfig
+from catchline.devices.stable_names import SERIAL_PORTS, require_stable_name
 
 with needs_extra("line", "A serial device"):
     import serial
@@ -14,35 +17,37 @@ with needs_extra("line", "A serial device"):
 _POLL_S = 0.005
 _CHUNK_BYTES = 1024
 _LONGEST_LINE = 1024
+# Windows keeps 4096 bytes unless asked for more: 0.39 s of the tactile firmware's frames.
+_RECEIVE_BUFFER_BYTES = 1 << 18
 
 
 class SerialLink:
-    """`expected` names what the device should send, for the message when it does not."""
+    """`garbled` is the reason given when the device talks but makes no sense."""
 
-    def __init__(self, config: SerialConfig, expected: str) -> None:
+    def __init__(self, config: SerialConfig, garbled: ReasonCode) -> None:
         self._config = config
-        self._expected = expected
+        self._garbled = garbled
         self._port: serial.SerialBase | None = None
         self._understood_s = 0.0
         self._unclear = b""
 
     def open(self, greeting: bytes = b"") -> None:
         config = self._config
+        require_stable_name(config.port, SERIAL_PORTS)
         try:
             self._port = serial.serial_for_url(
                 config.port, config.baud, timeout=0, write_timeout=1, exclusive=True
             )
+            if hasattr(self._port, "set_buffer_size"):
+                self._port.set_buffer_size(_RECEIVE_BUFFER_BYTES)
             self._port.write(greeting)
         except (OSError, ValueError) as error:
-            raise DeviceError(
-                f"Cannot open {config.port} ({error}). Check the cable and the port's name, that "
-                "no other program has it open, and that this user may use it."
-            ) from None
+            raise DeviceError(reasons.PORT_NOT_OPENED(port=config.port, error=error)) from None
         self.understood()
 
     def understood(self) -> None:
         """The driver made sense of what came, so the device counts as alive."""
-        self._understood_s, self._unclear = time.monotonic(), b""
+        self._understood_s, self._unclear = clock.now_s(), b""
 
     def receive(self) -> bytes:
         assert self._port
@@ -53,18 +58,14 @@ class SerialLink:
                 chunk = self._port.read(_CHUNK_BYTES)
                 data += chunk
         except OSError as error:
-            raise DeviceError(f"Lost {self._config.port} ({error}). Check its cable.") from None
+            raise DeviceError(reasons.PORT_LOST(port=self._config.port, error=error)) from None
         # Also when the reader itself stalled: what waited that long is stale, and may have holes.
-        if time.monotonic() - self._understood_s > self._config.silence_s:
-            problem = (
-                f"It sent {self._unclear!r}. Check the baud rate and the device's output format."
-                if self._unclear
-                else "Check its power and cable."
-            )
-            raise DeviceError(
-                f"No {self._expected} from {self._config.port} for "
-                f"{self._config.silence_s:g} s. {problem}"
-            )
+        if clock.now_s() - self._understood_s > self._config.silence_s:
+            port, seconds = self._config.port, self._config.silence_s
+            if self._unclear:
+                sent = repr(self._unclear).removeprefix("b")
+                raise DeviceError(self._garbled(port=port, seconds=seconds, sent=sent))
+            raise DeviceError(reasons.PORT_SILENT(port=port, seconds=seconds))
         self._unclear = (self._unclear + data)[-40:]
         return data
 

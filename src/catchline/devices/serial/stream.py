@@ -1,17 +1,18 @@
 """Numbers a serial sensor's samples, so that every loss shows as a gap."""
 
 import math
-import time
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from catchline.core.reasons import ReasonCode
 from catchline.core.stream import Block
+from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError, Rows
 from catchline.devices.config import SerialFramesConfig, SerialTextConfig
-from catchline.devices.serial_link import SerialLink
+from catchline.devices.serial.link import SerialLink
 
 _RATE_WINDOW_S = 3.0
 _RATE_TOLERANCE = 0.05
@@ -66,11 +67,11 @@ class SerialStream:
         self,
         config: SerialFramesConfig | SerialTextConfig,
         make_decoder: Callable[[], Decoder],
-        expected: str,
+        garbled: ReasonCode,
     ) -> None:
         self._config = config
         self._make_decoder = make_decoder
-        self._link = SerialLink(config, expected)
+        self._link = SerialLink(config, garbled)
         self._next_index = 0
         self._arrived_s: float | None = None
         self._rate_is_wrong = False
@@ -81,12 +82,12 @@ class SerialStream:
         self._link.open()
 
     def read(self, timeout_s: float) -> list[Rows]:
-        deadline_s = time.monotonic() + timeout_s
+        deadline_s = clock.now_s() + timeout_s
         while not (samples := self._decoder.feed(self._link.receive())):
-            if time.monotonic() >= deadline_s:
+            if clock.now_s() >= deadline_s:
                 return []
         self._link.understood()
-        now_s = time.monotonic()
+        now_s = clock.now_s()
         blocks = self._number(samples, now_s)
         self._check_rate(now_s)
         if self._rate_is_wrong:
@@ -128,9 +129,9 @@ class SerialStream:
         self._rate_is_wrong = abs(measured_hz / self._config.rate_hz - 1) > _RATE_TOLERANCE
         if self._rate_is_wrong:
             raise DeviceError(
-                f"{self._config.port} sends {measured_hz:.0f} samples a second, but rate_hz is "
-                f"{self._config.rate_hz:g}. Sample on a timer, raise the baud rate, or correct "
-                "rate_hz."
+                reasons.WRONG_RATE(
+                    port=self._config.port, measured_hz=measured_hz, rate_hz=self._config.rate_hz
+                )
             )
 
 

@@ -5,6 +5,7 @@ Stand-ins for buffers and features cover the formats and the encoder that it lac
 
 import gc
 import signal
+import struct
 import time
 import weakref
 from importlib.resources import files
@@ -12,11 +13,13 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from genicam.genapi import NodeMap
+from harvesters.core import Buffer
 
-from catchline.devices import genicam
 from catchline.devices.base import DeviceError
 from catchline.devices.config import make_device
-from catchline.devices.genicam import Delivery, frames_lost
+from catchline.devices.genicam import acquisition
+from catchline.devices.genicam.acquisition import Delivery, frames_lost
 from tests.devices.peers import configured, opened, read_until
 
 VIKY = {"producer": str(files("genicam") / "viky.cti"), "serial_number": "0"}
@@ -50,6 +53,42 @@ def test_a_closed_camera_lets_its_memory_go():
     assert [reference() for reference in held] == [None, None]
 
 
+def test_frames_carry_the_devices_count_and_time(monkeypatch):
+    with opened(**CAMERA) as camera:
+        first = fresh(camera)
+        # The simulated camera has no clock.
+        monkeypatch.setattr(Buffer, "timestamp_ns", 2_500_000_000)
+        second = fresh(camera)
+    assert second.number > first.number
+    assert (first.device_time_s, second.device_time_s) == (None, 2.5)
+
+
+def test_a_camera_left_on_single_frames_is_set_to_continuous(monkeypatch):
+    # The simulated camera's mode is fixed.
+    mode = SimpleNamespace(value="SingleFrame")
+    monkeypatch.setattr(NodeMap, "AcquisitionMode", mode, raising=False)
+    with opened(**CAMERA) as camera:
+        assert len(read_until(camera, lambda got: len(got) == 3)) == 3
+    assert mode.value == "Continuous"
+    monkeypatch.setattr(
+        acquisition.GenicamDevice, "_set", lambda *call: setattr(mode, "value", call[2])
+    )
+    single = {"AcquisitionMode": "SingleFrame"}
+    with pytest.raises(DeviceError, match="would stop"), opened(**CAMERA, features=single):
+        pass
+
+
+def test_of_several_streams_one_is_read_and_every_buffer_goes_back(monkeypatch):
+    with opened(**CAMERA) as camera:
+        # The simulated camera has one stream, so every other buffer plays the second.
+        fetch = camera._acquirer.try_fetch
+        monkeypatch.setattr(
+            camera._acquirer, "try_fetch", lambda timeout: [fetch(timeout=5), fetch(timeout=5)]
+        )
+        frames = read_until(camera, lambda got: len(got) == 18)
+    assert frames[-1].number >= 35  # More than there are buffers.
+
+
 def test_features_are_set():
     with opened(**CAMERA, features={"PixelFormat": "Mono8", "Width": 320}) as camera:
         assert fresh(camera).image.shape == (400, 320)
@@ -71,6 +110,7 @@ def test_frames_that_waited_are_refused():
         (CAMERA | {"producer": "absent.cti"}, "vendor's SDK"),
         (CAMERA | {"features": {"Wdith": 3}}, "Wdith"),
         (CAMERA | {"features": {"Width": 10**7}}, "Width = 10000000"),
+        (CAMERA | {"stream": 1}, "has 1 streams"),
         (PROFILER, "Range"),
         (PROFILER | {"features": RANGE, "encoder_chunk": "ChunkEncoderValue"}, "each profile"),
     ],
@@ -81,7 +121,7 @@ def test_mistakes_say_what_to_do(settings, message):
 
 
 def test_a_quiet_camera_is_probed_and_silence_can_be_a_fault(monkeypatch):
-    monkeypatch.setattr(genicam, "_PROBE_S", 0)
+    monkeypatch.setattr(acquisition, "_PROBE_S", 0)
     with opened(**CAMERA, silence_s=0.5) as camera:
         camera._nodes.AcquisitionStop.execute()
         with pytest.raises(DeviceError, match="sent nothing"):
@@ -91,7 +131,7 @@ def test_a_quiet_camera_is_probed_and_silence_can_be_a_fault(monkeypatch):
 def test_the_simulated_ball_arrives_as_profiles_in_millimetres():
     with opened(**PROFILER, features=RANGE) as profiler:
         first, second = read_until(profiler, lambda got: len(got) == 2)
-    assert first.facts == {"pitch_mm": 1.0}
+    assert first.facts == {"pitch_mm": 1.0, "first_point_mm": 0.0}
     assert first.block.rows.shape == (400, 400)
     assert second.block.first_index % 400 == 0 < second.block.first_index
     assert np.nanmax(first.block.rows) == pytest.approx(41, abs=1)
@@ -127,8 +167,8 @@ def test_bayer_orders(order):
 class Features:
     """A line-scan profiler's node map, as the naming convention lays it out."""
 
-    def __init__(self, mode, counts=()):
-        self.mode = mode
+    def __init__(self, mode, counts=(), **changes):
+        self.mode, self.changes = mode, changes
         self.Scan3dCoordinateSelector = SimpleNamespace(value="CoordinateA")
         self.ChunkScanLineSelector = line = SimpleNamespace(value=0)
         self.ChunkEncoderValue = type(
@@ -145,7 +185,9 @@ class Features:
             "Scan3dInvalidDataFlag": True,
             "Scan3dInvalidDataValue": 65535,
         }
-        return SimpleNamespace(value=values[name])
+        if (value := (values | self.changes).get(name)) is None:
+            raise AttributeError(name)
+        return SimpleNamespace(value=value)
 
 
 def profiles(nodes, data_format, values, lost=0, **settings):
@@ -174,9 +216,56 @@ def test_uneven_points_are_spaced_evenly_and_holes_stay():
 
 
 def test_uncalibrated_heights_need_a_scale_and_zero_is_missing():
-    nodes = Features("UncalibratedC")
+    nodes = Features("UncalibratedC", Scan3dInvalidDataFlag=False)
     with pytest.raises(DeviceError, match="z_scale_mm"):
         profiles(nodes, "Mono16", [[1]])
     settings = {"z_scale_mm": 0.005, "z_offset_mm": 86.16, "big_endian": True}
     rows = profiles(nodes, "Mono16", [[0, 0x0080]], **settings)
     np.testing.assert_allclose(rows.block.rows[0], [np.nan, 250])
+
+
+@pytest.mark.parametrize(("mode", "offset_mm"), [("UncalibratedC", 0), ("RectifiedC", 100)])
+def test_a_given_scale_keeps_the_devices_missing_value_and_offset(mode, offset_mm):
+    nodes = Features(mode, Scan3dInvalidDataValue=2047)
+    rows = profiles(nodes, "Coord3D_C16", [[0, 100, 2047]], z_scale_mm=0.1)
+    np.testing.assert_allclose(rows.block.rows[0] - offset_mm, [0, 10, np.nan])
+
+
+@pytest.mark.parametrize(("unit", "mm"), [(None, 1), ("Meter", 1000), ("Inch", 25.4)])
+def test_units_apply_to_heights_and_to_x(unit, mm):
+    nodes = Features("CalibratedAC_Linescan", Scan3dDistanceUnit=unit)
+    rows = profiles(nodes, "Coord3D_AC16", [[[4, 300], [2, 200], [0, 100]]])
+    np.testing.assert_allclose(rows.block.rows[0] / mm, [101, 102, 103], rtol=1e-5)
+    assert rows.facts == pytest.approx({"pitch_mm": 0.5 * mm, "first_point_mm": -5 * mm})
+
+
+def test_x_that_is_no_length_is_refused_and_not_ignored():
+    nodes = Features("CalibratedAC_Linescan", Scan3dDistanceUnit="Pixel")
+    with pytest.raises(DeviceError, match="each point's x"):
+        profiles(nodes, "Coord3D_AC16", [[[0, 1], [5, 1]]], z_scale_mm=0.1)
+
+
+def gocator_image(layout):
+    """Three profiles of 50 points, in an image with room for five of 64."""
+    heights = np.zeros((5, 64), np.uint16)
+    heights[:3, :50], heights[1, 7] = 32768 + 1000, 0
+    stamps = [1, 7, 0, 0, 0, 0, -12_000_000, 500_000, 0, 400_000, -32768 * 10_000, 10_000, 50, 3]
+    packed = struct.pack(">15q", *stamps, layout == "intensity")
+    row, bright = np.pad(struct.unpack(">60H", packed), (0, 4)), np.full((5, 64), 51200)
+    if layout == "rgb":
+        return "RGB16", np.dstack([heights, bright, np.vstack([row, np.zeros((4, 64))])])
+    return "Mono16", np.vstack([heights, *[bright] * (layout == "intensity"), row])
+
+
+@pytest.mark.parametrize("layout", ["heights", "intensity", "rgb"])
+def test_a_gocators_stamps_give_the_scales_and_are_no_heights(layout):
+    rows = profiles(SimpleNamespace(), *gocator_image(layout))
+    assert rows.facts == {"first_point_mm": -12, "pitch_mm": 0.5, "step_mm": 0.4}
+    assert rows.block.rows.shape == (3, 50)
+    np.testing.assert_allclose(rows.block.rows, 10, atol=1e-3)
+
+
+def test_a_gocator_image_without_stamps_is_refused():
+    nodes = Features(None, DeviceVendorName="LMI Technologies")
+    with pytest.raises(DeviceError, match="no stamps"):
+        profiles(nodes, "Mono16", np.ones((4, 64)), z_scale_mm=0.01)

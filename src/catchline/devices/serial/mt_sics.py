@@ -2,12 +2,12 @@
 
 import math
 import re
-import time
 
+from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError, Weighing
 from catchline.devices.config import ScaleConfig
-from catchline.devices.serial_link import Lines, SerialLink
-from catchline.devices.weighing import Platform
+from catchline.devices.serial.link import Lines, SerialLink
+from catchline.devices.serial.weighing import Platform
 
 _GRAMS = {b"g": 1.0, b"kg": 1000.0, b"mg": 0.001, b"lb": 453.59237, b"oz": 28.349523125}
 _WEIGHT = re.compile(rb"S +([SD]) +(-?\d{1,9}(?:\.\d{1,9})?) +([a-z]+)")
@@ -33,17 +33,17 @@ class Scale:
 
     def __init__(self, config: ScaleConfig) -> None:
         self._config = config
-        self._link = SerialLink(config, "weight in g, kg, mg, lb or oz")
+        self._link = SerialLink(config, reasons.NO_WEIGHTS)
 
     def open(self) -> None:
         self._lines = Lines()
         self._platform = Platform(self._config)
         self._link.open(b"SIR\r\n")
-        self._empty_s = self._polled_s = time.monotonic()
+        self._empty_s = self._polled_s = clock.now_s()
 
     def read(self, timeout_s: float) -> list[Weighing]:
-        deadline_s = time.monotonic() + timeout_s
-        while not (weighings := self._poll()) and time.monotonic() < deadline_s:
+        deadline_s = clock.now_s() + timeout_s
+        while not (weighings := self._poll()) and clock.now_s() < deadline_s:
             pass
         return weighings
 
@@ -53,13 +53,10 @@ class Scale:
     def _poll(self) -> list[Weighing]:
         lines = self._lines.feed(self._link.receive())
         replies = [reply for line in lines if (reply := parse_reply(line))]
-        since_s, now_s = self._polled_s, time.monotonic()
+        since_s, now_s = self._polled_s, clock.now_s()
         self._polled_s = now_s
         if now_s - since_s > _STALL_S:
-            raise DeviceError(
-                f"The scale on {self._config.port} went unread for {now_s - since_s:.1f} s, so "
-                "its weights were dropped. Check the computer's load."
-            )
+            raise DeviceError(reasons.SCALE_UNREAD(port=self._config.port, seconds=now_s - since_s))
         weighings = []
         for number, (weight_g, stable) in enumerate(replies, 1):
             if math.isfinite(weight_g):
@@ -71,7 +68,6 @@ class Scale:
                 weighings.append(weighing)
         if now_s - self._empty_s > _LONGEST_LOAD_S + self._config.longest_s:
             raise DeviceError(
-                f"The scale on {self._config.port} has not been empty for "
-                f"{now_s - self._empty_s:.0f} s. Clear its platform and zero it."
+                reasons.SCALE_NEVER_EMPTY(port=self._config.port, seconds=now_s - self._empty_s)
             )
         return weighings

@@ -4,9 +4,11 @@ from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from catchline.devices import reasons
 from catchline.devices.base import DeviceError, Frame
-from catchline.devices.genicam import Delivery, GenicamDevice, pixels
+from catchline.devices.genicam.acquisition import Delivery, GenicamDevice, pixels
 
 _TO_RGB = {
     "Mono8": None,
@@ -24,20 +26,28 @@ _TO_RGB = {
 
 class GenicamCamera(GenicamDevice[Frame]):
     def _reading(self, components: list[Any], nodes: Any, delivery: Delivery) -> Frame:
+        image, fault = None, None
         if delivery.stale:
             waited_s = delivery.latest_s - delivery.earliest_s
-            fault = (
-                f"A frame of {self.name} waited up to {waited_s:.1f} s, so it may show another "
-                "animal. Check the computer's load."
-            )
-            return Frame(None, delivery.time_s, fault=fault)
+            fault = reasons.FRAME_STALE(device=self.name, seconds=waited_s)
+        else:
+            image = self._image(components)
+        return Frame(
+            image,
+            delivery.time_s,
+            fault,
+            number=delivery.number,
+            device_time_s=delivery.device_time_s,
+        )
+
+    def _image(self, components: list[Any]) -> NDArray[np.uint8]:
         for component in components:
             if component.data_format in _TO_RGB:
                 image, conversion = pixels(component), _TO_RGB[component.data_format]
                 image = image[..., 0] if image.shape[2] == 1 else image
                 image = image.copy() if conversion is None else cv2.cvtColor(image, conversion)
-                return Frame(np.asarray(image, np.uint8), delivery.time_s)
-        formats = ", ".join(component.data_format for component in components) or "no image"
+                return np.asarray(image, np.uint8)
+        sent = ", ".join(component.data_format for component in components) or "-"
         raise DeviceError(
-            f"{self.name} sends {formats}. Set its PixelFormat to one of: {', '.join(_TO_RGB)}."
+            reasons.WRONG_PIXEL_FORMAT(device=self.name, sent=sent, formats=", ".join(_TO_RGB))
         )

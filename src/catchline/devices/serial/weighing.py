@@ -7,6 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import stdtrit
 
+from catchline.core.reasons import Reason
+from catchline.devices import reasons
 from catchline.devices.base import Weighing
 from catchline.devices.config import ScaleConfig
 
@@ -57,7 +59,7 @@ class Platform:
         self._armed = False
         self._start_s = self._end_s = 0.0
         self._weights_g: list[float] = []
-        self._fault: str | None = None
+        self._fault: Reason | None = None
 
     def add(self, weight_g: float, stable: bool, time_s: float) -> Weighing | None:
         """`weight_g` is infinite for a reading out of the scale's range."""
@@ -80,11 +82,9 @@ class Platform:
         if not self._weights_g:
             self._start_s = time_s
         elif interrupted:
-            self._fault = (
-                "The load left the platform for a moment. Leave more room between animals."
-            )
+            self._fault = reasons.LOAD_INTERRUPTED()
         if math.isinf(weight_g):
-            self._fault = "The scale went out of its range. Check that the platform moves freely."
+            self._fault = reasons.SCALE_OUT_OF_RANGE()
         self._weights_g.append(weight_g - self._zero_g)
         self._end_s = time_s
         return self._finish() if time_s - self._start_s >= self._config.longest_s else None
@@ -99,17 +99,11 @@ class Platform:
             fault = self._doubt(weights_g, weight_g, error_g)
         return Weighing(None if fault else round(weight_g, 2), self._start_s, self._end_s, fault)
 
-    def _doubt(self, weights_g: list[float], weight_g: float, error_g: float) -> str | None:
+    def _doubt(self, weights_g: list[float], weight_g: float, error_g: float) -> Reason | None:
         if _rests_elsewhere(weights_g, weight_g, self._end_s - self._start_s):
-            return "The load changed on the platform, as with two animals. Weigh each again."
+            return reasons.LOAD_CHANGED()
         if math.isinf(error_g):
-            return (
-                f"The scale gave only {len(weights_g)} readings of this animal. Raise its update "
-                "rate, or slow the belt."
-            )
+            return reasons.TOO_FEW_WEIGHTS(count=len(weights_g))
         if error_g > self._config.tolerance * weight_g:
-            return (
-                f"The weight was too unsteady: {weight_g:.0f} g give or take {error_g:.0f} g. "
-                "Weigh the animal again, or leave it on the platform for longer."
-            )
+            return reasons.WEIGHT_UNSTEADY(weight_g=weight_g, error_g=error_g)
         return None

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from catchline.devices import mt_sics
 from catchline.devices.base import DeviceError
-from catchline.devices.mt_sics import parse_reply
-from catchline.devices.weighing import Platform
+from catchline.devices.serial import mt_sics
+from catchline.devices.serial.mt_sics import parse_reply
+from catchline.devices.serial.weighing import Platform
 from tests.devices.peers import ScaleServer, configured, opened, read_until, wait_until
 
 
@@ -131,12 +131,15 @@ def test_over_a_serial_port_a_load_seen_only_in_part_is_passed_over(cable):
         assert [weighing.weight_g for weighing in read_until(scale)] == [125]
 
 
-@pytest.mark.parametrize(("idle", "advice"), [(None, "power"), (b"ES", "ES"), (b"S -", "S -")])
+@pytest.mark.parametrize(
+    ("idle", "advice"),
+    [(None, "No data.*power"), (b"ES", "No weight.*ES"), (b"S -", "No weight.*S -")],
+)
 def test_a_silent_or_refusing_scale_is_a_fault(server, idle, advice):
     server.idle = idle
     with (
         opened(kind="mt-sics", port=server.port, silence_s=1) as scale,
-        pytest.raises(DeviceError, match=f"No weight.*{advice}"),
+        pytest.raises(DeviceError, match=advice),
     ):
         read_until(scale)
 

@@ -3,16 +3,16 @@
 import logging
 import signal
 import threading
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from numpy.typing import NDArray
 
 from catchline.core.extras import needs_extra
+from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError
 from catchline.devices.config import GenicamConfig
 
@@ -42,6 +42,9 @@ class Delivery:
     earliest_s: float
     latest_s: float
     lost: int
+    # The frame's id, counted on through wraps, and its time by the device's clock.
+    number: int | None = None
+    device_time_s: float | None = None
 
     @property
     def stale(self) -> bool:
@@ -63,6 +66,13 @@ def pixels(component: Any) -> NDArray[Any]:
     return rows.reshape(height, component.width, -1)
 
 
+def feature(nodes: Any, name: str, default: Any = None) -> Any:
+    """The value of a feature that the device may not have."""
+    with suppress(*FAILURES, AttributeError):
+        return getattr(nodes, name).value
+    return default
+
+
 def frames_lost(previous_id: int, frame_id: int) -> int:
     if (previous_id, frame_id) == (65535, 1):  # GigE Vision 1 counts in 16 bits, and skips 0.
         return 0
@@ -76,13 +86,12 @@ def _find(config: GenicamConfig) -> tuple[Any, Any]:
         try:
             harvester.add_file(producer, check_existence=True, check_validity=True)
         except OSError:
-            raise DeviceError(
-                f"Cannot load {producer}. Set producer to the .cti file of the vendor's SDK."
-            ) from None
+            raise DeviceError(reasons.PRODUCER_NOT_LOADED(producer=producer)) from None
         _harvesters[producer] = harvester
     harvester = _harvesters[producer]
     if harvester.image_acquirers:
         # update() would close the producer's other devices, so only their list is renewed.
+        # Harvesters has no public list of its open interfaces.
         harvester.device_info_list.clear()
         for interface in harvester._ifaces:
             interface.module.update_device_info_list(harvester.timeout_for_update)
@@ -93,8 +102,11 @@ def _find(config: GenicamConfig) -> tuple[Any, Any]:
     found = {info.property_dict["serial_number"]: info for info in harvester.device_info_list}
     if config.serial_number not in found:
         raise DeviceError(
-            f"{config.producer.name} has no device with the serial number {config.serial_number} "
-            f"(it has: {', '.join(map(str, found)) or 'none'}). Check the device's power and cable."
+            reasons.GENICAM_NOT_FOUND(
+                producer=config.producer.name,
+                device=config.serial_number,
+                found=", ".join(map(str, found)) or "-",
+            )
         )
     return harvester, found[config.serial_number]
 
@@ -114,8 +126,8 @@ class GenicamDevice(ABC, Generic[R]):
     def __init__(self, config: GenicamConfig) -> None:
         self._genicam = config
         self._acquirer: Any = None
-        self._delivered_any = False
-        self.name = f"GenICam device {config.serial_number}"
+        self._number = 0
+        self.name = config.serial_number
 
     def _prepare(self, nodes: Any) -> None:
         """Reads what it needs of the device's features, before acquisition starts."""
@@ -129,27 +141,23 @@ class GenicamDevice(ABC, Generic[R]):
                 self._harvester, info = _find(self._genicam)
                 self._acquirer = self._harvester.create(info)
             self._nodes = self._acquirer.remote_device.node_map
-            for step in self._genicam.features:
-                for name, value in step.items():
-                    self._set(name, value)
+            self._configure()
             self._prepare(self._nodes)
             self._acquirer.num_buffers = max(_BUFFER_COUNT, self._acquirer.min_num_buffers)
             self._acquirer.timeout_period_on_update_event_data_call = round(1000 * _SLICE_S)
             self._frame_id: int | None = None
-            self._empty_s = self._probed_s = self._heard_s = time.monotonic()
+            self._empty_s = self._probed_s = self._heard_s = clock.now_s()
             self._acquirer.start()
         except FAILURES as error:
-            raise DeviceError(
-                f"Cannot open {self.name} ({error}). Close any other program that is using it."
-            ) from None
+            raise DeviceError(reasons.GENICAM_NOT_OPENED(device=self.name, error=error)) from None
 
     def read(self, timeout_s: float) -> list[R]:
-        deadline_s = time.monotonic() + timeout_s
+        deadline_s = clock.now_s() + timeout_s
         try:
-            while not (readings := self._fetch()) and time.monotonic() < deadline_s:
+            while not (readings := self._fetch()) and clock.now_s() < deadline_s:
                 self._check_alive()
         except FAILURES as error:
-            raise DeviceError(f"Lost {self.name} ({error}). Check its power and cable.") from None
+            raise DeviceError(reasons.GENICAM_LOST(device=self.name, error=error)) from None
         return readings
 
     def close(self) -> None:
@@ -176,37 +184,54 @@ class GenicamDevice(ABC, Generic[R]):
                 node.from_string(str(int(value) if isinstance(value, bool) else value))
         except (*FAILURES, AttributeError) as error:
             raise DeviceError(
-                f"{self.name} refused the feature {name} = {value!r} ({error}). Check the name, "
-                "the value and the order of the features in the vendor's viewer."
+                reasons.FEATURE_REFUSED(device=self.name, feature=name, value=value, error=error)
             ) from None
 
+    def _configure(self) -> None:
+        # A viewer may have left the device on single frames, and it would stop after the first.
+        with suppress(*FAILURES, AttributeError):
+            self._nodes.AcquisitionMode.value = "Continuous"
+        for step in self._genicam.features:
+            for name, value in step.items():
+                self._set(name, value)
+        if (mode := feature(self._nodes, "AcquisitionMode", "Continuous")) != "Continuous":
+            raise DeviceError(reasons.NOT_CONTINUOUS(device=self.name, mode=mode))
+        if (stream := self._genicam.stream) >= (count := len(self._acquirer.data_streams)):
+            raise DeviceError(reasons.NO_SUCH_STREAM(device=self.name, count=count, stream=stream))
+
     def _fetch(self) -> list[R]:
-        asked_s = time.monotonic()
-        if not self._acquirer.data_streams[0].module.num_awaiting_delivery:
+        asked_s, stream = clock.now_s(), self._genicam.stream
+        if not self._acquirer.data_streams[stream].module.num_awaiting_delivery:
             self._empty_s = asked_s
         # An incomplete buffer is dropped here, and shows in the next one's id.
-        buffer = self._acquirer.try_fetch(timeout=_SLICE_S / 2)
-        if not buffer:
-            return []
-        with buffer:
-            self._heard_s = self._probed_s = time.monotonic()
-            previous_id, self._frame_id = self._frame_id, buffer.module.frame_id
-            if previous_id is None:
-                lost = int(self._delivered_any)
-            else:
-                lost = frames_lost(previous_id, self._frame_id)
-            self._delivered_any = True
+        fetched = self._acquirer.try_fetch(timeout=_SLICE_S / 2)
+        buffers = fetched if isinstance(fetched, list) else [fetched]
+        with ExitStack() as returned:
+            for buffer in filter(None, buffers):
+                returned.enter_context(buffer)
+            if not (buffer := buffers[stream]):
+                return []
+            self._heard_s = self._probed_s = clock.now_s()
             components = [part for part in buffer.payload.components if part]
-            delivery = Delivery(self._empty_s, self._heard_s, lost)
-            return [self._reading(components, self._nodes, delivery)]
+            return [self._reading(components, self._nodes, self._delivery(buffer))]
+
+    def _delivery(self, buffer: Any) -> Delivery:
+        previous_id, self._frame_id = self._frame_id, buffer.module.frame_id
+        if previous_id is None:
+            lost = int(self._number > 0)  # After reopening, how many is unknown.
+        else:
+            lost = frames_lost(previous_id, self._frame_id)
+        self._number += lost + 1
+        device_time_s = None
+        with suppress(*FAILURES):
+            device_time_s = buffer.timestamp_ns / 1e9 or None
+        return Delivery(self._empty_s, self._heard_s, lost, self._number, device_time_s)
 
     def _check_alive(self) -> None:
         """A device that waits for a trigger is as silent as an unplugged one, so it is asked."""
-        now_s, silence_s = time.monotonic(), self._genicam.silence_s
+        now_s, silence_s = clock.now_s(), self._genicam.silence_s
         if silence_s and now_s - self._heard_s > silence_s:
-            raise DeviceError(
-                f"{self.name} sent nothing for {silence_s:g} s. Check its cable and its trigger."
-            )
+            raise DeviceError(reasons.GENICAM_SILENT(device=self.name, seconds=silence_s))
         if now_s - self._probed_s > _PROBE_S:
             self._probed_s = now_s
             self._nodes.Width.get_value(False, True)  # Past the cache.

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catchline.devices import serial_stream
+from catchline.devices import clock
 from catchline.devices.base import DeviceError
 from catchline.devices.config import make_device
-from catchline.devices.serial_link import SerialLink
-from catchline.devices.serial_text import TextDecoder
+from catchline.devices.serial.link import SerialLink
+from catchline.devices.serial.text import TextDecoder
 from tests.devices.peers import configured, opened, read_until
 
 
@@ -68,6 +68,35 @@ def test_a_sum_column_catches_a_lost_digit():
     assert [(s.lost, s.values[0]) for s in samples[1:]] == [(None, 512), (0, 32767)]
 
 
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        (b"512,488", b"52,488"),
+        (b"512,488", b"512,48"),
+        (b"512", b"512512"),
+        (b"2.51,-0.40", b"251,-0.40"),
+        (b"2.51,-0.40", b"2.51,0.40"),
+    ],
+)
+def test_a_lost_character_is_a_gap_even_with_no_sum(cable, good, bad):
+    with opened(kind="serial-text", port=cable.port, rate_hz=1000, silence_s=30) as device:
+        cable.send(b"\n".join([good] * 9 + [bad] + [good] * 5 + [b""]))
+        readings = read_until(device, lambda got: sum(len(r.block.rows) for r in got) >= 11)
+    rows = np.concatenate([reading.block.rows for reading in readings])
+    assert (rows == rows[0]).all()
+    last = readings[-1].block
+    assert last.first_index + len(last.rows) > len(rows) == 11
+
+
+@pytest.mark.parametrize(
+    "values", [[512] * 9 + [60, 61, 60], [99] * 9 + [100, 99], [512] * 9 + [90, 300, 450]]
+)
+def test_true_steps_and_flicker_pass(values):
+    samples = TextDecoder(text_config()).feed(b"".join(b"%d\n" % value for value in values))
+    assert [sample.values[0] for sample in samples] == values[3:]
+    assert all(sample.lost == 0 for sample in samples[1:])
+
+
 @given(st.binary(max_size=200) | st.text("019.,-:a \r\n").map(str.encode), st.integers(0, 200))
 def test_any_bytes_give_finite_rows_however_they_are_cut(noise, cut):
     wire = b"1,2\n" * 4 + noise
@@ -97,7 +126,7 @@ def sketch(monkeypatch):
         sketch.now_s += 0.1
         return b"1,2\n" * sketch.lines
 
-    monkeypatch.setattr(serial_stream, "time", SimpleNamespace(monotonic=lambda: sketch.now_s))
+    monkeypatch.setattr(clock, "now_s", lambda: sketch.now_s)
     monkeypatch.setattr(SerialLink, "open", lambda _: None)
     monkeypatch.setattr(SerialLink, "receive", receive)
     return sketch

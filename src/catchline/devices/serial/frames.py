@@ -8,8 +8,9 @@ from binascii import crc_hqx
 from collections.abc import Mapping
 from typing import Any
 
+from catchline.devices import reasons
 from catchline.devices.config import SerialFramesConfig
-from catchline.devices.serial_stream import Sample, SerialStream
+from catchline.devices.serial.stream import Sample, SerialStream
 
 _SYNC = 0xA5
 _FRAME_BYTES = 8
@@ -56,4 +57,4 @@ class FrameDecoder:
 class FrameReader(SerialStream):
     def __init__(self, config: SerialFramesConfig) -> None:
         most_lost = round(config.rate_hz * config.silence_s)
-        super().__init__(config, lambda: FrameDecoder(most_lost), "frame of the tactile firmware")
+        super().__init__(config, lambda: FrameDecoder(most_lost), reasons.NO_FIRMWARE_FRAMES)

@@ -2,11 +2,13 @@ import time
 from itertools import pairwise
 
 import pytest
+import serial
 from hypothesis import given
 from hypothesis import strategies as st
 
+from catchline.devices import stable_names
 from catchline.devices.base import DeviceError
-from catchline.devices.serial_frames import FrameDecoder
+from catchline.devices.serial.frames import FrameDecoder
 from tests.devices.peers import opened, read_until, tactile_frame
 
 LAST = 2**19 - 1
@@ -91,7 +93,7 @@ def test_a_whole_cycle_cannot_pass_while_nobody_reads(cable):
     with opened(kind="serial-frames", port=cable.port, silence_s=0.05) as device:
         time.sleep(0.06)
         cable.send(frames([5]))
-        with pytest.raises(DeviceError, match="No frame"):
+        with pytest.raises(DeviceError, match="No data"):
             device.read(1)
 
 
@@ -106,3 +108,29 @@ def test_two_lanes_cannot_share_a_port(cable):
     settings = {"kind": "serial-frames", "port": cable.port}
     with opened(**settings), pytest.raises(DeviceError, match="other program"), opened(**settings):
         pass
+
+
+def test_a_port_with_an_adjustable_buffer_gets_one_for_many_seconds(cable, monkeypatch):
+    sizes = []  # Pyserial has this method on Windows only.
+    monkeypatch.setattr(serial.Serial, "set_buffer_size", sizes.append, raising=False)
+    with opened(kind="serial-frames", port=cable.port):
+        assert sizes[0] / (8 * 1300) > 10
+
+
+def test_a_numbered_port_is_refused_while_another_could_take_its_number(
+    cable, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(stable_names, "DEV", tmp_path)
+    (links := tmp_path / "serial/by-path").mkdir(parents=True)
+    numbered = str(cable.link.resolve())
+    (links / "usb-1").symlink_to(numbered)
+    with opened(kind="serial-frames", port=numbered):
+        (links / "usb-2").symlink_to(f"{numbered}999")
+    with (
+        pytest.raises(DeviceError, match="by-path/usb-1"),
+        opened(kind="serial-frames", port=numbered),
+    ):
+        pass
+    with opened(kind="serial-frames", port=str(links / "usb-1")) as device:
+        cable.send(frames([5]))
+        assert indices(device, 1) == [0]

@@ -1,0 +1,1 @@
+"""Folders that another program saves photos or scans into."""

@@ -1,0 +1,1 @@
+"""GenICam cameras and profilers."""

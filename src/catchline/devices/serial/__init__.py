@@ -1,0 +1,1 @@
+"""Devices on a serial port or a TCP socket: tactile sensors and scales."""
