@@ -17,6 +17,7 @@ from catchline.devices.genicam.acquisition import FAILURES, Delivery, GenicamDev
 _MM_PER_UNIT = {"Millimeter": 1.0, "Meter": 1000.0, "Inch": 25.4}
 _COORDINATES = re.compile(r"Coord3D_([ABC]+)\d+[fp]?(_Planar)?")
 _MOST_POINTS = 16384
+_PACKED_FORMATS = ("Mono16", "RGB16")
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,10 @@ class GenicamProfiler(GenicamDevice[Rows]):
         self._across, self._height = _stated_axis(nodes, "A"), _stated_axis(nodes, "C")
         names = (feature(nodes, name, "") for name in ("DeviceVendorName", "DeviceModelName"))
         self._is_gocator = bool(re.search(r"\bLMI\b|Gocator", " ".join(names), re.IGNORECASE))
+        # A Gocator states its scale only in each image.
+        may_be_packed = feature(nodes, "PixelFormat", "Mono16") in _PACKED_FORMATS
+        if not (self._config.z_scale_mm or self._height.scale_mm or may_be_packed):
+            raise DeviceError(reasons.NO_HEIGHT_SCALE(device=self.name))
         rectified = feature(nodes, "Scan3dOutputMode", "").startswith("Rectified")
         stated_mm = abs(self._across.scale_mm or 0) if rectified else None
         pitch_mm = self._config.pitch_mm or stated_mm
@@ -124,7 +129,7 @@ class GenicamProfiler(GenicamDevice[Rows]):
         return axis.to_mm(raw)
 
     def _gocator_surface(self, components: list[Any]) -> gocator.Surface | None:
-        if [component.data_format for component in components] not in (["Mono16"], ["RGB16"]):
+        if len(components) != 1 or components[0].data_format not in _PACKED_FORMATS:
             return None
         surface = gocator.unpack(pixels(components[0]))
         if self._is_gocator and not surface:
