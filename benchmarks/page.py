@@ -21,7 +21,8 @@ from benchmarks.harness import Figure, median_ms
 from catchline.cli.serving import Config, stop_requests
 from catchline.cli.serving import serve as serve_line
 from catchline.core.model import Model
-from catchline.line.config import PlcConfig, RecordConfig
+from catchline.line.config import RecordConfig
+from catchline.line.plc.transports.modbus import ModbusTransport
 from catchline.line.processes import Child
 from catchline.line.record.store import Record
 from catchline.line.simulation.belt import simulated_lane
@@ -154,7 +155,7 @@ def _cost_to_the_line(
     config = Config(
         lane=tuple(lanes),
         record=RecordConfig(path=path),
-        plc=PlcConfig(port=plc_port, trigger_tolerance_s=0.3),
+        plc=ModbusTransport(port=plc_port, trigger_tolerance_s=0.3),
         web=WebConfig(port=port),
     )
     spans_s: dict[str, list[tuple[float, float]]] = {"closed": [], "open": [], "training": []}

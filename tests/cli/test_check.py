@@ -3,7 +3,7 @@ import socket
 from catchline import stations
 from catchline.cli.main import main
 from tests.devices.peers import ScaleServer, free_port
-from tests.line.tags import STATIONS, tag_model
+from tests.line.tags import TAG, tag_model
 
 CONFIG = """
 plc.port = {plc_port}
@@ -21,7 +21,7 @@ inputs.weight_g = {{ after_s = [0, 1], device = {{ kind = "mt-sics", port = "{sc
 
 
 def check(folder, monkeypatch, capsys, **values):
-    monkeypatch.setattr(stations, "STATIONS", STATIONS)
+    monkeypatch.setitem(stations.STATIONS, "tag", TAG)
     values = {"plc_port": free_port(), "web_port": free_port(), "option": "size"} | values
     values.setdefault("record", "new/record.sqlite")
     (folder / "line.toml").write_text(CONFIG.format(**values))

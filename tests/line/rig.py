@@ -1,6 +1,6 @@
 """The whole line on a fast clock, with faults to inject.
 
-Readers, tracking, loop, record, archive and handshake are the real ones. Devices, workers and the
+Readers, tracking, loop, record, raw_writer and handshake are the real ones. Devices, workers and the
 wire to the PLC are stood in for, and their faults arrive as the drivers would report them.
 """
 
@@ -12,15 +12,15 @@ import numpy as np
 
 from catchline.core.stream import Block
 from catchline.devices.base import DeviceError, Frame, Rows, Weighing
-from catchline.line.config import LineConfig
+from catchline.line.config import LineConfig, lane_layouts
 from catchline.line.control.jobs import declare_lanes
 from catchline.line.engine.feeds import Feed
 from catchline.line.engine.loop import Loop, Outputs
 from catchline.line.engine.readers import Reader
 from catchline.line.engine.workers import Inspected
 from catchline.line.plc.handshake import Handshake
-from catchline.line.plc.registers import READ_END, At, base_address
-from catchline.line.record.archive import Archive
+from catchline.line.plc.registers import READ_END, At, Registers, base_address
+from catchline.line.record.raw.writer import RawWriter
 from catchline.line.record.store import Record
 from catchline.line.simulation.plc import PlcProgram, Tracked
 from catchline.line.telemetry.status import Fault, FaultCode
@@ -117,8 +117,8 @@ class Belt:
         self._stream(now_s, bool(faults & {"unplugged serial", "kill -9"}))
         if not faults & {"lost PLC", "kill -9"}:
             base, taken = base_address(self.index), self.plc.outputs[At.RESULT_ACK]
-            self.rig.handshake.write(base, self.plc.outputs)
-            self.inputs = self.rig.handshake.read(base, READ_END)
+            self.rig.registers.write(base, self.plc.outputs)
+            self.inputs = self.rig.registers.read(base, READ_END)
             self.plc.scan(self.inputs, now_s)
             if "deaf PLC" in faults:
                 self.plc.outputs[At.RESULT_ACK] = taken
@@ -189,13 +189,14 @@ class Rig:
         self.record = Record(self.config.record.path)
         declare_lanes(self.config, STATIONS, self.record)
         budget_bytes = int(self.config.record.budget_gb * 1e9)
-        self.archive = Archive(self.record.path, budget_bytes, self.inbox.append)
+        self.raw_writer = RawWriter(self.record.path, budget_bytes, self.inbox.append)
         numbers = [self.record.last_number(lane.name) for lane in self.config.lane]
         self.handshake = Handshake(numbers, self.clock, self.inbox.append)
+        self.registers = Registers(self.handshake, lane_layouts(self.config, STATIONS))
         outputs = Outputs(self._send, lambda status: setattr(self, "status", status), lambda *_: 0)
         self.workers = FakeWorkers(self)
         self.loop = Loop(
-            self.config, STATIONS, self.record, self.archive, self.workers, outputs, self.clock
+            self.config, STATIONS, self.record, self.raw_writer, self.workers, outputs, self.clock
         )
         self.readers = [
             Reader(device, Feed(belt.index, name, TAG, {}), self.inbox.append, self.clock)
@@ -221,7 +222,7 @@ class Rig:
             # Results and raw data wait a step, so that a kill can fall in between.
             while self.to_plc:
                 self.handshake.take(self.to_plc.popleft())
-            while self.archive.work():
+            while self.raw_writer.work():
                 pass
             for reader in self.readers:
                 reader.poll(0)
@@ -244,7 +245,7 @@ class Rig:
             self.record.db.execute("PRAGMA query_only = OFF")
         if fault == "kill -9":
             self.record.db.close()
-            self.archive.close()
+            self.raw_writer.close()
             self._start()
         return status
 

@@ -11,7 +11,8 @@ import urllib.request
 import pytest
 
 from catchline.line.control.changes import Control
-from catchline.line.plc.registers import BUFFER_SIZE, MAP_VERSION, At
+from catchline.line.plc.handshake import BUFFER_SIZE
+from catchline.line.plc.registers import MAP_VERSION, At
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import FaultCode
 from tests.devices.peers import free_port, wait_until

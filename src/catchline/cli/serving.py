@@ -109,10 +109,10 @@ def _serve_page(*arguments: Any) -> None:
 
 
 def _print_addresses(config: Config) -> None:
-    web, plc = config.web, config.plc
+    web = config.web
     host = f"[{web.address}]" if web.address.version == 6 else web.address
     print(f"Page:   {'https' if web.certificate else 'http'}://{host}:{web.port}")
-    print(f"Modbus: {plc.address} port {plc.port}, unit {plc.unit_id}")
+    print(config.plc.describe())
     print(terminal.printable(f"Record: {config.record.path}"), flush=True)
 
 

@@ -10,22 +10,20 @@ from typing import NamedTuple
 
 from catchline.core.errors import InputError
 from catchline.core.station import Station
+from catchline.devices import clock
 from catchline.devices.base import DeviceError, Rows
 from catchline.devices.config import DriverConfig, make_device
-from catchline.line.config import LaneConfig, LineConfig, RecordConfig
+from catchline.line.config import LaneConfig, LineConfig, RecordConfig, lane_layouts
 from catchline.line.control.jobs import JobSource, configured_model, job_sources
 from catchline.line.engine.feeds import Feed
 from catchline.line.engine.warming import simulated_piece
-from catchline.line.plc.registers import base_address
-from catchline.line.plc.transports.modbus import check_server
 from catchline.line.processes import listen
-from catchline.line.record.archive import RESERVE_BYTES
+from catchline.line.record.database import RecordInUseError, lock_record
+from catchline.line.record.raw.forecast import RESERVE_BYTES
 from catchline.line.record.store import Record
-from catchline.line.service import RecordInUseError, lock_record
 from catchline.line.telemetry.mqtt import MqttConfig, MqttPublisher
 
 LISTEN_S = 1.0
-BROKER_WAIT_S = 5.0
 
 # Returns what it found, or raises.
 Trial = Callable[[], str]
@@ -45,7 +43,7 @@ def check_line(
             yield Finding(key, True, trial())
         except RecordInUseError:
             raise  # Trying a running line's devices would disturb it.
-        except (InputError, DeviceError) as error:
+        except InputError as error:
             yield Finding(key, False, str(error))
 
 
@@ -56,7 +54,7 @@ def try_port(address: object, port: int, purpose: str) -> str:
 
 def _trials(config: LineConfig, stations: Mapping[str, Station]) -> Iterator[tuple[str, Trial]]:
     yield "record", partial(_try_record, config.record)
-    yield "plc", partial(_try_plc, config)
+    yield "plc", partial(config.plc.check, lane_layouts(config, stations))
     if config.metrics:
         yield "metrics", partial(try_port, config.metrics.address, config.metrics.port, "metrics")
     if config.mqtt:
@@ -80,30 +78,16 @@ def _try_record(config: RecordConfig) -> str:
         raise InputError(f"Cannot write in {folder}. Choose another record.path.")
     if config.path.exists():
         with closing(lock_record(config.path)):
-            Record(config.path).db.close()
+            Record(config.path).close()
     free_bytes = shutil.disk_usage(folder).free
     if free_bytes < RESERVE_BYTES:
         raise InputError(f"The disk of {config.path} has {free_bytes >> 20} MiB free. Make room.")
     return f"{config.path}, with {free_bytes / 1e9:.1f} GB free."
 
 
-def _try_plc(config: LineConfig) -> str:
-    check_server(config.plc)
-    lanes = (f"{lane.name} at {base_address(index)}" for index, lane in enumerate(config.lane))
-    return f"Port {config.plc.port} on {config.plc.address} is free. Registers: {', '.join(lanes)}."
-
-
 def _try_broker(config: MqttConfig) -> str:
     with closing(MqttPublisher(config)) as publisher:
-        limit_s = time.monotonic() + BROKER_WAIT_S
-        while not publisher.connected:
-            if time.monotonic() > limit_s:
-                raise InputError(
-                    f"No broker at {config.host} port {config.port} accepted the connection. "
-                    "Check the address, user and password."
-                )
-            time.sleep(0.05)
-    return f"The broker at {config.host} answers."
+        return publisher.check()
 
 
 def _try_model(lane: LaneConfig, station: Station, source: JobSource) -> str:
@@ -129,9 +113,9 @@ def _try_device(config: DriverConfig, silence_s: float, feed: Feed) -> str:
     row_count = reading_count = 0
     with closing(make_device(config)) as device:
         device.open()
-        start_s = time.monotonic()
+        start_s = clock.now_s()
         # A device that should talk is given long enough for its driver to notice silence.
-        while time.monotonic() - start_s < LISTEN_S + (0 if reading_count else silence_s):
+        while clock.now_s() - start_s < LISTEN_S + (0 if reading_count else silence_s):
             for reading in device.read(0.1):
                 feed.take(reading)
                 reading_count += 1
@@ -139,7 +123,7 @@ def _try_device(config: DriverConfig, silence_s: float, feed: Feed) -> str:
                     row_count += len(reading.block.rows)
                 elif reading.fault:
                     raise DeviceError(reading.fault)
-        taken_s = time.monotonic() - start_s
+        taken_s = clock.now_s() - start_s
     if row_count:
         return f"Gives {row_count / taken_s:.0f} rows a second."
     return f"Opens, and gave {reading_count} readings in {taken_s:.0f} s."

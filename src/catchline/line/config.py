@@ -4,14 +4,13 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     Field,
-    IPvAnyAddress,
     PositiveFloat,
+    TypeAdapter,
     ValidationError,
     ValidationInfo,
     field_validator,
@@ -21,8 +20,10 @@ from catchline.core.errors import InputError
 from catchline.core.plc_mapping import PlcMapping
 from catchline.core.station import Station
 from catchline.devices.base import ExportedFile, Frame, Rows, Weighing
-from catchline.devices.config import BACKSLASH_ADVICE, ConfigPath, DeviceConfig, Port, Table, Text
+from catchline.devices.config import BACKSLASH_ADVICE, ConfigPath, DeviceConfig, Table, Text
 from catchline.line.engine.knife import Knife
+from catchline.line.plc.transport import LaneLayout, PlcConfig, Transport
+from catchline.line.plc.transports.modbus import ModbusTransport
 from catchline.line.telemetry.metrics import MetricsConfig
 from catchline.line.telemetry.mqtt import MqttConfig
 
@@ -37,13 +38,6 @@ class RecordConfig(Table):
     path: ConfigPath = Field(default=Path("record.sqlite"), validate_default=True)
     budget_gb: float = Field(default=10.0, ge=0)
     sample_share: float = Field(default=0.05, ge=0, le=1)
-
-
-class PlcConfig(Table):
-    address: IPvAnyAddress = IPv4Address("127.0.0.1")
-    port: Port = 5020
-    unit_id: int = Field(default=1, ge=1, le=255)
-    trigger_tolerance_s: float = Field(default=0.1, ge=0.02, le=5)
 
 
 class InputConfig(Table):
@@ -63,12 +57,12 @@ class InputConfig(Table):
     @property
     def silence_s(self) -> float:
         """How long the driver lets its device say nothing, or 0 if silence is no fault."""
-        return getattr(self.device, "silence_s", None) or 0.0
+        return self.device.silence_limit_s if self.device else 0.0
 
     @property
     def takes_first(self) -> bool:
         """A free-running camera gives many frames in the window, and the first is the one."""
-        return self.free_running or (self.device is not None and self.device.kind == "usb-camera")
+        return self.free_running or (self.device is not None and self.device.free_running)
 
 
 class JobConfig(Table):
@@ -91,7 +85,8 @@ class LaneConfig(Table):
     job: tuple[JobConfig, ...] = ()
     allow_simulated_model: bool = False
     sort_by: str | None = None
-    codes: dict[str, Number] | None = None
+    # 0 sends a word to recheck.
+    codes: dict[str, Annotated[int, Field(ge=0, le=32767)]] | None = None
     knife: Knife | None = None
 
     @field_validator("station")
@@ -106,7 +101,7 @@ class LaneConfig(Table):
 class LineConfig(Table):
     lane: tuple[LaneConfig, ...] = Field(min_length=1, max_length=MAX_LANES)
     record: RecordConfig = Field(default={}, validate_default=True)
-    plc: PlcConfig = Field(default_factory=PlcConfig)
+    plc: PlcConfig = Field(default_factory=ModbusTransport)
     mqtt: MqttConfig | None = None
     metrics: MetricsConfig | None = None
     # Processes for each model.
@@ -116,10 +111,14 @@ class LineConfig(Table):
 Config = TypeVar("Config", bound=LineConfig)
 
 
-def wiring_of(station: Station) -> PlcMapping:
+def plc_mapping_of(station: Station) -> PlcMapping:
     if station.plc_mapping is None:
         raise InputError(f"The station {station.name} declares no plc_mapping for a line.")
     return station.plc_mapping.get()
+
+
+def lane_layouts(config: LineConfig, stations: Mapping[str, Station]) -> list[LaneLayout]:
+    return [LaneLayout(lane.name, plc_mapping_of(stations[lane.station])) for lane in config.lane]
 
 
 def load_config(path: Path, stations: Mapping[str, Station], schema: type[Config]) -> Config:
@@ -152,16 +151,12 @@ def load_config(path: Path, stations: Mapping[str, Station], schema: type[Config
 
 def _explain(error: ValidationError) -> Iterator[str]:
     for mistake in error.errors():
-        place = list(mistake["loc"])
+        place = mistake["loc"]
         if mistake["type"] == "too_short" and len(mistake["input"]):
             continue  # Only because its items were refused.
-        if place[2:5:2] == ["inputs", "device"]:
-            # Pydantic puts the device's kind in the path.
-            place[5:6] = ["kind"] if mistake["type"].startswith("union_tag") else []
         key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)
         message = {
             "missing": "is missing",
-            "union_tag_not_found": "is missing",
             "extra_forbidden": "is not a known key; check its spelling",
         }.get(mistake["type"])
         if message is None:
@@ -173,9 +168,10 @@ def _explain(error: ValidationError) -> Iterator[str]:
 
 def _conflicts(document: dict[str, Any], context: dict[str, Any]) -> Iterator[str]:
     """The mistakes that no one key shows, in each lane whose own keys are sound."""
-    stations, plc, tables = context["stations"], PlcConfig(), document.get("lane")
+    stations, tables = context["stations"], document.get("lane")
+    plc: Transport = ModbusTransport()
     with suppress(ValidationError):
-        plc = PlcConfig.model_validate(document.get("plc"))
+        plc = TypeAdapter(PlcConfig).validate_python(document.get("plc"), context=context)
     names, addresses = set(), dict[object, str]()
     for index, table in enumerate(tables if isinstance(tables, list) else (), 1):
         try:
@@ -190,15 +186,13 @@ def _conflicts(document: dict[str, Any], context: dict[str, Any]) -> Iterator[st
         for name, given in lane.inputs.items():
             key = f"lane[{index}].inputs.{name}.device"
             if given.device:
-                address = given.device.model_dump_json(
-                    include={"address", "port", "device", "serial_number", "folder", "pattern"}
-                )
+                address = given.device.identity
                 if addresses.setdefault(address, key) != key:
                     yield f"{key}: is the same device as {addresses[address]}"
 
 
-def _lane_conflicts(lane: LaneConfig, station: Station, plc: PlcConfig) -> Iterator[str]:
-    plc_mapping = wiring_of(station)
+def _lane_conflicts(lane: LaneConfig, station: Station, plc: Transport) -> Iterator[str]:
+    plc_mapping = plc_mapping_of(station)
     for name, given in lane.inputs.items():
         if name not in plc_mapping.feeds:
             yield f"inputs.{name}: the inputs of {station.name} are {', '.join(plc_mapping.feeds)}"

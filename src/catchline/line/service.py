@@ -2,29 +2,29 @@
 
 import gc
 import queue
-import sqlite3
 import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing, suppress
 from functools import partial
-from pathlib import Path
 from typing import Self
 
 from catchline.core.errors import InputError
 from catchline.core.station import Station
+from catchline.devices import clock
 from catchline.devices.base import Device
 from catchline.devices.config import make_device
-from catchline.line.config import LineConfig
+from catchline.line.config import LineConfig, lane_layouts
 from catchline.line.control.jobs import declare_lanes
 from catchline.line.engine.feeds import Feed
 from catchline.line.engine.loop import Event, Loop, Outputs
 from catchline.line.engine.readers import Reader
 from catchline.line.engine.warming import warm_input
 from catchline.line.engine.workers import Workers
-from catchline.line.plc.transports.modbus import ModbusServer, check_server
-from catchline.line.record.archive import Archive
+from catchline.line.plc.link import PlcLink
+from catchline.line.record.database import RecordError, lock_record
+from catchline.line.record.raw.writer import RawWriter
 from catchline.line.record.store import Record
 from catchline.line.telemetry.reports import Reports
 from catchline.line.telemetry.status import LineStatus, StatusBoard
@@ -32,10 +32,6 @@ from catchline.line.telemetry.status import LineStatus, StatusBoard
 
 class LineError(Exception):
     """The line cannot go on."""
-
-
-class RecordInUseError(InputError):
-    """Another line is running on this record."""
 
 
 class Service:
@@ -53,30 +49,32 @@ class Service:
         simulated = simulated or {}
         with ExitStack() as cleanup:
             cleanup.enter_context(closing(lock_record(config.record.path)))
-            check_server(config.plc)
+            config.plc.check_start()
             readers = self._readers(config, stations, simulated)
             record = cleanup.enter_context(Record(config.record.path, create=True))
             try:
                 declare_lanes(config, stations, record)
-            except sqlite3.Error as error:
+            except RecordError as error:
                 raise InputError(f"Cannot write the record {record.path}: {error}.") from None
             self._reports = Reports(config, self.board, cleanup)
-            archive = Archive(record.path, int(config.record.budget_gb * 1e9), self._inbox.put)
-            cleanup.callback(archive.close)
+            raw_writer = RawWriter(record.path, int(config.record.budget_gb * 1e9), self._inbox.put)
+            cleanup.callback(raw_writer.close)
             workers = Workers(record.path, stations, config.workers, self._inbox.put)
             cleanup.callback(workers.close)
             numbers = [record.last_number(lane.name) for lane in config.lane]
-            self._plc = ModbusServer(config.plc, numbers, self._inbox.put)
+            self._plc = PlcLink(
+                config.plc, lane_layouts(config, stations), numbers, self._inbox.put
+            )
             cleanup.callback(self._plc.close)
             outputs = Outputs(self._plc.send, self._reports.status, self._reports.piece)
             marked = {lane for lane, _ in simulated}
             self._loop = Loop(
-                config, stations, record, archive, workers, outputs, time.monotonic, marked
+                config, stations, record, raw_writer, workers, outputs, clock.now_s, marked
             )
             # A driver that hangs in a vendor's library must not keep the line from stopping.
             for reader in readers:
                 cleanup.callback(self._start(reader.run).join, 2.0)
-            cleanup.callback(self._start(archive.run).join)
+            cleanup.callback(self._start(raw_writer.run).join)
             cleanup.callback(self._stopping.set)
             self._cleanup = cleanup.pop_all()
 
@@ -100,10 +98,10 @@ class Service:
                 time.sleep(0.2)  # A signal to the whole group may have reached it first.
                 if not done(self._reports.latest):
                     self._loop.finish()
-                    part = "A simulated lane" if self._plc.alive else "The Modbus server"
+                    part = "A simulated lane" if self._plc.alive else "The PLC link"
                     raise LineError(f"{part} has died. Start Catchline again.")
             with suppress(queue.Empty):
-                wait_s = max(self._loop.wake_s - time.monotonic(), 0)
+                wait_s = max(self._loop.wake_s - clock.now_s(), 0)
                 self._loop.handle(self._inbox.get(timeout=wait_s))
             for _ in range(self._inbox.qsize()):
                 self._loop.handle(self._inbox.get())
@@ -123,7 +121,7 @@ class Service:
                 make_device(given.device) if given.device else simulated[lane.name, name],
                 Feed(index, name, stations[lane.station], lane.settings),
                 self._inbox.put,
-                time.monotonic,
+                clock.now_s,
                 given.silence_s,
                 partial(warm_input, stations[lane.station], lane, name),
             )
@@ -135,25 +133,3 @@ class Service:
         thread = threading.Thread(target=job, args=(self._stopping,), daemon=True)
         thread.start()
         return thread
-
-
-def lock_record(path: Path) -> sqlite3.Connection:
-    """Held until closed. SQLite's lock works on every system, and dies with its process."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock = sqlite3.connect(path.with_name(f"{path.name}.lock"), timeout=0, isolation_level=None)
-        try:
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except sqlite3.Error:
-            lock.close()
-            raise
-    except (sqlite3.Error, OSError) as error:
-        if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
-            raise RecordInUseError(
-                f"The record {path} is in use by another Catchline. Stop that one, or choose "
-                "another folder."
-            ) from None
-        raise InputError(
-            f"Cannot write in {path.parent}: {error}. Choose another folder."
-        ) from None
-    return lock

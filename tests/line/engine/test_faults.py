@@ -4,7 +4,8 @@ import gc
 
 import pytest
 
-from catchline.line.plc.registers import BUFFER_SIZE, CLOCK_HZ, CLOCK_WRAP, LAST_NUMBER, At
+from catchline.line.plc.handshake import BUFFER_SIZE, CLOCK_HZ, CLOCK_WRAP, LAST_NUMBER
+from catchline.line.plc.registers import At
 from catchline.line.telemetry.status import FaultCode
 from tests.line.rig import FAULTS, Rig
 

@@ -12,7 +12,7 @@ from catchline.line.engine.feeds import Feed
 from catchline.line.engine.lane import Lane
 from catchline.line.engine.workers import Inspected
 from catchline.line.plc.messages import Trigger
-from catchline.line.plc.registers import At
+from catchline.line.plc.transports.modbus import ModbusTransport
 from catchline.stations import STATIONS
 
 FISH = STATIONS["fish"]
@@ -33,7 +33,13 @@ def test_a_cut_lies_at_its_count_whatever_the_fishs_length(length_mm, counts_enc
         knife={"x": (1, 0, 0), "y": (0, 1, 0)},
     )
     tasks = []
-    lane = Lane(0, config, FISH, 0.1, SimpleNamespace(ready=lambda _: True, submit=tasks.append))
+    lane = Lane(
+        0,
+        config,
+        FISH,
+        ModbusTransport(),
+        SimpleNamespace(ready=lambda _: True, submit=tasks.append),
+    )
     lane.orders = Orders({0: Job(1)})
     lane.note_health("file", None)
     lane.trigger(Trigger(0, 1, 0.4, 0.4, encoder_count=snout), 0.4)
@@ -46,5 +52,5 @@ def test_a_cut_lies_at_its_count_whatever_the_fishs_length(length_mm, counts_enc
     verdict = Verdict.judged({"cut_path_mm": [[along_mm, 20], [along_mm, 60]]}, [])
     lane.answer(Inspected(tasks[0], verdict))
     (decision,) = lane.advance(1.3)
-    position_mm = decision.measures[At.CUT_POSITION - At.VALUES] / 10
+    position_mm = decision.answer.cut.position_mm
     assert decision.piece.encoder_count + position_mm == snout + 50

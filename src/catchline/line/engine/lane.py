@@ -9,13 +9,14 @@ from catchline.core.piece import Piece
 from catchline.core.reasons import as_reason, as_reasons
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
-from catchline.line.config import LaneConfig, wiring_of
+from catchline.line.config import LaneConfig, plc_mapping_of
 from catchline.line.control.orders import Job, Orders
 from catchline.line.engine.entry import Outcome
 from catchline.line.engine.tracking import Arrival, Claim, Tracker
 from catchline.line.engine.workers import Inspected, Inspectors, Role, Task
-from catchline.line.plc.messages import Contact, Trigger
-from catchline.line.plc.registers import Encoder
+from catchline.line.plc.answers import Answer, AnswerCoder, Cut
+from catchline.line.plc.messages import PlcState, Trigger
+from catchline.line.plc.transport import Transport
 from catchline.line.telemetry.status import Fault, FaultCode
 
 
@@ -38,8 +39,7 @@ class Decision:
     piece: Piece
     outcome: Outcome
     verdict: Verdict
-    code: int = 0
-    measures: tuple[int, ...] = ()
+    answer: Answer | None = None
 
 
 class Lane:
@@ -48,19 +48,19 @@ class Lane:
         index: int,
         config: LaneConfig,
         station: Station,
-        tolerance_s: float,
+        plc: Transport,
         inspectors: Inspectors,
     ) -> None:
         self.index = index
         self.config = config
         self.station = station
         self.orders = Orders()
-        self.contact = Contact(index)
+        self.plc_state = PlcState(index)
         self.devices: dict[str, str | None] = dict.fromkeys(config.inputs, "Not connected yet.")
-        self.tracker = Tracker(config.inputs, config.settings, tolerance_s)
-        self._tolerance_s = tolerance_s
+        self.tracker = Tracker(config.inputs, config.settings, plc.trigger_tolerance_s)
+        self._tolerance_s = plc.trigger_tolerance_s
         self._inspectors = inspectors
-        self._encoder = Encoder(wiring_of(station), config.sort_by, config.codes, config.knife)
+        self._coder = AnswerCoder(plc_mapping_of(station), plc, config.sort_by, config.codes)
         self._slots: deque[Slot] = deque()
 
     @property
@@ -104,7 +104,7 @@ class Lane:
         first_name, first = next(iter(self.config.inputs.items()))
         if self.config.trigger == "sensor" and arrival.name == first_name:
             time_s = arrival.time_s - sum(first.after_s) / 2
-            self.trigger(Trigger(self.index, None, time_s, time_s, self.contact.job), now_s)
+            self.trigger(Trigger(self.index, None, time_s, time_s, self.plc_state.job), now_s)
         self.tracker.offer(arrival, now_s)
 
     def note_health(self, name: str, fault: str | None) -> None:
@@ -173,11 +173,15 @@ class Lane:
         if verdict.status is not Status.OK:
             return Decision(slot, piece, Outcome(verdict.status), verdict)
         try:
-            code = self._encoder.code(verdict.values)
-            measures = self._encoder.measures(verdict.values, piece.facts.get("edge_mm", 0.0))
+            cut = None
+            if (name := plc_mapping_of(self.station).cut) and self.config.knife:
+                edge_mm = piece.facts.get("edge_mm", 0.0)
+                path_mm = [(x - edge_mm, y) for x, y, *_ in verdict.values[name]]
+                cut = Cut.through(self.config.knife.place(path_mm))
+            answer = self._coder.answer(verdict.values, cut)
         except InputError as error:
             # The status stays the model's own, or a replay would report a change.
             return Decision(
                 slot, piece, Outcome.UNSURE, replace(verdict, reasons=as_reasons(str(error)))
             )
-        return Decision(slot, piece, Outcome.OK, verdict, code, measures)
+        return Decision(slot, piece, Outcome.OK, verdict, answer)

@@ -5,7 +5,6 @@ It is handed its clock, inspectors and outputs, and never waits, so it runs as w
 
 import math
 import random
-import sqlite3
 import time
 from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
@@ -20,23 +19,25 @@ from catchline.line.engine.readers import Health
 from catchline.line.engine.tracking import Arrival
 from catchline.line.engine.workers import Inspected, Inspectors, Role, Task
 from catchline.line.plc.messages import (
-    Contact,
     FromPlc,
+    Heartbeat,
     Loss,
+    PlcState,
     Posted,
-    Pulse,
     Result,
     Signals,
     ToPlc,
     Trigger,
 )
-from catchline.line.record.archive import Archive
+from catchline.line.record.database import RecordError
+from catchline.line.record.raw.writer import RawWriter
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import Fault, FaultCode, LaneStatus, LineStatus
 from catchline.line.telemetry.tally import Tally
 
-PULSE_S = 0.2
+HEARTBEAT_S = 0.2
 SAVE_LOSSES_S = 1.0
+CHECKPOINT_S = 5.0
 SHADOW_DEADLINE_S = 60.0
 
 Event = FromPlc | Arrival | Health | Inspected
@@ -56,17 +57,17 @@ class Loop:
         config: LineConfig,
         stations: Mapping[str, Station],
         record: Record,
-        archive: Archive,
+        raw_writer: RawWriter,
         inspectors: Inspectors,
         outputs: Outputs,
         clock: Callable[[], float],
         simulated_lanes: Set[str] = frozenset(),
     ) -> None:
-        self._record, self._archive, self._inspectors = record, archive, inspectors
+        self._record, self._raw_writer, self._inspectors = record, raw_writer, inspectors
         self._outputs, self._clock = outputs, clock
         self._sample_share = config.record.sample_share
         self._lanes = [
-            Lane(index, lane, stations[lane.station], config.plc.trigger_tolerance_s, inspectors)
+            Lane(index, lane, stations[lane.station], config.plc, inspectors)
             for index, lane in enumerate(config.lane)
         ]
         self._tallies = [
@@ -75,16 +76,15 @@ class Loop:
         ]
         self._wanted = read_orders(record)
         self._record_fault: Fault | None = None
-        self._pulse_s = self._save_s = clock()
-        # The archive makes the checkpoints, and a verdict waits only so long for another writer.
-        record.db.execute("PRAGMA wal_autocheckpoint = 20000")
-        record.db.execute("PRAGMA busy_timeout = 1000")
+        self._heartbeat_s = self._save_s = clock()
+        self._checkpoint_s = clock()
+        record.limit_waiting()
         self._take_orders()
 
     @property
     def wake_s(self) -> float:
         """When `advance` is next needed, if no event comes first."""
-        return min(self._pulse_s, *(lane.wake_s for lane in self._lanes))
+        return min(self._heartbeat_s, *(lane.wake_s for lane in self._lanes))
 
     def handle(self, event: Event) -> None:
         index = event.task.lane if isinstance(event, Inspected) else event.lane
@@ -97,15 +97,15 @@ class Loop:
             case Inspected(task=task) if not task.role.shadow:
                 lane.answer(event)
             case Inspected(task=task, verdict=verdict) if verdict:
-                self._archive.keep_shadow(index, task.piece_id, task.role.model_id, verdict)
+                self._raw_writer.keep_shadow(index, task.piece_id, task.role.model_id, verdict)
             case Inspected():
                 tally.losses["shadow"] += 1
             case Posted():
                 tally.time(event, self._clock())
             case Loss():
                 tally.losses[event.kind] += event.count
-            case Contact():
-                lane.contact = event
+            case PlcState():
+                lane.plc_state = event
             case Health():
                 lane.note_health(event.name, event.fault)
 
@@ -118,20 +118,20 @@ class Loop:
             decided += [(lane, decision) for decision in lane.advance(now_s)]
         if decided:
             self._answer(decided, now_s)
-        if now_s >= self._pulse_s:
-            self._pulse_s = now_s + PULSE_S
-            self._pulse(now_s)
+        if now_s >= self._heartbeat_s:
+            self._heartbeat_s = now_s + HEARTBEAT_S
+            self._heartbeat(now_s)
 
     def finish(self) -> None:
         """Sends the pieces still on their way to recheck, and saves the counts."""
         for lane, tally in zip(self._lanes, self._tallies, strict=True):
             tally.abandoned = lane.abandon("Catchline was stopped.")
-        self._pulse_s = self._save_s = -math.inf
+        self._heartbeat_s = self._save_s = -math.inf
         self.advance()
 
     def _answer(self, decided: list[tuple[Lane, Decision]], now_s: float) -> None:
         entries = [self._entry(lane, decision, now_s) for lane, decision in decided]
-        sizes = [self._archive.room_for(e.piece) if _has_raw(e) else 0 for e in entries]
+        sizes = [self._raw_writer.room_for(e.piece) if _has_raw(e) else 0 for e in entries]
         if (piece_ids := self._write(entries, sizes)) is None:
             piece_ids = [0] * len(entries)
             entries = [replace(entry, outcome=Outcome.FAULT, code=0) for entry in entries]
@@ -142,8 +142,8 @@ class Loop:
                     claim.trigger,
                     claim.due_s,
                     entry.outcome,
-                    entry.code,
-                    decision.measures if entry.outcome is Outcome.OK else (),
+                    decision.answer if entry.outcome is Outcome.OK else None,
+                    entry.verdict.reasons[0].number if entry.verdict.reasons else 0,
                     entry.piece.encoder_count or 0,
                     piece_id,
                     claim.complete_s,
@@ -167,7 +167,7 @@ class Loop:
             verdict=decision.verdict,
             outcome=decision.outcome,
             number=trigger.number,
-            code=decision.code,
+            code=decision.answer.code if decision.answer else 0,
             lot_id=orders.lot_id,
             lot=orders.lot,
             job=trigger.job,
@@ -191,7 +191,7 @@ class Loop:
             tally.losses["unrecorded"] += 1
             return
         if size:
-            self._archive.keep(lane.index, piece_id, entry.piece, size, entry.verdict.panels)
+            self._raw_writer.keep(lane.index, piece_id, entry.piece, size, entry.verdict.panels)
         elif _has_raw(entry):
             tally.losses["raw"] += 1
         if slot.job.shadow_id and not entry.piece.fault:
@@ -199,22 +199,20 @@ class Loop:
             due_s = now_s + SHADOW_DEADLINE_S
             self._inspectors.submit(Task(lane.index, role, entry.piece, due_s, piece_id))
 
-    def _pulse(self, now_s: float) -> None:
+    def _heartbeat(self, now_s: float) -> None:
         self._take_orders()
         if now_s >= self._save_s:
             self._save_s = now_s + SAVE_LOSSES_S
             self._write()
+        if now_s >= self._checkpoint_s:
+            self._checkpoint_s = now_s + CHECKPOINT_S
+            self._record.checkpoint()
         lanes = tuple(tally.status(self._record_fault, now_s) for tally in self._tallies)
-        self._outputs.plc(Pulse(tuple(map(_signals, lanes))))
-        archive = self._archive
-        self._outputs.status(
-            LineStatus(
-                time.time(), lanes, archive.raw_bytes, archive.budget_bytes, archive.budget_full
-            )
-        )
+        self._outputs.plc(Heartbeat(tuple(map(_signals, lanes))))
+        self._outputs.status(LineStatus(time.time(), lanes, self._raw_writer.storage))
 
     def _take_orders(self) -> None:
-        with suppress(sqlite3.Error):  # The last orders stand, and the next write reports it.
+        with suppress(RecordError):  # The last orders stand, and the next write reports it.
             self._wanted |= read_orders(self._record)
         roles: set[Role] = set()
         for lane in self._lanes:
@@ -236,7 +234,7 @@ class Loop:
                 piece_ids = list(map(self._record.add, entries, sizes))
                 for tally in changed:
                     tally.save_losses()
-        except sqlite3.Error as error:
+        except RecordError as error:
             self._record_fault = Fault(FaultCode.RECORD, f"Cannot write the record: {error}.")
             return None
         self._record_fault = None

@@ -10,7 +10,7 @@ from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.core.station import Station
 from catchline.devices.config import FileFolderConfig, FtpConfig, PhotoFolderConfig
-from catchline.line.config import LaneConfig, wiring_of
+from catchline.line.config import LaneConfig, plc_mapping_of
 from catchline.line.record.store import Record
 
 
@@ -37,7 +37,7 @@ def warm_input(station: Station, lane: LaneConfig, name: str) -> None:
                     station.read(Row("", {**cells, name: Path(folder, cells[name])}))
         case PhotoFolderConfig() | FtpConfig():
             _warm_photo_decoders()
-        case _ if station.streaming and wiring_of(station).feeds[name] == "stream":
+        case _ if station.streaming and plc_mapping_of(station).feeds[name] == "stream":
             station.streaming.splitter.get()
 
 

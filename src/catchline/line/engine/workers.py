@@ -19,6 +19,7 @@ from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.station import Station
 from catchline.core.verdict import Verdict
+from catchline.devices import clock
 from catchline.line.engine.warming import warm_model
 from catchline.line.processes import SPAWN, Child
 from catchline.line.record.overlays import overlays_of
@@ -97,7 +98,7 @@ class Workers:
             worker.dismiss()
         for _, crew in self._crews.values():
             for worker in crew:
-                if time.monotonic() > worker.limit_s:
+                if clock.now_s() > worker.limit_s:
                     worker.kill()
 
     def ready(self, role: Role) -> bool:
@@ -172,7 +173,7 @@ class _Worker(threading.Thread):
             with far_end:
                 arguments = (*self._source, self._role.model_id, memory, far_end)
                 self._child = Child(_work, *arguments, nice=19 if self._role.shadow else 0)
-            self.limit_s = time.monotonic() + START_LIMIT_S
+            self.limit_s = clock.now_s() + START_LIMIT_S
             while not pipe.poll(0.1):
                 if self._dismissed.is_set():
                     return
@@ -190,7 +191,7 @@ class _Worker(threading.Thread):
     def _inspect(self, task: Task, pipe: Connection, memory: Any) -> None:
         answer = Inspected(task)
         try:
-            if time.monotonic() < task.due_s:
+            if clock.now_s() < task.due_s:
                 self.limit_s = task.due_s + HANG_S
                 pipe.send(_pack(task.piece, memory))
                 answer = Inspected(task, *pipe.recv())

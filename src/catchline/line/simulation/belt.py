@@ -10,7 +10,7 @@ from catchline.core.piece import Piece
 from catchline.core.station import Station, Streaming
 from catchline.core.stream import Block, Passage
 from catchline.devices.base import Frame, Reading, Rows, Weighing
-from catchline.line.config import InputConfig, LaneConfig, wiring_of
+from catchline.line.config import InputConfig, LaneConfig, plc_mapping_of
 from catchline.line.engine.knife import Knife
 
 BLOCK_S = 0.04
@@ -39,7 +39,7 @@ class Happening:
 
 def simulated_lane(name: str, station: Station, per_minute: float) -> LaneConfig:
     """The config that fits the belt."""
-    plc_mapping = wiring_of(station)
+    plc_mapping = plc_mapping_of(station)
     slack_s = min(0.25, 15 / per_minute)
     return LaneConfig(
         name=name,
@@ -82,7 +82,7 @@ def _streamed(
     per_minute: float,
     variety: int | None,
 ) -> Iterator[list[Happening]]:
-    ((name, delay_s),) = wiring_of(station).demo.delays_s.items()
+    ((name, delay_s),) = plc_mapping_of(station).demo.delays_s.items()
     passages = same_rig(streaming, rng, per_minute)
     if variety:
         # The first passage leads with empty belt.
@@ -115,7 +115,7 @@ def _streamed(
 def _photographed(
     station: Station, rng: np.random.Generator, per_minute: float, variety: int | None
 ) -> Iterator[list[Happening]]:
-    plc_mapping, simulate = wiring_of(station), station.simulator.get()
+    plc_mapping, simulate = plc_mapping_of(station), station.simulator.get()
     pieces: Iterator[Piece] = (simulate(rng).piece for _ in itertools.count())
     if variety:
         pieces = itertools.cycle(list(itertools.islice(pieces, variety)))

@@ -13,7 +13,8 @@ from catchline.core.errors import InputError
 from catchline.core.model import Model
 from catchline.core.station import Specimen, Station
 from catchline.core.stream import Passage
-from catchline.line.config import PlcConfig, RecordConfig, wiring_of
+from catchline.line.config import RecordConfig, plc_mapping_of
+from catchline.line.plc.transports.modbus import ModbusTransport
 from catchline.line.record.store import Record
 from catchline.line.simulation.belt import same_rig, simulated_lane
 
@@ -27,12 +28,12 @@ def demo_tables(folder: Path, plc_port: int, stations: Mapping[str, Station]) ->
         _refuse_real_record(path)
     return {
         "lane": [
-            simulated_lane(name, station, wiring_of(station).demo.per_minute)
+            simulated_lane(name, station, plc_mapping_of(station).demo.per_minute)
             for name, station in stations.items()
         ],
         "record": RecordConfig(path=path, budget_gb=1.0, sample_share=0.2),
         # Generous, since the simulated PLC shares a desktop's cores with everything else.
-        "plc": PlcConfig(port=plc_port, trigger_tolerance_s=0.3),
+        "plc": ModbusTransport(port=plc_port, trigger_tolerance_s=0.3),
     }
 
 
@@ -40,7 +41,7 @@ def demo_model(station: Station) -> Model:
     from catchline.evaluation.examples import from_piece
     from catchline.evaluation.training import train
 
-    demo, inputs = wiring_of(station).demo, [column.name for column in station.inputs]
+    demo, inputs = plc_mapping_of(station).demo, [column.name for column in station.inputs]
     examples = []
     for index, each in enumerate(itertools.islice(_specimens(station), demo.training_count)):
         load = partial(getattr, each, "piece")
@@ -57,7 +58,7 @@ def _specimens(station: Station) -> Iterator[Specimen]:
         return
     splitter, recent = None, deque[Passage](maxlen=4)
     # A fuller belt has less of nothing to simulate.
-    for passage in same_rig(station.streaming, rng, 2 * wiring_of(station).demo.per_minute):
+    for passage in same_rig(station.streaming, rng, 2 * plc_mapping_of(station).demo.per_minute):
         splitter = splitter or station.streaming.splitter.get()(passage.facts)
         recent.append(passage)
         for piece in splitter.push(passage.block):

@@ -17,10 +17,12 @@ from typing import Any
 import numpy as np
 
 from catchline.core.station import Station
+from catchline.devices import clock
 from catchline.devices.base import Device, DeviceError, Reading
-from catchline.line.config import LineConfig, wiring_of
+from catchline.line.config import LineConfig, plc_mapping_of
 from catchline.line.control.changes import Control
 from catchline.line.plc.registers import READ_END, At, base_address
+from catchline.line.plc.transports.modbus import ModbusTransport
 from catchline.line.processes import SPAWN, Child
 from catchline.line.record.store import Record
 from catchline.line.simulation.belt import Happening, animals
@@ -69,7 +71,7 @@ class Plant:
                 receiver, pipes[name] = SPAWN.Pipe(duplex=False)
                 self.devices[lane.name, name] = PipeDevice(receiver)
             station = stations[lane.station]
-            rate = per_minute or wiring_of(station).demo.per_minute
+            rate = per_minute or plc_mapping_of(station).demo.per_minute
             self._lanes.append(_Lane(config, index, station, rate, variety, pipes))
 
     def start(self) -> None:
@@ -94,11 +96,16 @@ class _Lane:
     variety: int | None
     pipes: Mapping[str, Connection]
 
+    @property
+    def plc(self) -> ModbusTransport:
+        assert isinstance(self.config.plc, ModbusTransport), "The simulated PLC speaks only Modbus."
+        return self.config.plc
+
     def run(self) -> None:
         from pymodbus.client import ModbusTcpClient
 
         logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
-        client = ModbusTcpClient(str(self.config.plc.address), port=self.config.plc.port, retries=0)
+        client = ModbusTcpClient(str(self.plc.address), port=self.plc.port, retries=0)
         program = PlcProgram(self.config.lane[self.index].deadline_s)
         belt = animals(self.station, np.random.default_rng(), self.per_minute, self.variety)
         with ThreadPoolExecutor(1) as background:
@@ -120,13 +127,13 @@ class _Lane:
             while not laid.empty():
                 for happening in laid.get():
                     heapq.heappush(ahead, (happening.time_s, next(order), happening))
-            while ahead and ahead[0][0] <= time.monotonic():
+            while ahead and ahead[0][0] <= clock.now_s():
                 *_, happening = heapq.heappop(ahead)
                 if happening.reading:
                     outbox.put(happening)
                 else:
                     program.see(happening.time_s)
-            program.gate(time.monotonic())
+            program.gate(clock.now_s())
             self._scan(client, program)
 
     def _scan(self, client: Any, program: PlcProgram) -> list[int] | None:
@@ -140,10 +147,10 @@ class _Lane:
                 read_count=READ_END,
                 write_address=base,
                 values=program.outputs,
-                device_id=self.config.plc.unit_id,
+                device_id=self.plc.unit_id,
             )
             if not reply.isError():
-                program.scan(inputs := reply.registers, time.monotonic())
+                program.scan(inputs := reply.registers, clock.now_s())
         except (ModbusException, OSError):
             client.close()
         time.sleep(SCAN_S)
@@ -172,7 +179,7 @@ def _lay_out(belt: Iterator[list[Happening]], laid: queue.SimpleQueue[list[Happe
     start_s = -math.inf
     for happenings in belt:
         first_s = min(happening.time_s for happening in happenings)
-        if start_s + first_s < time.monotonic() + SCAN_S:
-            start_s = time.monotonic() + LEAD_S - first_s
+        if start_s + first_s < clock.now_s() + SCAN_S:
+            start_s = clock.now_s() + LEAD_S - first_s
         laid.put([happening.later(start_s) for happening in happenings])
-        time.sleep(max(start_s + first_s - LEAD_S - time.monotonic(), 0))
+        time.sleep(max(start_s + first_s - LEAD_S - clock.now_s(), 0))

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from catchline.line.engine.entry import Outcome
-from catchline.line.plc.registers import WRITE_COUNT, At, following, words
+from catchline.line.plc.handshake import following
+from catchline.line.plc.registers import WRITE_COUNT, At, words
 
 
 @dataclass

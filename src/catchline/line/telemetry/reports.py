@@ -50,7 +50,7 @@ class Reports:
         }
         lanes = [lane for lane in status.lanes if lane.name in self._started]
         notices = [f"{lane.name}: {notice}" for lane in lanes for notice in _notices(lane)]
-        if status.budget_full:
+        if status.storage.budget_full:
             notices.append(
                 "Labelled pieces fill the disk budget, so new raw data is not kept. "
                 "Raise record.budget_gb."
@@ -81,12 +81,14 @@ class Reports:
         metrics.watch("device_up", "Whether the device works.", ("lane", "input"), devices)
         metrics.watch("drift", "The values that have drifted.", ("lane", "value"), drift)
         metrics.watch("losses", "What was lost, by kind.", ("lane", "kind"), losses, counter=True)
-        metrics.watch("raw_bytes", "Raw data held.", (), lambda: {(): self.latest.raw_bytes})
+        metrics.watch(
+            "raw_bytes", "Raw data held.", (), lambda: {(): self.latest.storage.raw_bytes}
+        )
         metrics.watch(
             "budget_full",
             "Whether labelled pieces fill the disk budget.",
             (),
-            lambda: {(): self.latest.budget_full},
+            lambda: {(): self.latest.storage.budget_full},
         )
         if mqtt := self._mqtt:
             metrics.watch(

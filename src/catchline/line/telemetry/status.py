@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import cast
 
+from catchline.line.record.raw.forecast import Storage
+
 
 class FaultCode(IntEnum):
     """The PLC's fault register holds the lowest of a lane's codes."""
@@ -20,6 +22,9 @@ class FaultCode(IntEnum):
     DEVICE = 5
     PLC_SILENT = 6
     OVERRUN = 7
+    OUT_OF_STEP = 8
+    LAG = 9
+    SENSOR = 10
 
 
 ADVICE = {
@@ -90,10 +95,7 @@ class LineStatus:
 
     time_s: float
     lanes: tuple[LaneStatus, ...] = ()
-    raw_bytes: int = 0
-    budget_bytes: int = 0
-    # Labelled pieces fill the budget, so new raw data is not kept.
-    budget_full: bool = False
+    storage: Storage = field(default_factory=Storage)
 
 
 STALE_AFTER_S = 3.0

@@ -51,7 +51,7 @@ class Tally:
         self._monitors[model_id].add(verdict)
 
     def status(self, record_fault: Fault | None, now_s: float) -> LaneStatus:
-        lane, orders, contact = self._lane, self._lane.orders, self._lane.contact
+        lane, orders, contact = self._lane, self._lane.orders, self._lane.plc_state
         job = orders.jobs.get(contact.job, Job())
         self._forget(now_s, (role.model_id for role in orders.roles))
         faults = [*filter(None, [record_fault]), *lane.obstacles(contact.job)]
