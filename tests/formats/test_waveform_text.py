@@ -340,6 +340,7 @@ def test_a_damaged_first_or_last_line_is_not_taken_for_half_a_line(read, place, 
         (lines("{s:.6f},1,{a}\n{s:.6f},2,{b}"), "Column 2 .* which sensor"),
         ("time_s,v\n" + lines("{s:.6f},{a}\n{s:.6f},{b}"), "several sensors"),
         ("piezo,v\n" + lines("1,{a}") + lines("2,{b}"), "which sensor"),
+        (lines("{s:.6f} s,left,{a}\n{s:.6f} s,right,{b}"), "Column 1 holds"),
         (lines("Piezo 1 {a}\nPiezo 2 {b}"), "which sensor"),
         (lines("left,{a}") + lines("right,{b}"), "which sensor"),
         (lines("left piezo {a}\nright {b}"), "Line . is"),
@@ -350,7 +351,7 @@ def test_a_damaged_first_or_last_line_is_not_taken_for_half_a_line(read, place, 
         ("a,b\nabout 5,1\n" + lines("{a},{b}"), "Line 2 is"),
         ("a,b\n" + lines('"1,{a}","2,{b}"', COUNTS), "thousands or decimals"),
     ],
-    ids=range(30),
+    ids=range(31),
 )
 def test_damage_and_doubt_name_the_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):

@@ -89,7 +89,7 @@ def find_dialect(lines: Sequence[str], sample: Sequence[str]) -> Dialect:
         return _with_decimal_mark(None, sample)
     if any(" " in line.strip() for line in sample):
         spaced = Dialect(None, decimal_comma=True)
-        separates = any(", " in line for line in sample)
+        separates = any(re.search(r",\D", line) for line in sample)
         if not separates and _share_of_numbers(spaced, sample) > _share_of_numbers(
             Dialect(","), sample
         ):

@@ -15,7 +15,7 @@ from catchline.formats.tables.dialect import CLOCK, DATE, DIGIT, Dialect, usual_
 
 _BLOCK_LINES = 4096
 _OTHER_UNIT = re.compile(r"[(\[].*[)\]]|-?|Sequence")
-_SIDE_SETTING = re.compile(r"Increment$|t0 ?=|[-+]?\d\.\d+([eE][-+]\d+)?$")
+_SIDE_SETTING = re.compile(r"(?i)increment$|t0 ?=|[-+]?\d\.\d+([eE][-+]\d+)?$")
 _STARTS_AS_NUMBER = re.compile(r'[\s"]*[-+.]?\d')
 _WORD_AND_NUMBER = re.compile(r"[!-~]+ [-+]?[\d.,]+|[-+]?[\d.,]+ [!-~]+")
 _NO_NUMBER = re.compile(rf"{DATE.pattern}|^[A-Za-z#]+\d*$|^[A-Za-z]{{3}}|[ :=/\\_]")
