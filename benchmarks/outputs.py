@@ -15,7 +15,7 @@ from PIL import Image
 from benchmarks.commands import cost
 from benchmarks.harness import SHARED_DATA, Figure, median_ms
 from catchline.core.model import Model
-from catchline.devices.serial_frames import FrameDecoder
+from catchline.devices.serial.frames import FrameDecoder
 from catchline.formats.images import read_image
 from catchline.line.record.export import export_table, export_training_sheet
 from catchline.line.record.raw import files

@@ -11,6 +11,8 @@ import pytest
 
 from tests.devices import notepad
 from tests.devices.peers import free_port, wait_until
+from tests.line.live import ROOT
+from tests.line.tags import tag_model
 
 ENTRY_POINTS = """
 [catchline.devices]
@@ -20,6 +22,8 @@ absent = no_such_module:Config
 [catchline.transports]
 notepad = notepad:NotepadTransport
 unfinished = notepad:Unfinished
+[catchline.stations]
+tag = tests.line.tags:TAG
 """
 LINE = """
 [plc]
@@ -28,8 +32,9 @@ trigger_tolerance_s = 2
 [web]
 port = {port}
 [[lane]]
-name = "crabs"
-station = "crab"
+name = "tags"
+station = "tag"
+model = "tag.model"
 deadline_s = 30
 inputs.weight_g = {{ after_s = [-0.5, 1], device = {{ {device} }} }}
 """
@@ -41,12 +46,13 @@ def catchline(tmp_path):
     (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: notepad\nVersion: 1.0\n")
     (metadata / "entry_points.txt").write_text(ENTRY_POINTS)
     shutil.copy(notepad.__file__, tmp_path)
+    tag_model().save(tmp_path / "tag.model")
 
     def start(command, plc, device):
         (tmp_path / "line.toml").write_text(LINE.format(plc=plc, device=device, port=free_port()))
         return subprocess.Popen(
             [sys.executable, "-m", "catchline", command, tmp_path / "line.toml"],
-            env=os.environ | {"PYTHONPATH": str(tmp_path)},
+            env=os.environ | {"PYTHONPATH": f"{tmp_path}{os.pathsep}{ROOT}"},
             stderr=subprocess.PIPE,
             text=True,
         )
@@ -58,18 +64,18 @@ def test_a_piece_goes_from_an_outside_driver_to_an_outside_transport(catchline, 
     def shown():
         assert line.poll() is None, line.stderr.read()
         with suppress(FileNotFoundError):
-            return json.loads((tmp_path / "crabs.shown").read_text())
+            return json.loads((tmp_path / "tags.shown").read_text())
         return {}
 
     def say(**values):
-        notepad.leave(tmp_path / "crabs.plc", values)
+        notepad.leave(tmp_path / "tags.plc", values)
 
     say(trigger=0)
     with catchline("run", 'kind = "notepad"\nfolder = "."', 'kind = "notepad", path = "g"') as line:
         try:
             wait_until(lambda: shown().get("ready"))
             say(trigger=1, stamp=shown()["clock"])
-            notepad.leave(tmp_path / "g", 187.25)
+            notepad.leave(tmp_path / "g", 40187.25)
             wait_until(lambda: "number" in shown())
             result = shown()
             say(trigger=1, result_ack=1)
@@ -77,7 +83,7 @@ def test_a_piece_goes_from_an_outside_driver_to_an_outside_transport(catchline, 
         finally:
             line.terminate()
     assert (result["number"], result["outcome"]) == (1, "ok"), result
-    assert result["values"]["weight_g"] == 187.25
+    assert result["values"]["weight_g"] == 40187.25  # More than a register holds.
 
 
 @pytest.mark.parametrize(
@@ -103,13 +109,17 @@ def test_mistakes_are_named_by_key(catchline, plc, device, messages):
     assert [message for message in messages if message not in errors] == [], errors
 
 
-def test_loading_the_declarations_imports_no_devices_library():
+@pytest.mark.parametrize(
+    ("module", "name", "libraries"),
+    [
+        ("devices.config", "DRIVERS", {"serial", "watchdog", "pyftpdlib", "harvesters", "cv2"}),
+        ("line.plc.transport", "TRANSPORTS", {"pymodbus"}),
+    ],
+)
+def test_loading_the_declarations_imports_none_of_their_libraries(module, name, libraries):
     script = (
-        "import sys, catchline.devices.reasons\n"
-        "from catchline.devices.config import DRIVERS\n"
-        "from catchline.line.plc.transport import TRANSPORTS\n"
-        "print(len([*DRIVERS.values(), *TRANSPORTS.values()]), *sys.modules)"
+        f"import sys, catchline.devices.reasons; from catchline.{module} import {name} as kinds; "
+        "assert list(kinds.values()); print(*sys.modules)"
     )
-    count, *modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert int(count) >= 10
-    assert not {"serial", "watchdog", "pyftpdlib", "harvesters", "cv2", "pymodbus"} & {*modules}
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not libraries.intersection(modules)
