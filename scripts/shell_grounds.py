@@ -72,9 +72,9 @@ def pick_ground(rng: Generator, grounds: list[Image], size: tuple[int, int]) -> 
     return np.ascontiguousarray(ground[y : y + size[1], x : x + size[0]])
 
 
-def develop(rng: Generator, scene: Image) -> Image:
+def develop(rng: Generator, scene: Image, blur_chance: float = 0.35) -> Image:
     """What lenses, water, exposure and compression do to a photo."""
-    if rng.random() < 0.35:
+    if rng.random() < blur_chance:
         scene = cv2.GaussianBlur(scene, (0, 0), 0.4 + rng.exponential(0.4))
     elif rng.random() < 0.4:
         gain = rng.uniform(0.3, 1.5)

@@ -136,6 +136,48 @@ class Tracer(nn.Module):
         return (each * weight).sum() / weight.sum() + sorting
 
 
+class Screener(nn.Module):
+    """Three logits: a second crab, a hidden front or rear, and a shell hidden elsewhere.
+
+    Its layers start as the tracer's. A crab is symmetric, so each place is also compared with
+    its mirror image. Maps of what does not belong are learned too, since they teach faster.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = Layer(3, 16, 2, 4)
+        self.stages = nn.ModuleList([Stage(16, 32, 1), Stage(32, 64, 2), Stage(64, 128, 3)])
+        self.rises = nn.ModuleList([Rise(128, 64)])
+        self.mirrors = nn.ModuleList(Layer(width, width, side=1) for width in (64, 128))
+        for mirror in self.mirrors:
+            nn.init.constant_(mirror.norm.weight, 0.05)
+        self.head = nn.Conv2d(64, 6, 1)
+        self.summary = nn.Linear(128, 3)
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self._outputs(images)[0]
+
+    def _outputs(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        x = self.stem(images.permute(0, 3, 1, 2)).relu_()
+        eighth = self.stages[1](self.stages[0](x))
+        eighth = eighth + self.mirrors[0]((eighth - eighth.flip(3)).abs())
+        deep = self.stages[2](eighth)
+        deep = deep + self.mirrors[1]((deep - deep.flip(3)).abs())
+        maps = 2 * self.head(self.rises[0](deep, eighth)).float() - 3
+        peaks = maps[:, 3:].flatten(2).logsumexp(2) - 3
+        return peaks + self.summary(deep.mean((2, 3))).float(), maps[:, :3]
+
+    def loss(self, images: Tensor, maps: Tensor, faults: Tensor) -> Tensor:
+        """A fault of -1 is a borderline case, which teaches nothing."""
+        logits, found = self._outputs(images)
+        each = functional.binary_cross_entropy_with_logits(
+            logits, faults.clamp(0.003, 0.997), reduction="none"
+        )
+        mapping = functional.binary_cross_entropy_with_logits(found, maps, reduction="none")
+        mapping = mapping.mean((0, 2, 3)) @ torch.tensor([8.0, 12.0, 3.0])
+        return (each * (faults >= 0)).mean(0) @ torch.tensor([1, 1, 0.4]) + mapping
+
+
 class Edger(nn.Module):
     """For the front, the rear and either side: the logit that the shell ends at each row."""
 

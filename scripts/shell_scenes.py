@@ -98,7 +98,7 @@ def _scatter_lumps(rng: Generator, scene: Image, size_px: float, count: int) -> 
     lump = draw_lump(rng)
     for _ in range(count):
         at = rng.uniform(0, scene.shape[1::-1])
-        _place(rng, scene, lump, Pose(at, size_px * rng.uniform(0.6, 1.3), rng.uniform(0, 7)))
+        place(rng, scene, lump, Pose(at, size_px * rng.uniform(0.6, 1.3), rng.uniform(0, 7)))
 
 
 def _soften_limbs(rng: Generator, rgba: Image, outline: Points) -> Image:
@@ -115,7 +115,7 @@ def _soften_limbs(rng: Generator, rgba: Image, outline: Points) -> Image:
     return cv2.copyTo(rgba, cv2.dilate(shell, None), limbs)
 
 
-def _place(
+def place(
     rng: Generator,
     scene: Image,
     crab: Drawing,
@@ -174,7 +174,7 @@ def finder_sample(
             continue
         placed.append(pose)
         crab = crabs[rng.integers(len(crabs))]
-        pose = Pose.of(mapped(_place(rng, scene, crab, pose), crab.landmarks))
+        pose = Pose.of(mapped(place(rng, scene, crab, pose), crab.landmarks))
         way = (pose.centre_px - grid) / pose.size_px
         near = np.linalg.norm(way, axis=-1) < max(0.3, 7 / pose.size_px)
         heading = np.cos(pose.heading_rad), np.sin(pose.heading_rad)
@@ -215,7 +215,7 @@ def tracer_sample(
         thickness = cv2.blur(limbs, (13, 13)) * rng.uniform(0.7, 1, limbs.shape)
         anchor = np.array(cv2.minMaxLoc(thickness)[3], dtype=float)
         kind, size_px, heading = NEITHER, size_px * rng.uniform(1.4, 4), rng.uniform(0, 2 * np.pi)
-    affine = _place(rng, scene, crab, Pose(centre, size_px, heading), anchor)
+    affine = place(rng, scene, crab, Pose(centre, size_px, heading), anchor)
     scene = develop(rng, scene)
     if rng.random() < 0.3:
         cut_frame(rng, scene, CROP_CENTRE_PX, (15 if rng.random() < 0.2 else 36, 75))
@@ -240,6 +240,6 @@ def edger_sample(
     at = PATCH_CENTRE_PX + np.array([rng.normal(0, 2 if end < 2 else 4), rng.uniform(-19, 19)])
     size_px = PATCH_SHELL_PX * rng.lognormal(0, 0.05)
     pose = Pose(at, size_px, rng.normal(0, 0.05) - OUTWARD_RAD[end])
-    _place(rng, scene, crab, pose, crab.landmarks[end], may_mirror=end < 2)
+    place(rng, scene, crab, pose, crab.landmarks[end], may_mirror=end < 2)
     scene = develop(rng, scene)
     return standardised(scene, scene), end, np.float32(at[1])

@@ -18,10 +18,10 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 
 from catchline.stations.crab import shell
-from catchline.stations.crab.shell.geometry import CROP_PX, PATCH_PX
+from catchline.stations.crab.shell.geometry import CROP_PX, PATCH_PX, SCENE_PX
 from scripts import shell_scenes as scenes
 from scripts.shell_grounds import draw_ground
-from scripts.shell_networks import Edger, Finder, Tracer
+from scripts.shell_networks import Edger, Finder, Screener, Tracer
 
 
 class Run(NamedTuple):
@@ -103,7 +103,7 @@ def train(run: Run, seed: int, checkpoint: Path, out: Path) -> None:
 def export(network: torch.nn.Module, path: Path) -> None:
     """Writes ONNX with the large arrays in half precision, which halves the file."""
     free = {0: "count", 1: "rows", 2: "columns"} if isinstance(network, Finder) else {0: "count"}
-    columns, rows = PATCH_PX if isinstance(network, Edger) else CROP_PX
+    columns, rows = {Edger: PATCH_PX, Screener: SCENE_PX}.get(type(network), CROP_PX)
     example = torch.zeros((1, rows, columns, 3))
     torch.onnx.export(
         network.eval(),

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from scripts.shell_faults import screener_sample
 from scripts.shell_grounds import draw_ground
 from scripts.shell_scenes import NEITHER, draw_crab, finder_sample, tracer_sample
 
@@ -34,3 +35,15 @@ def test_a_shells_cells_point_at_one_centre(pools):
             assert np.ptp(centres, axis=0).max() < 0.01
             pairs += len(centres) > 1
     assert pairs > 10
+
+
+def test_the_screeners_faults_agree_with_its_maps(pools):
+    rng = np.random.default_rng(0)
+    _, maps, faults = map(
+        np.array, zip(*(screener_sample(rng, *pools) for _ in range(80)), strict=True)
+    )
+    second, cover, _ = maps.sum(axis=(2, 3)).T
+    assert second[faults[:, 0] == 1].min() > 3
+    assert second[faults[:, 0] == 0].max() < 0.1
+    assert cover[faults[:, 1] == 1].min() > 0.2
+    assert 0.2 < np.mean((faults == 0).all(axis=1)) < 0.6

@@ -61,15 +61,20 @@ def test_the_template_turns_and_scales():
     assert template.match(belly(False)).score < 0.7
 
 
-def test_a_round_shell_is_measured_with_no_grades_to_learn():
-    piece = Piece({"back": disc()}, {"mm_per_px": 0.25, "weight_g": 162.0})
-    model = fit(CRAB, examples([(piece, {"carapace_length_mm": 60.0})]), "ga-bp", {}, 0)
-    values = model.inspect(piece).values
-    assert values["carapace_length_mm"] == pytest.approx(60, rel=0.02)
-    assert values["shell_grey"] == pytest.approx(60, abs=6)
-    assert values["fatness"] == pytest.approx(75, rel=0.06)
-    assert "grade" not in values
-    assert "empty" in model.inspect(Piece({"back": disc(220)}, piece.facts)).reason
+def test_the_hough_circle_measures_a_disc():
+    circle, grey = measuring.measure_back(disc(), Measuring())
+    assert circle.radius_px == pytest.approx(120, rel=0.02)
+    assert grey == pytest.approx(60, abs=6)
+
+
+def test_a_circle_that_is_not_the_shell_is_unsure():
+    crab = unseen()[0]
+    piece = only(crab.piece, "back", weight_g=crab.piece.facts["weight_g"])
+    too_wide = {"measuring": {"min_radius": 0.22, "max_radius": 0.3}}
+    model = fit(CRAB, examples([(piece, {"carapace_length_mm": 60.0})]), "ga-bp", too_wide, 0)
+    verdict = model.inspect(piece)
+    assert [reason.code for reason in verdict.reasons] == ["crab_circle_misfits"]
+    assert "grade" not in verdict.values
     assert "mm_per_px" in model.inspect(Piece(piece.arrays)).reason
 
 
@@ -95,6 +100,6 @@ def test_bellies_alone_give_sex():
 
 def test_the_majority_baseline():
     pairs = [(Piece(), {"sex": sex}) for sex in ("male", "female", "female")]
-    assert fit(CRAB, examples(pairs), "majority", {}, 0).inspect(Piece()).values == {
-        "sex": "female"
-    }
+    model = fit(CRAB, examples(pairs), "majority", {}, 0)
+    assert model.inspect(Piece(facts={"weight_g": 200})).values == {"sex": "female"}
+    assert model.inspect(Piece()).status == "invalid"

@@ -66,5 +66,7 @@ CRAB = Station(
     main_label="grade",
     lot_keys=("grade", "sex"),
     lot_measures=("weight_g", "fatness"),
+    preview=Lazy(f"{__name__}.measure.panels:photo_panels"),
+    features=Lazy(f"{__name__}.measure.features:features"),
     reference_length_px=Lazy(f"{__name__}.measure.size:reference_length_px"),
 )

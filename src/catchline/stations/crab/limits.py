@@ -12,6 +12,8 @@ MIN_PHOTO_SIDE_PX = 32
 MIN_CONTRAST_GREY = 8
 # So does one in which under this share of the pixels differ this much from their surroundings.
 MIN_DETAIL_SHARE, MIN_DETAIL_GREY = 0.005, 5
+# A frame is noise if smoothing leaves under this share of its contrast.
+MIN_SMOOTH_CONTRAST_SHARE = 0.2
 # At this grey level and above, the camera has clipped.
 CLIPPED_GREY = 250
 
@@ -40,6 +42,12 @@ SHARP_EDGE_PX = 1.0
 MIN_FRAME_MARGIN, MAX_BLUR = 0.02, 0.0135
 # Shares of the length: the error that the tracer expects, and that with its views' scatter added.
 MAX_EXPECTED_ERROR, MAX_LENGTH_ERROR = 0.032, 0.045
+# The screener's log-odds: a second crab is possible above the first, and plain above the second.
+MAYBE_SECOND_CRAB_LOG_ODDS, SECOND_CRAB_LOG_ODDS = -0.6, 3.0
+# Likewise for a hidden front or rear, and for cover elsewhere on the shell.
+HIDDEN_END_LOG_ODDS, COVERED_LOG_ODDS = 0.5, 0.0
+# The paper's circle may differ from the traced length by this share.
+MAX_CIRCLE_MISFIT = 0.1
 
 # --- Weight and length
 
@@ -87,3 +95,5 @@ MIN_SHARE_AGREEMENT = 0.9
 # In the training crabs' standard deviations: how far off a missing measure may be, and how far a
 # given one may be before it is doubted.
 MISSING_MEASURE_SD, MAX_MEASURE_SD = 2.0, 5.0
+# Where the shell's grey counts, the belt's may leave its range in training by this share.
+BACKGROUND_GREY_MARGIN = 0.08

@@ -51,6 +51,8 @@ TRANSLATIONS = Translations(
         "grey_error": ("The grey's error", "灰度误差"),
         "min_possible_fatness": ("Least possible fatness", "肥满度合理下限"),
         "max_possible_fatness": ("Most possible fatness", "肥满度合理上限"),
+        "min_possible_weight_g": ("Least weight, with no length", "无壳长时的重量下限"),
+        "max_possible_weight_g": ("Most weight, with no length", "无壳长时的重量上限"),
         "sex_features": ("Read sex by", "性别识别方式"),
         "sex_features=backbone": ("DINOv2 (a download)", "DINOv2（需下载）"),
         "sex_features=apron": ("The apron's shape (offline)", "蟹脐形状（可离线）"),
@@ -115,6 +117,12 @@ SAME_PHOTO = ReasonCode(
     2006,
     "The back and the belly are the same photo. Check the two file names.",
     "背面和腹面是同一张照片。请检查两个文件名。",
+)
+NOISE = ReasonCode(
+    "crab_photo_noise",
+    2007,
+    "No crab in the {photo} photo: the frame holds only noise. Check the camera and its cable.",
+    "{photo} 照片中没有蟹：画面只有噪声。请检查相机及其线缆。",
 )
 
 # The back photo
@@ -181,6 +189,19 @@ OUTLINE_UNRELIABLE = ReasonCode(
     "The shell's outline is unreliable. Uncover the shell, and use a plain ground.",
     "蟹壳轮廓不可靠。请清除壳上的遮挡物，并使用纯色背景。",
 )
+END_HIDDEN = ReasonCode(
+    "crab_shell_end_hidden",
+    2030,
+    "The front or rear of the shell is hidden, so its length is a guess. Check for a tag, dirt, "
+    "glare or damage at the rim.",
+    "蟹壳的前缘或后缘被遮挡，壳长只是估计。请检查壳缘是否有标签、污物、反光或破损。",
+)
+SHELL_COVERED = ReasonCode(
+    "crab_shell_covered",
+    2031,
+    "Something covers part of the shell. Remove it, or soften the light if it is glare.",
+    "蟹壳有一部分被遮挡。请清除遮挡物；如果是反光，请使用更柔和的光源。",
+)
 
 # The belly photo
 NO_CRAB_IN_BELLY = ReasonCode(
@@ -244,6 +265,12 @@ SEX_UNCERTAIN = ReasonCode(
     "The apron is unclear, so the sex is only {confidence:.0%} likely. Check it by hand.",
     "蟹脐不够清楚，性别的置信度只有 {confidence:.0%}。请人工确认。",
 )
+BELLY_NOT_SEEN = ReasonCode(
+    "crab_belly_not_seen",
+    2050,
+    "No crab's belly could be made out in the belly photo. Show one whole crab on a plain ground.",
+    "腹面照片中辨认不出蟹的腹面。请在纯色背景上拍摄一只完整的蟹。",
+)
 
 # Weight and length
 NO_WEIGHT = ReasonCode(
@@ -280,6 +307,14 @@ FATNESS_IMPOSSIBLE = ReasonCode(
     "length.",
     "壳长 {length_mm:.1f} 毫米的蟹不可能重 {weight_g:g} 克：肥满度将为 {fatness:.1f}，"
     "超出 {low:.0f} 至 {high:.0f} 的范围。请检查重量、重量单位和壳长。",
+)
+WEIGHT_IMPOSSIBLE = ReasonCode(
+    "crab_weight_impossible",
+    2065,
+    "A weight of {weight_g:g} g is outside the {low_g:g} to {high_g:g} g expected of a crab. Give "
+    "it in grams. For a lighter or heavier crab, give its length too.",
+    "重量 {weight_g:g} 克，超出蟹的正常范围（{low_g:g} 至 {high_g:g} 克）。请以克为单位。"
+    "更轻或更重的蟹，请同时提供壳长。",
 )
 
 # The grade
@@ -329,6 +364,14 @@ SEX_NOT_GRADED = ReasonCode(
     "The grades were learned from no crab of this sex. Train on both sexes.",
     "学习等级时没有这一性别的蟹。请同时用公蟹和母蟹训练。",
 )
+LIGHT_CHANGED = ReasonCode(
+    "crab_light_changed",
+    2087,
+    "The belt's grey level is {grey:.0f}, outside the {low:.0f} to {high:.0f} that the grades were "
+    "learned in, so shell_grey is unreliable. Check the lamp and the exposure, or train again.",
+    "背景灰度为 {grey:.0f}，超出学习等级时的范围（{low:.0f} 至 {high:.0f}），壳色灰度不可靠。"
+    "请检查光源和曝光，或重新训练。",
+)
 
 # The paper's methods
 NO_CIRCLE = ReasonCode(
@@ -349,4 +392,12 @@ GRADE_GUESSED = ReasonCode(
     2102,
     "The grade is a guess, for want of {missing}.",
     "缺少 {missing}，等级只是估计。",
+)
+CIRCLE_MISFITS = ReasonCode(
+    "crab_circle_misfits",
+    2103,
+    "The Hough circle is {circle_mm:.1f} mm across, but the traced shell is {length_mm:.1f} mm "
+    "long. Set measuring.min_radius and max_radius for your rig, or use the default method.",
+    "霍夫圆的直径为 {circle_mm:.1f} 毫米，而描出的蟹壳长 {length_mm:.1f} 毫米。"
+    "请按设备设置 measuring.min_radius 和 max_radius，或改用默认方法。",
 )

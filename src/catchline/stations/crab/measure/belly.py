@@ -4,12 +4,25 @@ import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.stations.crab import limits, text
+from catchline.stations.crab.measure.frame import require_subject
 from catchline.stations.crab.measure.window import Window, cell_centres
 from catchline.stations.crab.shell import measure_shell, quick_search
-from catchline.vision.images import Image
+from catchline.vision.images import Image, shrunk, to_grey
 
+_MAX_SIDE_PX = 2048
+# The side of a body's window, in shell lengths.
+_WINDOW_LENGTHS = 1.5
 # Near enough to the centre to lie inside the frame, however the window is turned.
 _APRON_POINTS = 0.4 * cell_centres(12, 12)
+
+
+def belly_grey(image: Image) -> tuple[Image, float]:
+    """The photo in grey, and how many of its own pixels each of those spans."""
+    grey, step = to_grey(image), 1.0
+    if max(grey.shape) > _MAX_SIDE_PX:
+        grey, step = shrunk(grey, _MAX_SIDE_PX // 2)
+    require_subject(grey, "belly")
+    return grey, step
 
 
 def clipped_share(grey: Image) -> float:
@@ -32,14 +45,32 @@ def framing_doubt(grey: Image, body: Window, max_clipped_share: float) -> str | 
     return None
 
 
-def subject_doubt(image: Image, grey: Image) -> str | None:
-    """Asks the shell's networks, which know a back from a belly."""
+def subject_doubt(image: Image, grey: Image, *, vouched: bool = False) -> str | None:
+    """Asks the shell's networks. They must see a belly, unless the backbone `vouched` for it."""
     crabs = quick_search(grey)
     if len(crabs) > 1:
         return text.MAYBE_TWO_IN_BELLY()
+    if crabs[0].belly_chance >= 0.5 if crabs else vouched:
+        return None
     try:
-        if crabs and crabs[0].belly_chance < 0.5 and not measure_shell(image).doubts:
-            return text.BELLY_IS_BACK()
+        codes = {doubt.code for doubt in measure_shell(image).doubts}
     except InputError:
-        pass  # No sound back, then.
-    return None
+        return None if vouched else text.BELLY_NOT_SEEN()
+    if not codes & {text.BACK_IS_BELLY.code, text.OUTLINE_UNRELIABLE.code}:
+        return text.BELLY_IS_BACK()
+    return None if vouched or text.BACK_IS_BELLY.code in codes else text.BELLY_NOT_SEEN()
+
+
+def belly_doubts(image: Image) -> list[str]:
+    """For a method that has not learned what its belly photos look like."""
+    grey, _ = belly_grey(image)
+    if doubt := subject_doubt(image, grey):
+        return [doubt]
+    try:
+        shell = measure_shell(grey)
+    except InputError:
+        return [text.BELLY_NOT_SEEN()]
+    if text.BACK_BLURRED() in shell.doubts:
+        return [text.BELLY_BLURRED()]
+    body = Window(shell.length_axis.mean(axis=0), _WINDOW_LENGTHS * shell.length_px)
+    return [doubt] if (doubt := framing_doubt(grey, body, 1)) else []

@@ -13,9 +13,11 @@ def mark(kind: Literal["curve", "outline"], label: str, points: NDArray[Any]) ->
     return Mark(kind, label, points[:, 0], points[:, 1])
 
 
-def photo_panels(piece: Piece, marks: Mapping[str, Sequence[Mark]]) -> tuple[Panel, ...]:
+def photo_panels(
+    piece: Piece, marks: Mapping[str, Sequence[Mark]] | None = None
+) -> tuple[Panel, ...]:
     return tuple(
-        Panel(name, "x (px)", "y (px)", tuple(marks.get(name, ())), piece.arrays[name])
+        Panel(name, "x (px)", "y (px)", tuple((marks or {}).get(name, ())), piece.arrays[name])
         for name in ("back", "belly")
         if name in piece.arrays
     )

@@ -1,6 +1,6 @@
 """A crab's size, weight and fatness, from its back photo or from calliper data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,9 +8,9 @@ from catchline.core.errors import InputError
 from catchline.core.marks import Mark
 from catchline.core.piece import Piece
 from catchline.stations.crab import limits, text
+from catchline.stations.crab.measure.options import InputOptions
 from catchline.stations.crab.measure.panels import mark
 from catchline.stations.crab.measure.traits import Measured, fatness_range, mm_per_px
-from catchline.stations.crab.methods.options import DefaultOptions
 from catchline.stations.crab.shell import measure_shell
 
 
@@ -22,7 +22,7 @@ class Size:
     marks: tuple[Mark, ...] = ()
 
 
-def measure_size(piece: Piece, options: DefaultOptions, length_sigmas: float = 1.0) -> Size:
+def measure_size(piece: Piece, options: InputOptions, length_sigmas: float = 1.0) -> Size:
     """The fatness's range spans `length_sigmas` standard errors of the length each way."""
     size = _from_photo(piece, options.grey_error) if "back" in piece.arrays else Size()
     if "back" not in piece.arrays and "carapace_length_mm" in piece.facts:
@@ -38,17 +38,32 @@ def measure_size(piece: Piece, options: DefaultOptions, length_sigmas: float = 1
                 fatness_range(weight_g, Measured.within(length_mm, sigmas * error_mm))
                 for sigmas in (length_sigmas, limits.IMPOSSIBLE_WEIGHT_SD)
             )
-            size.doubts += _weight_doubts(size, widest, options)
+            size.doubts += fatness_doubts(size.values, weight_g.value, widest, options)
+        elif not options.min_possible_weight_g <= weight_g.value <= options.max_possible_weight_g:
+            low_g, high_g = options.min_possible_weight_g, options.max_possible_weight_g
+            size.doubts.append(
+                text.WEIGHT_IMPOSSIBLE(weight_g=weight_g.value, low_g=low_g, high_g=high_g)
+            )
     size.values |= {name: measured.value for name, measured in size.measures.items()}
     size.doubts += _unit_doubts(size.values)
     return size
 
 
+def sound_size(piece: Piece, options: InputOptions) -> Size:
+    """For training, which leaves out a crab in doubt."""
+    size = measure_size(piece, options)
+    if size.doubts:
+        raise InputError(*size.doubts)
+    return size
+
+
 def _unit_doubts(values: dict[str, Any]) -> Iterator[str]:
+    if "carapace_length_mm" not in values:
+        return
     if (weight_g := values.get("weight_g", limits.MIN_WEIGHT_G)) < limits.MIN_WEIGHT_G:
         yield text.TOO_LIGHT(weight_g=weight_g)
     shortest_mm, longest_mm = limits.MIN_LENGTH_MM, limits.MAX_LENGTH_MM
-    if not shortest_mm <= (length_mm := values.get("carapace_length_mm", longest_mm)) <= longest_mm:
+    if not shortest_mm <= (length_mm := values["carapace_length_mm"]) <= longest_mm:
         yield text.LENGTH_IMPOSSIBLE(length_mm=length_mm, low_mm=shortest_mm, high_mm=longest_mm)
 
 
@@ -74,13 +89,14 @@ def _from_photo(piece: Piece, grey_error: float) -> Size:
     return Size(values, measures, list(shell.doubts), marks)
 
 
-def _weight_doubts(size: Size, fatness: Measured, options: DefaultOptions) -> list[str]:
-    length_mm = size.values["carapace_length_mm"]
-    widening = size.values.get("carapace_width_mm", 0) / length_mm / limits.MITTEN_WIDTH_OVER_LENGTH
+def fatness_doubts(
+    sizes: Mapping[str, Any], weight_g: float, fatness: Measured, options: InputOptions
+) -> list[str]:
+    length_mm = sizes["carapace_length_mm"]
+    widening = sizes.get("carapace_width_mm", 0) / length_mm / limits.MITTEN_WIDTH_OVER_LENGTH
     low, high = options.min_possible_fatness, options.max_possible_fatness * max(1, widening)
     if fatness.high >= low and fatness.low <= high:
         return []
-    weight_g = size.measures["weight_g"].value
     return [
         text.FATNESS_IMPOSSIBLE(
             weight_g=weight_g, length_mm=length_mm, fatness=fatness.value, low=low, high=high

@@ -31,6 +31,7 @@ class Traits:
 
     sex: str | None = None
     measures: Mapping[str, Measured] = field(default_factory=dict)
+    background_grey: float | None = None
 
 
 def fatness(weight_g: float, length_mm: float) -> float:

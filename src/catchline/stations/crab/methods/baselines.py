@@ -7,28 +7,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from catchline.core.errors import InputError
-from catchline.core.method import Example, Inspector, Method, Options, State, measure_all
+from catchline.core.method import Example, Inspector, Method, State, measure_all
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.stations.crab import text
+from catchline.stations.crab.measure.checks import check_inputs
+from catchline.stations.crab.measure.options import INPUT_OPTIONS, InputOptions
+from catchline.stations.crab.measure.size import sound_size
 from catchline.stations.crab.methods.grade.labels import LabelOptions, derive_labels, grades_of
 
 
-def _fit_majority(examples: Sequence[Example], options: Options, seed: int) -> State:
+def _fit_majority(examples: Sequence[Example], options: InputOptions, seed: int) -> State:
     counts = Counter(example.labels["sex"] for example in examples if "sex" in example.labels)
     if not counts:
         raise InputError("The majority class needs a `sex` column.")
     return {"sex": counts.most_common(1)[0][0]}
 
 
-def _build_majority(state: State, options: Options) -> Inspector:
-    return lambda piece: Verdict.judged({"sex": state["sex"]}, [])
-
-
-def _weight_g(piece: Piece) -> float:
-    if "weight_g" not in piece.facts:
-        raise InputError(text.NO_WEIGHT())
-    return float(piece.facts["weight_g"])
+def _build_majority(state: State, options: InputOptions) -> Inspector:
+    return lambda piece: Verdict.judged({"sex": state["sex"]}, check_inputs(piece, options).doubts)
 
 
 def _fit_weight(examples: Sequence[Example], options: LabelOptions, seed: int) -> State:
@@ -37,8 +34,8 @@ def _fit_weight(examples: Sequence[Example], options: LabelOptions, seed: int) -
 
     named = grades_of([example.labels for example in examples], options)
     graded = {example: grade for example, grade in zip(examples, named, strict=True) if grade}
-    weighed = zip(measure_all(list(graded), _weight_g), graded.values(), strict=True)
-    crabs = [([weight_g], grade) for weight_g, grade in weighed if weight_g]
+    sizes = zip(measure_all(list(graded), sound_size, options), graded.values(), strict=True)
+    crabs = [([s.values["weight_g"]], grade) for s, grade in sizes if s and "weight_g" in s.values]
     if not crabs:
         raise InputError("Grading by weight needs weight_g, and grade or edible_share.")
     weights_g, grades = zip(*crabs, strict=True)
@@ -51,17 +48,20 @@ def _fit_weight(examples: Sequence[Example], options: LabelOptions, seed: int) -
 
 def _build_weight(state: State, options: LabelOptions) -> Inspector:
     def inspect(piece: Piece) -> Verdict:
-        band = bisect_left(state["limits_g"], _weight_g(piece))
-        return Verdict.judged({"grade": state["grades"][band]}, [])
+        if "weight_g" not in piece.facts:
+            raise InputError(text.NO_WEIGHT())
+        band = bisect_left(state["limits_g"], float(piece.facts["weight_g"]))
+        return Verdict.judged({"grade": state["grades"][band]}, check_inputs(piece, options).doubts)
 
     return inspect
 
 
 MAJORITY = Method(
     "Always the commoner sex.",
-    Options,
+    InputOptions,
     _fit_majority,
     _build_majority,
+    adjustable=INPUT_OPTIONS,
     answers=lambda state, _: {"sex": [state["sex"]]},
 )
 WEIGHT_ONLY = Method(
@@ -70,5 +70,6 @@ WEIGHT_ONLY = Method(
     _fit_weight,
     _build_weight,
     derive_labels=derive_labels,
+    adjustable=INPUT_OPTIONS,
     answers=lambda state, _: {"grade": sorted(set(state["grades"]))},
 )

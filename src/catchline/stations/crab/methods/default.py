@@ -1,16 +1,16 @@
 """The default method: the real shell, a learned sex, and a grade by recipe or by learning."""
 
 from collections.abc import Sequence
-
-import numpy as np
+from dataclasses import replace
 
 from catchline.core.errors import InputError
 from catchline.core.method import Example, Inspector, Method, State, measure_all
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
-from catchline.stations.crab import limits, text
+from catchline.stations.crab import limits
+from catchline.stations.crab.measure.checks import same_photo_doubts
 from catchline.stations.crab.measure.panels import mark, photo_panels
-from catchline.stations.crab.measure.size import measure_size
+from catchline.stations.crab.measure.size import measure_size, sound_size
 from catchline.stations.crab.measure.traits import SEXES, Traits, require_some_row, require_values
 from catchline.stations.crab.methods.grade.decision import Grader, decide
 from catchline.stations.crab.methods.grade.labels import derive_labels
@@ -33,7 +33,7 @@ def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> Stat
     ):
         if traits and "weight_g" in traits.measures:
             known_sex = example.labels.get("sex") or traits.sex or _read_sex(reader, example)
-            crabs.append((Traits(known_sex, traits.measures), example.labels))
+            crabs.append((replace(traits, sex=known_sex), example.labels))
     grade = fit_ordinal(crabs, options)
     if not (sex or grade):
         require_some_row(examples, measure_size, options)
@@ -45,10 +45,8 @@ def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> Stat
 
 
 def _sound_traits(piece: Piece, options: DefaultOptions) -> Traits:
-    size = measure_size(piece, options)
-    if size.doubts:
-        raise InputError(*size.doubts)
-    return Traits(piece.facts.get("sex"), size.measures)
+    size = sound_size(piece, options)
+    return Traits(piece.facts.get("sex"), size.measures, size.values.get("background_grey"))
 
 
 def _read_sex(reader: SexReader | None, example: Example) -> str | None:
@@ -76,11 +74,6 @@ def answers(state: State, options: DefaultOptions) -> dict[str, Sequence[str]]:
     return {"grade": _grader(state, options).names, "sex": SEXES}
 
 
-def _same_photo_twice(piece: Piece) -> bool:
-    samples = [piece.arrays[name][::16, ::16] for name in ("back", "belly") if name in piece.arrays]
-    return len(samples) == 2 and np.array_equal(samples[0], samples[1])
-
-
 def build(state: State, options: DefaultOptions) -> Inspector:
     reader = SexReader(state["sex"]) if state.get("sex") else None
     grader = _grader(state, options)
@@ -100,8 +93,9 @@ def build(state: State, options: DefaultOptions) -> Inspector:
         elif "sex" in piece.facts:
             values["sex"] = piece.facts["sex"]
         require_values(values, piece)
-        if _same_photo_twice(piece):
-            doubts.append(text.SAME_PHOTO())
+        doubts += same_photo_doubts(piece)
+        if isinstance(grader, OrdinalGrader) and values.keys() >= {"weight_g", "background_grey"}:
+            doubts += grader.light_doubts(values["background_grey"])
         grading = decide(grader, Traits(values.get("sex"), size.measures))
         return Verdict.judged(
             values | grading.values, [*doubts, *grading.doubts], photo_panels(piece, marks)

@@ -1,8 +1,8 @@
 """The options of the default method."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from catchline.stations.crab.methods.grade.labels import LabelOptions
 from catchline.stations.crab.methods.grade.recipe import Recipe, trade_recipe
@@ -24,16 +24,6 @@ class DefaultOptions(LabelOptions):
     min_grade_confidence: float = Field(
         default=0.6, ge=0, le=1, description="A less likely learned grade is unsure"
     )
-    weight_error_g: float = Field(default=0.5, ge=0, description="How far the scale may be off")
-    grey_error: float = Field(default=2.0, ge=0, description="How far shell_grey may be off")
-    min_possible_fatness: float = Field(
-        default=35.0, ge=0, description="Below it, the weight is impossible for the size"
-    )
-    max_possible_fatness: float = Field(
-        default=97.0,
-        gt=0,
-        description="Above it, the weight is impossible for the size; raised for wide shells",
-    )
     sex_features: Literal["backbone", "apron"] = Field(
         default="backbone",
         description="backbone reads any belly photo; apron needs no download, but a plain belt",
@@ -45,12 +35,6 @@ class DefaultOptions(LabelOptions):
     max_bellies: int = Field(
         default=400, ge=10, description="Sex is learned from a sample of at most this many photos"
     )
-
-    @model_validator(mode="after")
-    def _ordered(self) -> Self:
-        if self.min_possible_fatness >= self.max_possible_fatness:
-            raise ValueError("min_possible_fatness should be below max_possible_fatness")
-        return self
 
 
 ADJUSTABLE = frozenset(DefaultOptions.model_fields) - {

@@ -17,11 +17,15 @@ from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.learn.network import Network
 from catchline.learn.storage import from_state, to_state
-from catchline.stations.crab import text
+from catchline.stations.crab import limits, text
+from catchline.stations.crab.measure.checks import check_inputs
+from catchline.stations.crab.measure.options import INPUT_OPTIONS
 from catchline.stations.crab.measure.panels import mark, photo_panels
+from catchline.stations.crab.measure.size import fatness_doubts, measure_size, sound_size
 from catchline.stations.crab.measure.traits import (
     MEASURES,
     SEXES,
+    Measured,
     fatness,
     mm_per_px,
     require_some_row,
@@ -34,7 +38,7 @@ from catchline.stations.crab.paper.template import Template, choose_template
 from catchline.vision.images import Image
 
 _INPUTS = ("sex", *MEASURES)
-_NETWORK_OPTIONS = PaperOptions.model_fields.keys() - {"measuring", "edible_limits"}
+_NETWORK_OPTIONS = PaperOptions.model_fields.keys() - {"measuring", "edible_limits", *INPUT_OPTIONS}
 _TEMPLATE_PHOTOS = 5
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
@@ -52,6 +56,18 @@ def _size(piece: Piece, options: Measuring) -> tuple[dict[str, Any], list[Mark]]
     if "weight_g" in values and "carapace_length_mm" in values:
         values["fatness"] = fatness(values["weight_g"], values["carapace_length_mm"])
     return values, marks
+
+
+def _circle_doubts(values: Mapping[str, Any], length_mm: float, options: PaperOptions) -> list[str]:
+    """The circle has to be the shell, and to give a fatness that a crab can have."""
+    circle_mm = values["carapace_length_mm"]
+    if abs(circle_mm / length_mm - 1) > limits.MAX_CIRCLE_MISFIT:
+        return [text.CIRCLE_MISFITS(circle_mm=circle_mm, length_mm=length_mm)]
+    if "fatness" not in values:
+        return []
+    return fatness_doubts(
+        values, values["weight_g"], Measured.within(values["fatness"], 0), options
+    )
 
 
 def _belly(piece: Piece, options: Measuring) -> Image | None:
@@ -102,12 +118,12 @@ def _fit(
     template = _template(state["template"], options.measuring)
     rows, grades = [], []
     named = grade_labels.grades_of([example.labels for example in examples], options)
-    graded = [example for example, grade in zip(examples, named, strict=True) if grade]
+    labelled = {example: grade for example, grade in zip(examples, named, strict=True) if grade}
+    sound = measure_all(list(labelled), sound_size, options)
+    graded = [example for example, size in zip(labelled, sound, strict=True) if size]
     sizes = measure_all(graded, _size, options.measuring)
     bellies = measure_all(graded, _belly, options.measuring) if template else [None] * len(graded)
-    for example, grade, size, belly in zip(
-        graded, filter(None, named), sizes, bellies, strict=True
-    ):
+    for example, size, belly in zip(graded, sizes, bellies, strict=True):
         if not size:
             continue
         values = {"sex": example.labels.get("sex"), **size[0]}
@@ -115,11 +131,11 @@ def _fit(
             values["sex"] = _sex(template.match(belly).score, options.measuring)
         if not np.isnan(row := _row(values, _INPUTS)).all():
             rows.append(row)
-            grades.append(grade)
+            grades.append(labelled[example])
     if len(set(grades)) > 1:
         state["grade"] = _fit_network(np.array(rows), grades, search, options, seed)
     elif not template:
-        require_some_row(examples, _size, options.measuring)
+        require_some_row(examples, measure_size, options)
     return state
 
 
@@ -150,8 +166,11 @@ def _build(state: State, options: PaperOptions) -> Inspector:
     network = from_state(learned["network"]) if learned else None
 
     def inspect(piece: Piece) -> Verdict:
+        checked = check_inputs(piece, options)
         values, shell_marks = _size(piece, options.measuring)
-        marks, doubts = {"back": shell_marks}, []
+        marks, doubts = {"back": shell_marks}, checked.doubts
+        if "back" in piece.arrays and not doubts:
+            doubts += _circle_doubts(values, checked.values["carapace_length_mm"], options)
         if template and "belly" in piece.arrays:
             belly, step = measuring.small_belly(piece.arrays["belly"], options.measuring)
             score, window = template.match(belly)
@@ -182,6 +201,7 @@ def _method(search: str | None, start: str) -> Method:
         partial(_fit, search),
         _build,
         derive_labels=grade_labels.derive_labels,
+        adjustable=INPUT_OPTIONS,
         answers=_answers,
     )
 

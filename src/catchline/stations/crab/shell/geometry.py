@@ -19,6 +19,12 @@ CROP_MIDDLE = (slice(24, 72), slice(36, 92))
 PATCH_PX = (24, 48)
 PATCH_SHELL_PX = 145.0
 PATCH_CENTRE_PX = (np.array(PATCH_PX) - 1) / 2
+# The screener sees the crab head up with its limbs, and answers for each square of this side.
+SCENE_PX = (128, 112)
+SCENE_SHELL_PX = 50.0
+SCENE_CENTRE_PX = (np.array(SCENE_PX) - 1) / 2
+SCENE_MIDDLE = (slice(32, 80), slice(36, 92))
+SCENE_CELL_PX = 8
 # Clockwise from the heading, the outward direction at the front, rear, left and right.
 OUTWARD_RAD = np.radians([0, 180, -90, 90])
 # What lies outside the frame is shown as this grey.
@@ -48,6 +54,11 @@ class Pose:
         linear = rotation(self.heading_rad) * (-1 if mirror else 1, 1)
         linear *= self.size_px / CROP_SHELL_PX
         return np.column_stack([linear, self.centre_px - linear @ CROP_CENTRE_PX])
+
+    def from_scene(self) -> Points:
+        """The same for the screener's wider view."""
+        linear = rotation(self.heading_rad) * self.size_px / SCENE_SHELL_PX
+        return np.column_stack([linear, self.centre_px - linear @ SCENE_CENTRE_PX])
 
     def from_patch(self, end: int, landmark: Points) -> Points:
         """The same for the patch around the front, rear, left or right landmark."""

@@ -10,7 +10,7 @@ from catchline.core.reasons import Reason
 from catchline.stations.crab import limits, text
 from catchline.stations.crab.shell.geometry import CROP_PX, CROP_SHELL_PX, Points, Pose, mapped
 from catchline.stations.crab.shell.locating import locate
-from catchline.stations.crab.shell.networks import Candidate, Trace, sharpen, trace
+from catchline.stations.crab.shell.networks import Candidate, Trace, screen, sharpen, trace
 from catchline.stations.crab.shell.pyramid import Pyramid, finer
 from catchline.stations.crab.shell.surface import LUMA, Mask, blur_px, shell_rgb
 from catchline.vision.images import Image
@@ -77,6 +77,8 @@ def measure_shell(image: Image) -> Shell:
     landmarks, end_errors_px = sharpen(photo, landmarks, rough_errors_px.repeat(2) / np.sqrt(2))
     sizes_px = _sizes_px(landmarks)
     errors_px = np.hypot(end_errors_px[::2], end_errors_px[1::2])
+    # The screener knows backs only.
+    screening = _screening_doubts(photo, Pose.of(landmarks)) if belly_chance < 0.5 else []
     close_up = photo.view(from_close_up, CLOSE_UP_PX)
     rgb = shell_rgb(close_up, _grown(inside, -4))
     blur = blur_px(close_up, _grown(inside, 8)) / (CLOSE_UP * CROP_SHELL_PX)
@@ -105,8 +107,21 @@ def measure_shell(image: Image) -> Shell:
         grey=float(rgb @ LUMA),
         rgb=(float(rgb[0]), float(rgb[1]), float(rgb[2])) if has_colour else None,
         background_grey=float(np.median(np.hstack([*greys[[0, -1]], *greys.T[[0, -1]]]))),
-        doubts=tuple(doubt for doubt, holds in doubts.items() if holds),
+        doubts=tuple(dict.fromkeys([*(each for each in doubts if doubts[each]), *screening])),
     )
+
+
+def _screening_doubts(photo: Pyramid, pose: Pose) -> list[Reason]:
+    """A good crab is alone, and its whole rim is in plain view."""
+    second_crab, hidden_end, covered = screen(photo, pose)
+    if second_crab > limits.SECOND_CRAB_LOG_ODDS:
+        raise InputError(text.TWO_CRABS_IN_BACK())
+    doubts = {
+        text.MAYBE_TWO_IN_BACK(): second_crab > limits.MAYBE_SECOND_CRAB_LOG_ODDS,
+        text.END_HIDDEN(): hidden_end > limits.HIDDEN_END_LOG_ODDS,
+        text.SHELL_COVERED(): covered > limits.COVERED_LOG_ODDS,
+    }
+    return [doubt for doubt, holds in doubts.items() if holds]
 
 
 def _is_second_crab(other: Candidate, first: Candidate) -> bool:

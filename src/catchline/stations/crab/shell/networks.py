@@ -1,4 +1,4 @@
-"""Runs the shipped networks. scripts/train_shell.py makes them, from drawn crabs alone."""
+"""Runs the shipped networks. The scripts train_shell*.py make them, from drawn crabs alone."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +16,8 @@ from catchline.stations.crab.shell.geometry import (
     PATCH_CENTRE_PX,
     PATCH_PX,
     PATCH_SHELL_PX,
+    SCENE_MIDDLE,
+    SCENE_PX,
     Points,
     Pose,
     mapped,
@@ -107,6 +109,13 @@ def trace(photo: Pyramid, pose: Pose, *, mirror: bool = False) -> Trace:
         belly_chance=belly / (back + belly),
         errors=np.exp(log_errors) / 100,
     )
+
+
+def screen(photo: Pyramid, pose: Pose) -> Points:
+    """The log-odds of a second crab, of a hidden front or rear, and of cover elsewhere."""
+    view = photo.view(pose.from_scene(), SCENE_PX)
+    images = standardised(view, view[SCENE_MIDDLE])[None]
+    return np.asarray(session(_graph("screener")).run(None, {"images": images})[0][0], dtype=float)
 
 
 def sharpen(photo: Pyramid, landmarks: Points, errors_px: Points) -> tuple[Points, Points]:

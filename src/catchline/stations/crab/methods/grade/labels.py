@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
 from catchline.core.errors import InputError
-from catchline.core.method import Options
+from catchline.stations.crab.measure.options import InputOptions
 
 _MAX_GRADES = 20
 
 
-class LabelOptions(Options):
+class LabelOptions(InputOptions):
     edible_limits: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = Field(
         default=(),
         description="The least edible_share of grades 1, 2 and so on, for rows with no grade; "

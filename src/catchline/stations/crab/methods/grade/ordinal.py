@@ -79,6 +79,16 @@ class OrdinalGrader:
             doubts.append(text.GRADE_UNCERTAIN(grade=name, confidence=confidence, other=other))
         return Grading(found, tuple(doubts))
 
+    def light_doubts(self, background_grey: float) -> list[str]:
+        """A shell's grey follows the lamp, and so does the belt's."""
+        darkest, brightest = self._state.get("background_greys") or (0, 255)
+        # The two levels added keep a black belt's noise from counting.
+        margin = limits.BACKGROUND_GREY_MARGIN
+        low, high = darkest * (1 - margin) - 2, brightest * (1 + margin) + 2
+        if low <= background_grey <= high:
+            return []
+        return [text.LIGHT_CHANGED(grey=background_grey, low=max(low, 0), high=min(high, 255))]
+
     def _nearest_limit(self, score: float, rank: int) -> str:
         cuts = self._state["limits"]
         bounding = [index for index in (rank - 1, rank) if 0 <= index < len(cuts)]

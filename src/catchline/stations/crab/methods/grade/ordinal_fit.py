@@ -55,6 +55,7 @@ def fit_ordinal(
     else:
         cuts = _share_limits(shares[known], ranks[known], len(names)) if share else []
     score, cuts = (share, cuts) if cuts else _probit(signs, scaled, ranks)
+    greys = [crab.background_grey for crab in traits if crab.background_grey is not None]
     return {
         "names": names,
         "sexes": sorted({crab.sex for crab in traits if crab.sex} or SEXES),
@@ -63,6 +64,7 @@ def fit_ordinal(
         "score_name": "edible_share" if score is share else "quality score",
         "limits": cuts,
         "share": share,
+        "background_greys": [min(greys), max(greys)] if "shell_grey" in measures else None,
     }
 
 

@@ -10,11 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.method import State
-from catchline.stations.crab.measure.frame import require_subject
 from catchline.stations.crab.measure.window import Window
-from catchline.vision.images import Image, shrunk, to_grey
-
-_MAX_SIDE_PX = 2048
+from catchline.vision.images import Image
 
 
 class View(NamedTuple):
@@ -49,15 +46,6 @@ class FeatureExtractor(Protocol):
 
     def views(self, grey: Image, probes: State, pooling: State) -> Iterator[View]:
         """The caller stops once it is sure, or has had enough."""
-
-
-def belly_grey(image: Image) -> tuple[Image, float]:
-    """The photo in grey, and how many of its own pixels each of those spans."""
-    grey, step = to_grey(image), 1.0
-    if max(grey.shape) > _MAX_SIDE_PX:
-        grey, step = shrunk(grey, _MAX_SIDE_PX // 2)
-    require_subject(grey, "belly")
-    return grey, step
 
 
 def own_rng(grey: Image, seed: int) -> np.random.Generator:

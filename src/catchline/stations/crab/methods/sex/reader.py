@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from catchline.core.method import State
 from catchline.stations.crab import limits, text
-from catchline.stations.crab.measure.belly import framing_doubt, subject_doubt
+from catchline.stations.crab.measure.belly import belly_grey, framing_doubt, subject_doubt
 from catchline.stations.crab.methods.sex.apron_extractor import ApronExtractor
 from catchline.stations.crab.methods.sex.backbone_extractor import BackboneExtractor
-from catchline.stations.crab.methods.sex.extractor import FeatureExtractor, belly_grey
+from catchline.stations.crab.methods.sex.extractor import FeatureExtractor
 from catchline.stations.crab.methods.sex.probe import apply_probe
 from catchline.vision.familiarity import distance
 from catchline.vision.images import Image
@@ -62,7 +62,7 @@ class SexReader:
             and unfamiliarity < limits.FAMILIAR_DISTANCE_SHARE * state["max_distance"]
         )
         if not (doubt or (counted and familiar and abs(score) > limits.PLAIN_SEX_SCORE)):
-            doubt = subject_doubt(image, grey)
+            doubt = subject_doubt(image, grey, vouched=bool(state["backbone"]))
         doubts = [doubt] if doubt else []
         if state["fewest_photos"] < limits.MIN_PHOTOS_OF_EACH_SEX:
             needed = limits.MIN_PHOTOS_OF_EACH_SEX

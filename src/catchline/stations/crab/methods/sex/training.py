@@ -14,13 +14,12 @@ from catchline.core.method import Example, State, measure_all
 from catchline.core.piece import Piece
 from catchline.learn.folds import held_out_folds
 from catchline.stations.crab import limits
-from catchline.stations.crab.measure.belly import clipped_share
+from catchline.stations.crab.measure.belly import belly_grey, clipped_share
 from catchline.stations.crab.measure.traits import SEXES
 from catchline.stations.crab.methods.options import DefaultOptions
 from catchline.stations.crab.methods.sex.extractor import (
     FeatureExtractor,
     TrainingPhoto,
-    belly_grey,
     own_rng,
 )
 from catchline.stations.crab.methods.sex.probe import apply_probe, fit_classifier

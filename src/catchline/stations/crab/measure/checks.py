@@ -1,0 +1,26 @@
+"""The station's checks of a whole piece, for methods that have none of their own."""
+
+import numpy as np
+
+from catchline.core.errors import InputError
+from catchline.core.piece import Piece
+from catchline.stations.crab import text
+from catchline.stations.crab.measure.belly import belly_doubts
+from catchline.stations.crab.measure.options import InputOptions
+from catchline.stations.crab.measure.size import Size, measure_size
+
+
+def check_inputs(piece: Piece, options: InputOptions) -> Size:
+    """The size, with the doubts about every input. Raises InputError for an `invalid` piece."""
+    if not (piece.arrays or piece.facts.keys() - {"mm_per_px"}):
+        raise InputError(text.NO_INPUT())
+    size = measure_size(piece, options)
+    if "belly" in piece.arrays:
+        size.doubts += belly_doubts(piece.arrays["belly"])
+    size.doubts += same_photo_doubts(piece)
+    return size
+
+
+def same_photo_doubts(piece: Piece) -> list[str]:
+    samples = [piece.arrays[name][::16, ::16] for name in ("back", "belly") if name in piece.arrays]
+    return [text.SAME_PHOTO()] if len(samples) == 2 and np.array_equal(*samples) else []
