@@ -13,7 +13,6 @@ from catchline.core.errors import InputError
 from catchline.core.lazy import Lazy
 from catchline.core.piece import Piece
 from catchline.core.plugins import targets
-from catchline.core.reasons import as_reasons
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -137,7 +136,7 @@ class Station:
         names = [column.name for column in (*self.inputs, *self.settings, *stand_ins)]
         faults = [row.faults[name] for name in names if name in row.faults]
         if faults:
-            return Piece(id=row.id, faults=as_reasons(*faults))
+            return Piece(id=row.id, faults=tuple(faults))
         cells = {name: row.cells[name] for name in names if name in row.cells}
         try:
             piece = self.decode.get()(cells)

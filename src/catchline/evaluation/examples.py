@@ -10,7 +10,6 @@ from typing import Any
 from catchline.core.columns import Row
 from catchline.core.method import Example
 from catchline.core.piece import Piece
-from catchline.core.reasons import as_reasons
 from catchline.core.station import Station
 from catchline.evaluation.rows import Sheet, sheet_rows
 
@@ -67,7 +66,7 @@ class _PieceCache:
 def from_row(station: Station, row: Row, read: Callable[[Row], Piece] | None = None) -> Example:
     """A label that cannot be understood refuses the whole row, so that it is counted."""
     names = [label.name for label in station.labels]
-    faults = as_reasons(*(row.faults[name] for name in names if name in row.faults))
+    faults = tuple(row.faults[name] for name in names if name in row.faults)
     example = from_piece(
         station,
         row.id,

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from catchline.core.columns import Row
+from catchline.core.columns import Row, is_blank
 from catchline.core.errors import InputError
 from catchline.core.station import Station
 
@@ -24,12 +23,12 @@ def loose_row(station: Station, given: Mapping[str, Any]) -> Row:
     cells, faults = {}, {}
     for column in station.columns:
         cell = given.get(column.name)
-        if cell is None or cell == "" or (isinstance(cell, float) and math.isnan(cell)):
+        if is_blank(cell):
             continue
         try:
             cells[column.name] = column.parse(cell)
         except InputError as error:
-            faults[column.name] = str(error)
+            faults[column.name] = error.reasons[0]
     files = [str(given[name]) for name, cell in cells.items() if isinstance(cell, Path)]
     return Row(str(given.get("id", files[0] if files else "1")), cells, faults=faults)
 
@@ -43,7 +42,7 @@ def parse_settings(station: Station, settings: Mapping[str, Any]) -> Mapping[str
         )
     shared = loose_row(station, settings)
     if shared.faults:
-        raise InputError(" ".join(shared.faults.values()))
+        raise InputError(*shared.faults.values())
     return shared.cells
 
 
@@ -55,6 +54,8 @@ def sheet_rows(station: Station, sheet: Sheet, settings: Mapping[str, Any]) -> l
     """`settings` fill the cells that a row leaves blank."""
     from catchline.formats.sheets import read_sheet
 
+    if not (isinstance(sheet, str | PathLike) or (hasattr(sheet, "iloc") and sheet.ndim == 2)):
+        raise InputError(f"A sheet is a file or a pandas DataFrame, not a {type(sheet).__name__}.")
     shared = parse_settings(station, settings)
     rows = read_sheet(Path(sheet) if isinstance(sheet, str | PathLike) else sheet, station.columns)
     return [replace(row, cells={**shared, **row.cells}) for row in rows] if shared else rows
