@@ -14,6 +14,7 @@ from catchline.core.verdict import Status, Verdict
 from catchline.line.control.changes import Control
 from catchline.line.engine.entry import Entry, Outcome
 from catchline.line.processes import Child
+from catchline.line.record.raw.forecast import Storage
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import LaneStatus, LineStatus, StatusBoard
 from catchline.stations import STATIONS
@@ -44,6 +45,7 @@ class Floor:
         self.truths = {}
         # Fields of each lane's status that a test overrides. None stops the line's reports.
         self.overrides = {}
+        self.storage = Storage()
         self._lanes = {}
 
     def lane(self, name, station=TOY, model=None):
@@ -102,7 +104,7 @@ class Floor:
             for row in rows
         ]
         lanes = [replace(lane, **overrides.get(lane.name, {})) for lane in lanes]
-        self.board.publish(LineStatus(time.time(), tuple(lanes)))
+        self.board.publish(LineStatus(time.time(), tuple(lanes), self.storage))
 
     @contextmanager
     def client(self, **settings):

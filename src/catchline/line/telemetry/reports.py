@@ -2,13 +2,14 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Any
 
 from catchline.line.config import LineConfig
 from catchline.line.engine.entry import Entry
+from catchline.line.record.raw.forecast import WARNING_DAYS, Storage
 from catchline.line.telemetry.metrics import Metrics
 from catchline.line.telemetry.mqtt import MqttPublisher
 from catchline.line.telemetry.status import LOSSES, LaneStatus, LineStatus, StatusBoard
@@ -23,6 +24,7 @@ class Reports:
         self.quiet = False
         self._board = board
         self._notices: set[str] = set()
+        self._logged_hours: dict[str, float] = {}
         self._started: set[str] = set()
         self._quiet_until_s = time.time() + START_S
         self._mqtt = self._metrics = None
@@ -50,15 +52,16 @@ class Reports:
         }
         lanes = [lane for lane in status.lanes if lane.name in self._started]
         notices = [f"{lane.name}: {notice}" for lane in lanes for notice in _notices(lane)]
-        if status.storage.budget_full:
-            notices.append(
-                "Labelled pieces fill the disk budget, so new raw data is not kept. "
-                "Raise record.budget_gb."
-            )
+        notices += _storage_notices(status.storage)
         for notice in notices:
             if notice not in self._notices and not self.quiet:
                 _log.info("%s", notice)
         self._notices = set(notices)
+        for lane, hours in status.storage.raw_hours.items():
+            logged = self._logged_hours.get(lane)
+            if logged is None or not logged / 2 <= hours <= 2 * logged:
+                self._logged_hours[lane] = hours
+                _log.info("%s: The budget holds about %s hours of raw data.", lane, _rough(hours))
 
     def _watch(self, metrics: Metrics) -> None:
         def by_lane(read: Callable[[LaneStatus], float]) -> Callable[[], _Samples]:
@@ -81,15 +84,7 @@ class Reports:
         metrics.watch("device_up", "Whether the device works.", ("lane", "input"), devices)
         metrics.watch("drift", "The values that have drifted.", ("lane", "value"), drift)
         metrics.watch("losses", "What was lost, by kind.", ("lane", "kind"), losses, counter=True)
-        metrics.watch(
-            "raw_bytes", "Raw data held.", (), lambda: {(): self.latest.storage.raw_bytes}
-        )
-        metrics.watch(
-            "budget_full",
-            "Whether labelled pieces fill the disk budget.",
-            (),
-            lambda: {(): self.latest.storage.budget_full},
-        )
+        self._watch_storage(metrics)
         if mqtt := self._mqtt:
             metrics.watch(
                 "mqtt_up", "Whether the broker answers.", (), lambda: {(): mqtt.connected}
@@ -97,6 +92,26 @@ class Reports:
             metrics.watch(
                 "mqtt_dropped", "Results not sent.", (), lambda: {(): mqtt.dropped}, counter=True
             )
+
+    def _watch_storage(self, metrics: Metrics) -> None:
+        def watch(name: str, help: str, read: Callable[[Storage], float | None]) -> None:
+            def samples() -> _Samples:
+                return {} if (value := read(self.latest.storage)) is None else {(): value}
+
+            metrics.watch(name, help, (), samples)
+
+        watch("raw_bytes", "Raw data held.", lambda now: now.raw_bytes)
+        watch(
+            "budget_full", "Whether labelled pieces fill the budget.", lambda now: now.budget_full
+        )
+        watch("row_bytes", "What the record's rows take.", lambda now: now.row_bytes)
+        watch("disk_days_left", "Until the rows fill the disk.", lambda now: now.days_left)
+        metrics.watch(
+            "raw_hours",
+            "The hours of running that the budget holds.",
+            ("lane",),
+            lambda: {(lane,): hours for lane, hours in self.latest.storage.raw_hours.items()},
+        )
 
 
 _Samples = dict[tuple[str, ...], float]
@@ -121,6 +136,30 @@ def _payload(piece_id: int, entry: Entry) -> dict[str, Any]:
         "model_id": entry.model_id,
         "simulated": entry.simulated,
     }
+
+
+def _rough(hours: float) -> str:
+    return f"{hours:,.0f}" if hours >= 10 else f"{hours:.2g}"
+
+
+def _storage_notices(storage: Storage) -> Iterator[str]:
+    if storage.budget_full:
+        yield (
+            "Labelled pieces fill the disk budget, so new raw data is not kept. "
+            "Raise record.budget_gb."
+        )
+    if storage.raw_missing:
+        yield (
+            "Raw files that the record lists are missing. Nothing has been deleted. If record-raw "
+            "was moved, stop the line and move its files back."
+        )
+    if storage.disk_filling:
+        # In steps, so that the log says it again as the day comes nearer.
+        days = min(days for days in (1, 3, 7, 14, WARNING_DAYS) if (storage.days_left or 0) < days)
+        yield (
+            f"The record will fill its disk within {days} d, and then every piece goes to recheck. "
+            "Move old lots with `catchline archive`, free space, or lower record.budget_gb."
+        )
 
 
 def _notices(lane: LaneStatus) -> list[str]:

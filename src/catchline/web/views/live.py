@@ -16,10 +16,20 @@ PICTURE_COUNT = 4
 
 def now(site: Site, record: Record, _: Query) -> Json:
     status = site.board.read() or LineStatus(0.0)
-    now_s = time.time()
-    return asdict(status) | {
-        "running": abs(now_s - status.time_s) < STALE_AFTER_S,
+    storage = status.storage
+    return {
+        "time_s": status.time_s,
+        "running": abs(time.time() - status.time_s) < STALE_AFTER_S,
         "lanes": [_lane(record, lane) for lane in status.lanes],
+        "storage": {
+            "raw_bytes": storage.raw_bytes,
+            "budget_bytes": storage.budget_bytes,
+            "budget_full": storage.budget_full,
+            "raw_hours": storage.raw_hours,
+            "raw_missing": storage.raw_missing,
+            "disk_filling": storage.disk_filling,
+            "days_left": storage.days_left,
+        },
     }
 
 
@@ -29,6 +39,7 @@ def _lane(record: Record, lane: LaneStatus) -> Json:
             {"code": fault.code.name, "detail": fault.detail, "advice": fault.advice}
             for fault in lane.faults
         ],
+        "devices": {name: fault is None for name, fault in lane.devices.items()},
         "model": _model(record, lane.model_id),
         "shadow": _model(record, lane.shadow_id),
         "recent": Counter(pieces.latest_outcomes(record, lane.name, RECENT_COUNT)),

@@ -1,7 +1,7 @@
 import { get } from "../api.js";
 import { confirmChange } from "../dialogs.js";
 import { fill, h, update } from "../dom.js";
-import { clock, hasWord, line, number, percent, reasonsText, t } from "../language.js";
+import { clock, hasWord, line, locale, number, percent, reasonsText, t } from "../language.js";
 import { link } from "../link.js";
 import { headline, showPiece, shownValues } from "../piece.js";
 import { picture } from "../plot.js";
@@ -11,22 +11,24 @@ import { driftNotices } from "./drift.js";
 const PICTURE_WAIT_MS = 700;
 
 export function live(root) {
-  const [alarms, grid, storage] = [h(".stack"), h(".lanes.now"), h("p.muted.now")];
+  const [alarms, grid, usage] = [h(".stack"), h(".lanes.now"), h("p.muted.now")];
   const cards = new Map();
-  fill(root, alarms, grid, storage);
+  fill(root, alarms, grid, usage);
 
   function tick() {
-    const { lanes, raw_bytes, budget_bytes, budget_full } = link.live;
-    const troubles = lanes.map(({ name, station, faults, drifted }) => ({
+    const { lanes, storage } = link.live;
+    const troubles = lanes.map(({ name, station, faults, drifted, sensor_alarms }) => ({
       name,
       station,
       faults,
       drifted,
+      sensor_alarms,
     }));
-    update(alarms, [troubles, budget_full], () => [
+    const warnings = storageWarnings(storage);
+    update(alarms, [troubles, warnings], () => [
       troubles.map(faultNotices),
-      budget_full && notice("unsure", t("live.budget_full"), t("live.budget_full.advice")),
       troubles.map(driftNotices),
+      warnings.map((texts) => notice("unsure", ...texts)),
     ]);
     for (const lane of lanes) if (!cards.has(lane.name)) cards.set(lane.name, new LaneCard(lane));
     update(
@@ -34,15 +36,22 @@ export function live(root) {
       lanes.map(({ name }) => name),
       (names) => names.map((name) => cards.get(name).element),
     );
-    for (const lane of lanes) cards.get(lane.name).show(lane);
-    const usage = {
-      share: percent(raw_bytes / budget_bytes, 0),
-      budget: number(budget_bytes / 1e9),
-    };
-    fill(storage, budget_bytes > 0 && t("live.storage", usage));
+    for (const lane of lanes) cards.get(lane.name).show(lane, storage.raw_hours[lane.name]);
+    const share = percent(storage.raw_bytes / storage.budget_bytes, 0);
+    const budget = number(storage.budget_bytes / 1e9);
+    fill(usage, storage.budget_bytes > 0 && t("live.storage", { share, budget }));
   }
   tick();
   return { tick };
+}
+
+function storageWarnings({ budget_full, raw_missing, disk_filling, days_left }) {
+  const days = number(Math.max(Math.ceil(days_left), 1), 0);
+  return [
+    budget_full && [t("live.budget_full"), t("live.budget_full.advice")],
+    raw_missing && [t("live.raw_missing"), t("live.raw_missing.advice")],
+    disk_filling && [t("live.disk_filling", { days }), t("live.disk_filling.advice")],
+  ].filter(Boolean);
 }
 
 function faultNotices({ name, faults }) {
@@ -83,7 +92,7 @@ class LaneCard {
     this.panelsById = new Map();
   }
 
-  show(lane) {
+  show(lane, rawHours) {
     const { name, collect, model, shadow, devices, losses, recent } = lane;
     const { title, figures, health, footer } = this.parts;
     const about = [this.station.title(), lane.lot || t("no_lot"), lane.operator]
@@ -99,20 +108,22 @@ class LaneCard {
       sum(recent) > 0 &&
         h(".whole", h("small", t("live.recent", { count: sum(recent) })), outcomeShares(recent)),
     );
-    update(health, [devices, losses], () => [
+    const hours = rawHours?.toLocaleString(locale(), { maximumSignificantDigits: 2 });
+    update(health, [devices, losses, hours], () => [
       h(
         ".row",
         h("small", t("live.devices")),
-        Object.entries(devices).map(([device, fault]) =>
+        Object.entries(devices).map(([device, works]) =>
           badge(
-            fault ? "fault" : "ok",
-            `${this.station.title(device)}: ${t(fault ? "live.fault" : "live.working")}`,
+            works ? "ok" : "fault",
+            `${this.station.title(device)}: ${t(works ? "live.working" : "live.fault")}`,
           ),
         ),
       ),
       Object.entries(losses).map(
         ([kind, count]) => count > 0 && h("p.loss", h("b", number(count, 0)), t(`loss.${kind}`)),
       ),
+      hours && h("small", t("live.raw_hours", { hours })),
     ]);
     update(footer, [collect, model, shadow, lane.simulated], () => [
       h(

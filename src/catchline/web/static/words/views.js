@@ -22,6 +22,23 @@ export const VIEWS = {
     "New pieces are recorded without raw data, so they cannot be reviewed. Raise budget_gb in the config.",
     "新产品不再保存原始数据，因此无法复核。请在配置文件中调高 budget_gb。",
   ],
+  "live.raw_hours": [
+    "The budget holds about {hours} h of this lane's raw data.",
+    "存储配额约可保存本通道 {hours} 小时的原始数据。",
+  ],
+  "live.raw_missing": ["Raw files are missing", "原始数据文件缺失"],
+  "live.raw_missing.advice": [
+    "Nothing has been deleted. If the folder record-raw was moved, stop the line and move its files back.",
+    "系统未删除任何文件。如果 record-raw 文件夹被移走，请停止产线并将文件移回。",
+  ],
+  "live.disk_filling": [
+    "The record will fill its disk in about {days} d",
+    "记录约 {days} 天后将占满磁盘",
+  ],
+  "live.disk_filling.advice": [
+    "Every piece will then go to recheck. Move old lots with the command catchline archive, free space, or lower budget_gb in the config.",
+    "届时所有产品都将送复检。请用 catchline archive 命令归档旧批次、清理磁盘，或在配置文件中调低 budget_gb。",
+  ],
 
   "lots.start": ["Start a lot", "开始批次"],
   "lots.end": ["End the lot", "结束批次"],
@@ -206,6 +223,7 @@ export const VIEWS = {
   "action.set_operator": ["Operator is now {operator}", "操作员改为 {operator}"],
   "action.set_collect": ["Started collecting", "开始采集"],
   "action.set_collect.off": ["Stopped collecting", "停止采集"],
+  "action.accept_alarm": ["Accepted the sensor alarm: {value}", "确认放行传感器报警：{value}"],
   "action.label_lot": [
     "Labelled {count} pieces of a lot: {labels}",
     "整批标注 {count} 件：{labels}",
@@ -232,6 +250,21 @@ export const VIEWS = {
   "drift.advice": [
     "Check the sensor, and whether the animals have changed. If the change will last, collect, label and train again.",
     "请检查传感器，并确认原料是否有变化。如变化是长期的，请重新采集、标注并训练。",
+  ],
+  "sensor.alarm": ["{lane}: Sensor alarm in {name}", "{lane}：{name}传感器报警"],
+  "sensor.withheld": [
+    "Every piece goes to recheck until it clears, or someone accepts it.",
+    "报警解除或有人确认放行之前，所有产品均送复检。",
+  ],
+  "sensor.advice": ["Check, clean or replace the sensor.", "请检查、清洁或更换传感器。"],
+  "sensor.accept": ["Accept the alarm", "确认放行"],
+  "sensor.accept.help": [
+    "The PLC will act on the verdicts of {lane} again, although {name} is not as it was in training. They may be wrong. Your name is recorded.",
+    "虽然{name}已偏离训练时的状态，PLC 仍将恢复按 {lane} 的判定执行，判定可能有误。系统将记录您的姓名。",
+  ],
+  "sensor.accepted": [
+    "{lane}: Sensor alarm in {name}, accepted by {who}",
+    "{lane}：{name}传感器报警，已由 {who} 确认放行",
   ],
   "drift.unsure": ["Unsure share", "不确定比例"],
   "drift.drifted": ["Drifted", "已漂移"],
