@@ -25,6 +25,9 @@ def test_a_backup_is_a_record_that_a_line_continues(line, tmp_path):
     assert back_up(line.record.path, tmp_path / "copy") == (7, 5, 0, 0)
     names = {path.name for path in (tmp_path / "copy").iterdir()}
     assert names == {"record.sqlite", "record-raw", "record-models"}
+    before = (tmp_path / "copy" / "record.sqlite").read_bytes()
+    assert main(["export", str(tmp_path / "copy"), str(tmp_path / "pieces.csv")]) == 0
+    assert (tmp_path / "copy" / "record.sqlite").read_bytes() == before
     restored = Recorder(tmp_path / "copy")
     assert restored.add() == 8
     assert restored.kept() == [4, 5, 6, 7, 8]

@@ -96,6 +96,8 @@ def _open_archive(record: Record, folder: Path) -> Record:
     if not (folder / "record.sqlite").is_file():
         make_empty_folder(folder)
         with Record(folder, create=True) as archive:
+            # With no write-ahead log, it can lie in a network folder or be made read-only.
+            archive.db.execute("PRAGMA journal_mode = DELETE")
             archive.db.execute("UPDATE identity SET archive_of = ?", (own_id,))
     with Record(folder) as archive:
         archive_id, source_id = _identity(archive)
@@ -151,7 +153,6 @@ def _move(record: Record, archive: Record, ids: Sequence[int]) -> int:
             archive.db.execute(f"DELETE FROM {table} WHERE {condition}", batch)  # Of a broken run.
             rows = record.db.execute(f"SELECT * FROM {table} WHERE {condition}", batch).fetchall()
             _insert(archive, table, rows)
-    archive.checkpoint()
     with record.transaction() as db:
         # A piece that someone has labelled meanwhile stays.
         unlabelled = f"SELECT id FROM pieces WHERE id {_AMONG} AND labels IS NULL"

@@ -34,7 +34,8 @@ def connect(path: Path, *, create: bool) -> sqlite3.Connection:
             # A line has the lock already. Anyone else must not change the format under a line.
             with nullcontext() if create else _lock_for_upgrade(path):
                 _migrate(db, path, migrations)
-        db.execute("PRAGMA journal_mode = WAL")
+        if create:  # The file remembers it. A backup or an archive stays one file for its readers.
+            db.execute("PRAGMA journal_mode = WAL")
         db.execute(f"PRAGMA journal_size_limit = {_WAL_KEPT_BYTES}")
     return db
 

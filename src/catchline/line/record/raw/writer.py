@@ -28,6 +28,7 @@ HURRY_BYTES, BACKLOG_BYTES = 64 << 20, 256 << 20
 FORECAST_S = 5.0
 _ARRAY_OVERHEAD_BYTES = 256
 _RECENT_COUNT = 1000
+_MISSING_SHARE = 0.2
 
 
 class RawWriter:
@@ -186,11 +187,12 @@ def _refuse_foreign_files(record: Record) -> None:
 
 
 def _lacks_files(record: Record) -> bool:
-    """Whether most of a spread of the listed files are not there, as when the folder was moved."""
-    listed = record.db.execute(
-        "SELECT min(id) FROM pieces INDEXED BY pieces_to_review "
-        "WHERE raw_bytes > 0 AND labels IS NULL GROUP BY id / 1000 UNION "
-        "SELECT max(id) FROM pieces INDEXED BY pieces_labelled "
-        "WHERE raw_bytes > 0 AND labels IS NOT NULL GROUP BY lane"
+    """Judged on a sample. A restored backup may lack the few that were evicted as it was made."""
+    sample = record.db.execute(
+        "SELECT id FROM (SELECT id FROM pieces INDEXED BY pieces_to_review "
+        "WHERE raw_bytes > 0 AND labels IS NULL UNION ALL "
+        "SELECT id FROM pieces INDEXED BY pieces_labelled WHERE labels IS NOT NULL AND raw_bytes) "
+        "ORDER BY random() LIMIT 200"
     ).fetchall()
-    return 2 * sum(not record.raw_path(piece_id).is_file() for (piece_id,) in listed) > len(listed)
+    missing = sum(not record.raw_path(piece_id).is_file() for (piece_id,) in sample)
+    return missing > _MISSING_SHARE * len(sample)
