@@ -1,5 +1,6 @@
 """The real fish scans, and harder versions of them."""
 
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -52,3 +53,30 @@ CHANGES: dict[str, Callable[[Piece, Generator], Piece]] = {
     "with 0.15 mm noise": noisy,
     "with 0.3 mm noise": lambda piece, rng: noisy(piece, rng, 0.3),
 }
+
+
+def real_outlines(data: Path) -> dict[str, Piece]:
+    """Smooth bodies on a belt, built from the back, belly and thickness curves of 21 real fish."""
+    with (data / "fish" / "outlines.toml").open("rb") as file:
+        shapes = tomllib.load(file)["shape"]
+    pieces = {}
+    for shape in shapes:
+        if "Lateral" in shape["name"] or "backbone" in shape["name"]:
+            continue
+        scale = 300 / np.ptp(shape["x_b"])
+        x, y = np.arange(-30, 330, 0.6), np.arange(-110, 110, 0.6)
+        back, belly, thickness = (
+            scale * np.interp(x, scale * np.array(shape["x_b"]), shape[key], 0, 0)[:, None]
+            for key in ("z_bU", "z_bL", "w_b")
+        )
+        middle, depth = (back + belly) / 2, back - belly
+        if "Broadside" in shape["name"]:
+            middle, depth, thickness = 0 * middle, thickness, depth
+        inside = 1 - (2 * (y - middle) / np.maximum(depth, 1e-3)) ** 2
+        # The head stands clear of the belt, and the tail sags onto it.
+        lift = np.where(x[:, None] < x[thickness.argmax()], thickness.max(), thickness)
+        height_mm = (inside > 0) * (lift + thickness * np.sqrt(np.abs(inside))) / 2
+        pieces[shape["name"]] = Piece(
+            {"profiles": 200 - height_mm}, {"step_mm": 0.6, "pitch_mm": 0.6}
+        )
+    return pieces

@@ -1,5 +1,7 @@
 """Belts laid out by hand."""
 
+from pathlib import Path
+
 import numpy as np
 
 from catchline.core.method import Example
@@ -9,6 +11,7 @@ from catchline.stations.fish import FISH
 from catchline.stations.fish.simulator import Pose, lay, scan
 from catchline.stations.fish.simulator.anatomy import SPECIES, Fish
 
+RELEASED_MODEL = Path(__file__).parents[2] / "fixtures/0.2.0/fish.model"
 CELL_MM = 0.6
 ALONG_MM = np.arange(0, 560, CELL_MM, dtype=np.float32)
 ACROSS_MM = np.arange(0, 300, CELL_MM, dtype=np.float32)

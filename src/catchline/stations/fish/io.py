@@ -16,7 +16,7 @@ def decode(cells: Mapping[str, Any]) -> Piece:
     """Spacings that the file states outrank the row's, which may be meant for other files."""
     if "file" not in cells:
         raise InputError(text.NO_SCAN())
-    surface = read_surface(Path(cells["file"]), cells.get("z_scale_mm"))
+    surface = read_surface(cells["file"], cells.get("z_scale_mm"))
     if isinstance(surface, PointCloud):
         faces = {} if surface.faces is None else {"faces": surface.faces}
         return Piece({"points": surface.points_mm, **faces})

@@ -10,8 +10,7 @@ from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.reasons import Reason
 from catchline.core.stream import Block
-from catchline.stations.fish import text
-from catchline.stations.fish.measure.checks import MAX_LENGTH_MM
+from catchline.stations.fish import limits, text
 from catchline.stations.fish.measure.scan.height_map import Grid
 
 # Something is on the belt where this width of a profile stands this far off it.
@@ -126,7 +125,7 @@ class FishSplitter:
             return []
         first_mm, latest_mm = self._fish_mm
         size = len(self._kept) * len(self._kept[0].points)
-        if latest_mm - first_mm > MAX_LENGTH_MM or size > _MAX_POINTS:
+        if latest_mm - first_mm > limits.MAX_LENGTH_MM or size > _MAX_POINTS:
             self._fault = text.NO_GAP(length_mm=latest_mm - first_mm)
         elif here_mm - latest_mm < _margin_mm(latest_mm - first_mm):
             return []

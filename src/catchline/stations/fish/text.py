@@ -7,11 +7,19 @@ _SPECIES = (
     "Check whether the species or size has changed. If so, label some and train again.",
     "请确认鱼的品种或规格是否有变化。如有，请重新标注并训练。",
 )
+_SENSOR = (
+    "Clean the profiler's window and the belt, and check the exposure.",
+    "请清洁轮廓仪的窗口和输送带，并检查曝光。",
+)
 
 TRANSLATIONS = Translations(
     titles={
         "fish": ("Fish", "鱼"),
         "file": ("Profiler", "轮廓仪"),
+        "belt": ("On the belt", "输送带上"),
+        "mm along the belt": ("Along the belt (mm)", "沿输送带 (mm)"),
+        "mm across": ("Across (mm)", "横向 (mm)"),
+        "height_noise_mm": ("Height noise", "高度噪声"),
         "profiles": ("Scan", "扫描"),
         "head": ("Head's end", "鱼头末端"),
         "cut": ("Cut", "切割线"),
@@ -42,10 +50,7 @@ TRANSLATIONS = Translations(
             "可接受的切到鳃盖的概率，0.01 即百分之一。数值越小，损耗的鱼肉越多。",
         ),
         "cut": ("The shape of the knife's path.", "刀路的形状。"),
-        "groove_clarity": (
-            "Clean the profiler's window, and check its exposure.",
-            "请清洁轮廓仪的窗口，并检查曝光。",
-        ),
+        **dict.fromkeys(("groove_clarity", "height_noise_mm"), _SENSOR),
         **dict.fromkeys(("length_mm", "width_mm", "thickness_mm", "head_mm"), _SPECIES),
     },
 )
@@ -159,6 +164,13 @@ NO_HEAD_END = ReasonCode(
     "No single fish: neither end looks like a head. Clear the belt, and feed one at a time.",
     "不是单条鱼：两端都不像鱼头。请清理输送带并逐条上料。",
 )
+NO_HEAD = ReasonCode(
+    "fish_no_head",
+    3018,
+    "No fish's head: no eye and gill cover show at the thicker end. This may be a headed fish, or"
+    " no fish at all. Clear the belt.",
+    "未发现鱼头：较厚的一端看不到眼睛和鳃盖。这可能是已去头的鱼，也可能不是鱼。请清理输送带。",
+)
 UPRIGHT = ReasonCode(
     "fish_upright", 3030, "The fish is not lying on its side. Lay it flat.", "鱼未侧卧。请放平。"
 )
@@ -193,6 +205,27 @@ VERY_SMALL = ReasonCode(
     "The fish is only {length_mm:.0f} mm long.",
     "鱼的长度只有 {length_mm:.0f} mm。",
 )
+ODD_OUTLINE = ReasonCode(
+    "fish_odd_outline",
+    3036,
+    "The outline is unlike a fish's: {proportion} is {value:.2f}, and should be from {least:g} to"
+    " {most:g}. Check that this is one whole fish lying still, and check step_mm.",
+    "轮廓不像鱼：{proportion} 为 {value:.2f}，应在 {least:g} 至 {most:g} 之间。"
+    "请确认是一条完整且静止的鱼，并检查 step_mm。",
+)
+DOUBTFUL_HEAD = ReasonCode(
+    "fish_doubtful_head",
+    3037,
+    "The eye and gill cover are hard to make out. Check that this is a whole fish, rinse off any "
+    "ice or scales, and scan again.",
+    "眼睛和鳃盖难以辨认。请确认是完整的鱼，冲掉冰或鳞片后重新扫描。",
+)
+STRETCHED = ReasonCode(
+    "fish_stretched",
+    3038,
+    "The head looks squeezed or drawn out along the belt. Check step_mm, pitch_mm and the encoder.",
+    "鱼头沿输送带方向显得被压缩或拉长。请检查 step_mm、pitch_mm 和编码器。",
+)
 COARSE_SCAN = ReasonCode(
     "fish_coarse_scan",
     3050,
@@ -214,11 +247,12 @@ RIVAL_EDGE = ReasonCode(
     "by hand.",
     "不止一条沟可能是鳃盖边缘。请冲洗鱼头后重新扫描，或人工切割。",
 )
-PREOPERCLE = ReasonCode(
-    "fish_preopercle",
-    3053,
-    "The gill cover's edge may lie behind the groove that was found. Cut by hand.",
-    "鳃盖边缘可能在所找到的沟之后。请人工切割。",
+STEP_UNLIKE_MODEL = ReasonCode(
+    "fish_step_unlike_model",
+    3056,
+    "The fish is like those the model was trained on, but {factor:.2g} times as long. Check "
+    "step_mm and the encoder.",
+    "这条鱼与训练用的鱼相似，但长度是其 {factor:.2g} 倍。请检查 step_mm 和编码器。",
 )
 WIDE_INTERVAL = ReasonCode(
     "fish_wide_interval",
@@ -231,6 +265,12 @@ UNFAMILIAR = ReasonCode(
     3055,
     "The fish is unlike those the model was trained on. Train on its kind.",
     "这条鱼与训练用的鱼差别较大。请用同种鱼训练。",
+)
+PREOPERCLE = ReasonCode(
+    "fish_preopercle",
+    3053,
+    "The gill cover's edge may lie behind the groove that was found. Cut by hand.",
+    "鳃盖边缘可能在所找到的沟之后。请人工切割。",
 )
 PROFILES_LOST = ReasonCode(
     "fish_profiles_lost",

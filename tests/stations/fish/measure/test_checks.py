@@ -1,17 +1,28 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import catchline
+from benchmarks._fish_scans import real_outlines
 from catchline.core.model import Model
 from catchline.core.piece import Piece
-from catchline.stations.fish import FISH
+from catchline.stations.fish import FISH, limits
+from catchline.stations.fish.measure import checks
+from catchline.stations.fish.measure.isolate import isolate
+from catchline.stations.fish.measure.scan.profiles import level_profiles
+from catchline.stations.fish.measure.sections import cross_sections
 from catchline.stations.fish.methods.shape import HeadPrior, ShapeModel
 from catchline.stations.fish.simulator.anatomy import SPECIES, Fish
-from tests.stations.fish.scenes import TROUT, heights, inspect, piece_of, row_at, scanned
+from tests.stations.fish.scenes import (
+    RELEASED_MODEL,
+    TROUT,
+    heights,
+    inspect,
+    piece_of,
+    row_at,
+    scanned,
+)
 
 CARP = Fish(SPECIES["carp"], np.random.default_rng(0))
 
@@ -72,7 +83,7 @@ def test_unsure_keeps_its_best_guess(case):
     assert verdict.status == "unsure"
     assert words in verdict.reason
     assert verdict.values.keys() == inspect(scanned(heights())).values.keys()
-    assert verdict.panels[0].name == "fish"
+    assert [panel.name for panel in verdict.panels] == ["belt", "fish"]
 
 
 def test_a_ledge_tells_two_thin_fish_from_one_plump_one():
@@ -83,25 +94,41 @@ def test_a_ledge_tells_two_thin_fish_from_one_plump_one():
     assert inspect(scanned(2 * heights(fish=lower))).status == "ok"
 
 
-def test_a_preopercle_does_not_pass_for_an_edge_that_is_invisible():
+@pytest.mark.parametrize("look_alike", [False, True])
+def test_a_preopercle_does_not_pass_for_an_edge_that_is_invisible(look_alike, monkeypatch):
+    """Nor under a model of a species with the same outline and a shorter head."""
     perch = Fish(SPECIES["perch"], np.random.default_rng(0))
     perch._preopercle = (0.74, 0.3)
     assert inspect(scanned(heights(fish=perch))).status == "ok"
     perch._groove_mm = perch._shoulder_mm = 0.0
-    verdict = inspect(scanned(heights(fish=perch)))
-    assert verdict.status == "unsure"
-    assert "may lie behind the groove" in verdict.reason
+    monkeypatch.setattr(ShapeModel, "prior", lambda *_: HeadPrior(0.75 * perch.head_mm, 0.05))
+    model = catchline.load(RELEASED_MODEL) if look_alike else Model(FISH)
+    assert model.inspect(piece_of(scanned(heights(fish=perch)))).status == "unsure"
 
 
-def test_nor_does_it_under_a_model_of_a_look_alike_with_a_shorter_head(monkeypatch):
-    perch = Fish(SPECIES["perch"], np.random.default_rng(0))
-    perch._preopercle = (0.74, 0.3)
-    perch._groove_mm = perch._shoulder_mm = 0.0
-    piece = piece_of(scanned(heights(fish=perch)))
-    preopercle_mm = Model(FISH).inspect(piece).values["head_mm"]
-    monkeypatch.setattr(ShapeModel, "prior", lambda *_: HeadPrior(preopercle_mm, 0.05))
-    trained = catchline.load(Path(__file__).parents[3] / "fixtures/0.2.0/fish.model")
-    assert "may lie behind the groove" in trained.inspect(piece).reason
+def test_a_fishs_outline_with_a_crease_and_no_head_is_not_cut(monkeypatch):
+    monkeypatch.setattr(Fish, "_relief_mm", lambda self, along, *_: -np.exp(-((along - 55) ** 2)))
+    assert inspect(scanned(heights())).status != "ok"
+
+
+def test_a_fish_that_slid_under_the_laser_is_unsure():
+    height_mm = heights()
+    height_mm[row_at(60) :] = np.roll(height_mm[row_at(60) :], 20, axis=1)
+    assert "fish_odd_outline" in [reason.code for reason in inspect(scanned(height_mm)).reasons]
+
+
+def test_real_outlines_of_many_species_are_a_fishs(shared):
+    pieces = real_outlines(shared)
+    assert len(pieces) == 21
+    for species, piece in pieces.items():
+        scan = level_profiles(piece.arrays["profiles"], piece.facts)
+        height_map = isolate(scan)
+        sections, tip_mm, axes = cross_sections(height_map)
+        checks.check_shape(scan, height_map, sections, ())
+        checks.check_sections(height_map, sections, tip_mm, axes)
+        for name, value in checks.proportions(sections).items():
+            least, most = limits.PROPORTIONS[name]
+            assert 1.2 * least < value < most / 1.2, (species, name)
 
 
 @pytest.mark.parametrize("units_per_mm", [0.001, 0.1, 100, 1000])
@@ -149,4 +176,4 @@ def test_rubbish_is_never_ok_and_never_a_crash(seed, size_mm, cell_mm, blocks, a
     points = np.column_stack([np.indices(z.shape).reshape(2, -1).T * cell_mm, z.ravel()])
     verdict = Model(FISH).inspect(Piece({"points": points}) if as_cloud else piece_of(z, cell_mm))
     assert verdict.status != "ok"
-    assert "Internal fault" not in verdict.reason
+    assert not {"internal_fault", "other"} & {reason.code for reason in verdict.reasons}

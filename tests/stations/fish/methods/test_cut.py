@@ -30,7 +30,7 @@ def test_shaped_cuts_save_meat_and_stay_behind_the_edge():
     profiles, given_away_g = scanned(heights()), []
     for cut in ("straight", "slanted", "contour"):
         verdict = inspect(profiles, cut=cut)
-        marks = {mark.label: mark for mark in verdict.panels[0].marks}
+        marks = {mark.label: mark for mark in verdict.panels[1].marks}
         assert (marks["cut"].x[1:-1] - marks["groove"].x > 2).all()
         given_away_g.append(verdict.values["give_away_g"])
     assert given_away_g[0] >= given_away_g[1] > given_away_g[2] > 0
@@ -46,7 +46,7 @@ def test_less_risk_cuts_later():
 
 def test_the_panel_starts_at_the_snout():
     piece = piece_of(scanned(heights(yaw_rad=2.5)))
-    (panel,) = Model(FISH).inspect(piece).panels
+    _, panel = Model(FISH).inspect(piece).panels
     x_mm = np.linspace(*panel.extent[:2], panel.pixels().shape[1])
     on_fish_mm = x_mm[(panel.pixels() > 1).any(axis=0)]
     assert on_fish_mm[[0, -1]] == pytest.approx([0, TROUT.length_mm], abs=4)
@@ -57,6 +57,13 @@ def test_yield():
     assert list(yield_scores({"head_mm": 52.0}, verdict).values()) == [0, 3, 6]
     assert list(yield_scores({"head_mm": 56.0}, verdict).values()) == [1, 0, 0]
     assert yield_scores({"head_mm": 56.0}, Verdict(Status.INVALID)) == {}
+
+
+def test_a_small_models_margin_does_not_depend_on_odd_and_even():
+    errors = np.resize([0.5, -0.5], 18)
+    knives = [Margins.from_standard_errors(errors[:count], 0.01).knife for count in range(3, 19)]
+    assert (np.diff(knives) < 0).all()
+    assert np.diff(knives).min() > -0.15
 
 
 @pytest.mark.parametrize("count", [5, 40, 200])

@@ -7,8 +7,8 @@ from catchline.core.errors import InputError
 from catchline.core.model import Model
 from catchline.stations.fish import FISH
 from catchline.stations.fish.simulator import simulate
-from catchline.stations.fish.simulator.anatomy import Fish
-from tests.stations.fish.scenes import examples_of, trained
+from catchline.stations.fish.simulator.anatomy import SPECIES, Fish
+from tests.stations.fish.scenes import examples_of, heights, piece_of, scanned, trained
 
 QUICK = {
     "default": {},
@@ -76,8 +76,51 @@ def test_a_label_in_centimetres_is_set_aside(carp):
     assert [example.id for example in examples if example.refusal] == ["4"]
 
 
+@pytest.mark.parametrize("name", ["default", "length-ratio", "lssvm"])
+@pytest.mark.parametrize(("count", "slip_mm"), [(30, 20), (30, -9), (70, 20)])
+def test_a_mistyped_label_is_named_and_changes_nothing(name, count, slip_mm, carp, examples):
+    typed = replace(examples[7], labels={"head_mm": carp[7].labels["head_mm"] + slip_mm})
+    others = [*examples[:7], *examples[8:count]]
+    model = trained(name, [typed, *others], **QUICK[name])
+    assert [example.id for example in (typed, *others) if example.refusal] == ["7"]
+    assert "Measure this fish again" in typed.refusal
+    assert model.to_bytes() == trained(name, others, **QUICK[name]).to_bytes()
+
+
+@pytest.mark.parametrize("factor", [0.5, 2.0])
+def test_a_model_doubts_a_wrong_step(factor, models, carp):
+    for specimen in carp[70:90]:
+        piece = replace(specimen.piece, facts={"step_mm": 0.6 * factor, "pitch_mm": 0.6})
+        verdict = models["default"].inspect(piece)
+        assert verdict.status != "ok"
+        assert verdict.status == "invalid" or "step_mm" in verdict.reason
+
+
+def test_a_model_doubts_a_stack_whose_outlines_match():
+    rng = np.random.default_rng(0)
+    model = trained("default", examples_of([simulate(rng, species="bream") for _ in range(20)]))
+    one = heights(fish=Fish(SPECIES["bream"], rng))
+    assert model.inspect(piece_of(scanned(one))).status == "ok"
+    assert "may lie on another" in model.inspect(piece_of(scanned(2 * one))).reason
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_no_method_cuts_a_fish_whose_head_is_off(name, models, carp):
+    height_mm = heights(fish=Fish(SPECIES["carp"], np.random.default_rng(0)))
+    first = height_mm.any(axis=1).argmax()
+    rows, columns = np.indices(height_mm.shape)
+    height_mm *= np.clip((rows - first - 110 - np.abs(columns - 250)) / 15, 0, 1)
+    assert models[name].inspect(piece_of(scanned(height_mm))).status == "invalid"
+
+
 def test_without_a_groove_only_a_trained_model_answers(models, carp, monkeypatch):
-    monkeypatch.setattr(Fish, "_relief_mm", lambda self, along, *_: 0 * along)
+    draw = Fish.__init__
+
+    def without_groove(fish, *arguments):
+        draw(fish, *arguments)
+        fish._groove_mm = fish._shoulder_mm = 0.0
+
+    monkeypatch.setattr(Fish, "__init__", without_groove)
     smooth = simulate(np.random.default_rng(5), species="carp")
     assert Model(FISH).inspect(smooth.piece).status == "unsure"
     faint, clear = (models["default"].inspect(fish.piece).values for fish in (smooth, carp[-1]))

@@ -42,7 +42,7 @@ def test_the_belt_never_drags_a_ridge_down():
 @pytest.mark.parametrize("yaw_rad", [0.0, 2.8])
 def test_the_ridge_runs_from_snout_to_tail(yaw_rad):
     inputs = ridge_inputs(
-        measure_sides(piece_of(scanned(heights(yaw_rad=yaw_rad)))), RidgeOptions()
+        measure_sides(piece_of(scanned(heights(yaw_rad=yaw_rad))))[0], RidgeOptions()
     )
     along_mm = np.float32((np.arange(60) + 0.5) / 60 * TROUT.length_mm)
     truth_mm = TROUT.height_mm(along_mm, 0 * along_mm)

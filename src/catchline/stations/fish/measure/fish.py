@@ -1,50 +1,32 @@
-"""Finds the one fish in a scene, its own axis and its size."""
+"""Finds the one fish in a scan, its own axis and its size."""
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.reasons import Reason
 from catchline.learn.arrays import Floats
-from catchline.stations.fish import text
+from catchline.stations.fish import limits, text
 from catchline.stations.fish.measure import checks
+from catchline.stations.fish.measure.flank import FLANK_SHARES, SNOUT_COLUMNS, Flank, resample_flank
+from catchline.stations.fish.measure.head import HeadReading, read_head
 from catchline.stations.fish.measure.isolate import isolate
 from catchline.stations.fish.measure.scan.cloud import level_cloud
 from catchline.stations.fish.measure.scan.height_map import (
     MISSING,
-    Grid,
     HeightMap,
     LevelledScan,
-    as_grid,
     despiked,
 )
 from catchline.stations.fish.measure.scan.profiles import level_profiles
 from catchline.stations.fish.measure.sections import Sections, cross_sections
 
-# The stretch of the length, from the snout, in which a gill cover is sought.
-_HEAD_ZONE = (0.06, 0.44)
-# The fine map reaches this far ahead of the snout, and this far behind it.
-_AHEAD, _REACH = 0.09, _HEAD_ZONE[1] + 0.03
-ROWS_ACROSS = 28
-# The share of the body's half depth that is flat enough to show a groove.
-_FLANK = 0.8
-COLUMNS_PER_LENGTH = 320
-FLANK_SHARES = np.arange(*np.rint(np.multiply(_HEAD_ZONE, COLUMNS_PER_LENGTH))) / COLUMNS_PER_LENGTH
-_ROW_PLACES = np.linspace(-_FLANK, _FLANK, ROWS_ACROSS)[:, None]
-_UNIT_DOUBT_MM = 100.0
-
-
-class Flank(NamedTuple):
-    """The head's side, in rows that follow its taper, so that the outline leaves no mark."""
-
-    height_mm: Grid
-    known: NDArray[np.bool_]
-    along_mm: Floats
-    across_mm: Floats
+# The fine map reaches this share of the length ahead of the snout, and this share behind it.
+_AHEAD, _REACH = 0.09, 0.47
+# A larger step between two points of the belt is a spike or an object, and not noise.
+_SPIKE_MM = 1.5
 
 
 class MeasuredFish(NamedTuple):
@@ -54,16 +36,29 @@ class MeasuredFish(NamedTuple):
     # The fish alone, with holes filled.
     heights: HeightMap
     snout_mm: Floats
-    # The scene's x, y of the two unit vectors, along and across.
+    # The levelled scan's x, y of the two unit vectors, along and across.
     axes: Floats
     sections: Sections
     flank: Flank
+    head: HeadReading
     missing_share: float
     doubts: tuple[Reason, ...]
 
     @property
     def length_mm(self) -> float:
         return self.sections.length_mm
+
+    @property
+    def height_noise_mm(self) -> float | None:
+        """The standard deviation of the bare belt's points, if enough of them show."""
+        height_mm = self.scan.coarse.height_mm[::6]
+        bare = (height_mm > MISSING) & (self.heights.height_mm[::6] == 0)
+        steps_mm = np.abs(height_mm[:, 1:] - height_mm[:, :-1])
+        steps_mm = steps_mm[bare[:, 1:] & bare[:, :-1] & (steps_mm < _SPIKE_MM)]
+        if self.scan.border is None or len(steps_mm) < 100:
+            return None
+        # For normal noise, the mean step between two points is 1.128 deviations.
+        return float(steps_mm.mean()) / 1.128
 
     def to_scan(self, along_mm: list[float], across_mm: list[float]) -> Floats:
         """Points on the fish's surface, one a row, in the scan's own coordinates."""
@@ -99,6 +94,7 @@ def _measure(scan: LevelledScan, unit_advice: tuple[Reason, ...]) -> MeasuredFis
     heights = isolate(scan)
     sections, tip_mm, axes = cross_sections(heights)
     checks.check_shape(scan, heights, sections, unit_advice)
+    checks.check_sections(heights, sections, tip_mm, axes)
     length_mm = sections.length_mm
 
     front = sections.along_mm.searchsorted(_REACH * length_mm)
@@ -108,17 +104,18 @@ def _measure(scan: LevelledScan, unit_advice: tuple[Reason, ...]) -> MeasuredFis
     fine = scan.fine(middle_mm - half_mm, middle_mm + half_mm, length_mm / 550)
     fine = fine._replace(height_mm=despiked(fine.height_mm))
 
-    shift_mm, blind_share = _snout(fine, tip_mm, axes, sections)
+    shift_mm, unseen_ahead = _snout(fine, tip_mm, axes, sections)
     snout_mm = tip_mm + shift_mm * axes[0]
     sections = sections.from_snout(shift_mm)
-    flank = _flank(fine, snout_mm, axes, sections)
-    missing = 1 - flank.known[:, : int(0.28 * COLUMNS_PER_LENGTH)].sum(axis=0) / ROWS_ACROSS
-    doubts = checks.doubts(heights, sections, missing, blind_share > 0.6)
-    if unit_advice and length_mm < _UNIT_DOUBT_MM:
+    flank = resample_flank(fine, snout_mm, axes, sections)
+    missing = 1 - flank.known[:, SNOUT_COLUMNS : FLANK_SHARES.searchsorted(0.335)].mean(axis=0)
+    doubts = checks.doubts(heights, sections, missing, unseen_ahead)
+    if unit_advice and length_mm < limits.SMALL_FISH_MM:
         doubts += [text.VERY_SMALL(length_mm=length_mm), *unit_advice]
-    missing_share = float(missing.sum()) / len(missing)
+    head = read_head(flank)
+    doubts += checks.check_head(head, sections, scan.spacing_mm, float(missing.max()))
     return MeasuredFish(
-        scan, heights, snout_mm, axes, sections, flank, missing_share, tuple(doubts)
+        scan, heights, snout_mm, axes, sections, flank, head, float(missing.mean()), tuple(doubts)
     )
 
 
@@ -138,29 +135,3 @@ def _snout(
     shift_mm = (low[-1] + 0.5 - ahead) * cell_mm if len(low) else 0.0
     blind = fine.resampled(corner_mm, steps_mm, (ahead, shape[1])) < MISSING / 2
     return float(shift_mm), np.count_nonzero(blind) / blind.size
-
-
-def _flank(fine: HeightMap, snout_mm: Floats, axes: Floats, sections: Sections) -> Flank:
-    cell_mm = sections.length_mm / COLUMNS_PER_LENGTH
-    along_mm = FLANK_SHARES * sections.length_mm
-    centre_mm, half_depth_mm = sections.head_outline(along_mm)
-    across_mm = centre_mm + _ROW_PLACES * half_depth_mm
-    x_mm, y_mm = (snout_mm[i] + along_mm * axes[0, i] + across_mm * axes[1, i] for i in (0, 1))
-
-    # Blurring over a sample's own patch first lets every point of the sensor count.
-    patch_mm = np.abs(axes).T @ (cell_mm, 2 * _FLANK * half_depth_mm[-1] / ROWS_ACROSS)
-    rows, columns = (2 * int(cells / 2) + 1 for cells in (patch_mm / fine.cell_mm).tolist())
-    patch = np.full((rows, columns), 1 / (rows * columns), np.float32)
-
-    def sampled(layer: Grid) -> Grid:
-        return fine._replace(height_mm=as_grid(cv2.filter2D(layer, -1, patch))).at(x_mm, y_mm)
-
-    if fine.height_mm.min() > MISSING:
-        return Flank(sampled(fine.height_mm), np.ones(x_mm.shape, bool), along_mm, across_mm)
-    seen = (fine.height_mm > MISSING).astype(np.float32)
-    total, weight = sampled(fine.height_mm * seen), sampled(seen)
-    known = weight > 0.6
-    height_mm = total / np.maximum(weight, 1e-3)
-    for row in np.flatnonzero(known.any(axis=1) & ~known.all(axis=1)):
-        height_mm[row] = np.interp(along_mm, along_mm[known[row]], height_mm[row, known[row]])
-    return Flank(height_mm, known, along_mm, across_mm)

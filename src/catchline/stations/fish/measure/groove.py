@@ -12,10 +12,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.polynomial.polynomial import polyfit
 
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.measure.fish import (
+from catchline.stations.fish import limits
+from catchline.stations.fish.measure.flank import (
     COLUMNS_PER_LENGTH,
     FLANK_SHARES,
     ROWS_ACROSS,
+    SNOUT_COLUMNS,
     Flank,
 )
 from catchline.stations.fish.measure.scan.height_map import NEIGHBOURS, Grid, as_grid
@@ -71,22 +73,31 @@ class Edge(NamedTuple):
     # From 0 for a closed cover, to 1 where the groove is only the foot of a step down from it.
     gape: float
 
+    @property
+    def blur(self) -> float:
+        """How many times less certain than a clear edge this one is."""
+        return 1 + 2 * max(0.7 - self.clarity, 0)
+
     def lead_mm(self, across_mm: Floats) -> Floats:
         return self.bend * (across_mm - self.apex_across_mm) ** 2
 
 
 class Arcs:
-    """`clarity[i]`, up to 1, is how much of the best arc with its apex at column i is groove."""
+    """`clarity[i]`, up to 1, is how much of the best arc with its apex at column i is groove.
 
-    def __init__(self, flank: Flank) -> None:
+    It is 0 outside the columns that were searched.
+    """
+
+    def __init__(self, flank: Flank, columns: slice) -> None:
         self._flank = flank
-        self.concavity = hollow = _concavity(flank)
+        self._concavity = concavity = _concavity(flank)
         self._depth = as_grid(
-            cv2.copyMakeBorder(hollow, 0, 0, _MARGIN, _BEHIND, cv2.BORDER_CONSTANT)
+            cv2.copyMakeBorder(concavity, 0, 0, _MARGIN, _BEHIND, cv2.BORDER_CONSTANT)
         )
-        self._hollow = self._depth / np.sqrt(_FULL_DEPTH**2 + self._depth * self._depth)
-        windows = sliding_window_view(self._hollow.ravel(), hollow.shape[1])
-        self._scores = _ROW_WEIGHTS @ windows[_ARC_CELLS]
+        self._softened = self._depth / np.sqrt(_FULL_DEPTH**2 + self._depth * self._depth)
+        windows = sliding_window_view(self._softened.ravel(), concavity.shape[1])
+        self._scores = np.zeros((len(_ARC_CELLS), concavity.shape[1]), np.float32)
+        self._scores[:, columns] = _ROW_WEIGHTS @ windows[_ARC_CELLS, columns]
         self.clarity: Floats = self._scores.max(axis=0).astype(float)
 
     def trace(self, column: int) -> Edge:
@@ -94,10 +105,10 @@ class Arcs:
         arc = int(self._scores[:, column].argmax())
         columns = column - _LEADS[arc]
         cells = (column + _ARC_CELLS[arc])[:, None]
-        near = np.maximum(self._hollow.take(cells + _NEAR), 0) ** 2
+        near = np.maximum(self._softened.take(cells + _NEAR), 0) ** 2
         strength = near.sum(axis=1) + 0.05
         along_mm = self._flank.along_mm
-        floors_mm = along_mm[0] + (columns + near @ _NEAR / strength) * (along_mm[1] - along_mm[0])
+        floors_mm = along_mm[0] + (columns + near @ _NEAR / strength) * self._flank.column_mm
         across_mm = self._flank.across_mm[_ROWS, np.maximum(columns, 0)]
         weights = strength * _ROW_WEIGHTS
         level, slope, curve = polyfit(across_mm, floors_mm, 2, w=np.sqrt(weights)).tolist()
@@ -114,14 +125,23 @@ class Arcs:
             float(apex_mm), float(apex_across_mm), float(bend), float(self.clarity[column]), gape
         )
 
+    def may_be_preopercle(self, edge: Edge) -> bool:
+        """If the true edge is unseen, its smooth cover follows this one, and the eye is late."""
+        # The snout's columns are unreliable, and the filters ring in the last few.
+        concavity = self._concavity[:, SNOUT_COLUMNS:-4]
+        heads = self._flank.along_mm[SNOUT_COLUMNS:-4] / edge.apex_mm
+        near, far = (concavity[:, slice(*heads.searchsorted(zone))] for zone in limits.ZONES_BEHIND)
+        if np.vdot(near, near) * far.size >= np.vdot(far, far) * near.size:
+            return False
+        bulge = -cv2.blur(concavity, (5, 7)).min(axis=0) * ((heads > 0.2) & (heads < 0.6))
+        return bool(heads[bulge.argmax()] > limits.LATEST_EYE)
+
 
 def _concavity(flank: Flank) -> Grid:
     """Curvature along the fish, less the body's own, in units of its usual size."""
     sharp = _ROW_BLUR @ flank.height_mm @ _CURVATURE
     # A hole's rim bends the line that fills it.
     sharp *= cv2.erode(flank.known.view(np.uint8), NEIGHBOURS[:1])
-    sizes = np.abs(sharp[flank.known])
+    sizes = np.abs(sharp[:, SNOUT_COLUMNS:][flank.known[:, SNOUT_COLUMNS:]])
     roughness = 1.48 * np.median(sizes) if len(sizes) else 0.0
-    return as_grid(
-        sharp / max(roughness, _SMOOTHEST * float(flank.along_mm[1] - flank.along_mm[0]))
-    )
+    return as_grid(sharp / max(roughness, _SMOOTHEST * flank.column_mm))

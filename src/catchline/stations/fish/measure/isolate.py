@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from catchline.core.errors import InputError
-from catchline.stations.fish import text
+from catchline.stations.fish import limits, text
 from catchline.stations.fish.measure.scan.height_map import (
     MISSING,
     NEIGHBOURS,
@@ -18,7 +18,6 @@ from catchline.stations.fish.measure.scan.height_map import (
 )
 from catchline.stations.fish.measure.sections import TRUNK_LEVEL, cross_sections
 
-_MIN_THICKNESS_MM = 4.0
 # Fins stand above this share of the fish's thickness.
 _FIN_LEVEL = 0.025
 
@@ -27,7 +26,7 @@ def isolate(scan: LevelledScan) -> HeightMap:
     """The largest thing on the belt, with its holes filled and 0 all around it."""
     height = despiked(scan.coarse.height_mm)
     top_mm = float(cv2.erode(height, NEIGHBOURS, iterations=2).max())
-    if top_mm < _MIN_THICKNESS_MM:
+    if top_mm < limits.MIN_THICKNESS_MM:
         raise InputError(text.NO_FISH())
     belt = np.abs(height[::3, ::3])
     belt = belt[belt < 0.1 * top_mm]

@@ -73,7 +73,7 @@ class Sections(NamedTuple):
 
     def head_outline(self, along_mm: Floats) -> tuple[Floats, Floats]:
         """The midline and half depth as parabolas, which cannot wiggle like a groove."""
-        near = slice(*self.along_mm.searchsorted((0.7 * along_mm[0], along_mm[-1])).tolist())
+        near = slice(*self.along_mm.searchsorted((0.0416 * self.length_mm, along_mm[-1])).tolist())
         outline = np.array([self.centre_mm[near], self.width_mm[near] / 2]).T
         terms = polyfit(self.along_mm[near] / self.length_mm, outline, 2)
         centre_mm, half_depth_mm = polyval(along_mm / self.length_mm, terms)

@@ -9,13 +9,14 @@ from catchline.core.method import Example, Inspector, Method, State
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.stations.fish.measure.fish import MeasuredFish, measure_sides
+from catchline.stations.fish.methods.candidates import EdgeCandidates
 from catchline.stations.fish.methods.cut import CutOptions, Estimate, plan_cut
 from catchline.stations.fish.methods.margins import Margins
 from catchline.stations.fish.methods.training import measure_labelled
 
 
-def _length_mm(sides: list[MeasuredFish]) -> float:
-    return sides[0].length_mm
+def _length_mm(fish: MeasuredFish, candidates: EdgeCandidates) -> float:
+    return fish.length_mm
 
 
 def _fit(power: int, examples: Sequence[Example], options: CutOptions, seed: int) -> State:

@@ -13,7 +13,7 @@ from catchline.core.verdict import Verdict
 from catchline.learn.arrays import Floats
 from catchline.stations.fish.measure.fish import MeasuredFish
 from catchline.stations.fish.measure.groove import Edge
-from catchline.stations.fish.measure.panels import height_panel
+from catchline.stations.fish.measure.panels import belt_panel, fish_panel
 from catchline.stations.fish.methods.margins import Margins
 
 _MEAT_G_PER_MM3 = 1.05e-3
@@ -90,6 +90,8 @@ def plan_cut(
         **(further_values or {}),
     }
     values: dict[str, Any] = {name: round(float(value), 2) for name, value in measures.items()}
+    if (noise_mm := fish.height_noise_mm) is not None:
+        values["height_noise_mm"] = round(noise_mm, 3)
     values["cut_path_mm"], values["snout_mm"] = path, snout_mm
     values["head_first"] = bool(fish.axes[0] @ fish.scan.to_scan[0, :2] > 0)
 
@@ -102,7 +104,8 @@ def plan_cut(
     ]
     if edge:
         marks.append(Mark("curve", "groove", edge.apex_mm - lead_mm[1:-1], across_mm[1:-1]))
-    return Verdict.judged(values, [*fish.doubts, *doubts], (height_panel(fish, tuple(marks)),))
+    panels = belt_panel(fish, along_mm, across_mm), fish_panel(fish, tuple(marks))
+    return Verdict.judged(values, [*fish.doubts, *doubts], panels)
 
 
 def _knife_lead_mm(edge: Edge, across_mm: Floats, half_mm: float, cut: str) -> Floats:

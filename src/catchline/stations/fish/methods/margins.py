@@ -10,6 +10,9 @@ import numpy as np
 from catchline.learn.arrays import Floats
 from catchline.learn.intervals import Z_95, conformal_quantile
 
+# A 95% conformal bound takes this many errors.
+_ENOUGH_ERRORS = 19
+
 
 @dataclass(frozen=True)
 class Margins:
@@ -28,13 +31,22 @@ class Margins:
         """Conformal bounds on held-out errors (truth less estimate), where there are enough."""
         half_width = conformal_quantile(np.abs(errors), 0.95)
         if math.isinf(half_width):
-            # Close to Student's t, down to a single error.
-            count = len(errors)
-            half_width = float(np.sqrt(np.mean(errors**2))) * (Z_95 + 2.4 / count + 8 / count**3)
+            from scipy.special import stdtrit  # Slow to load, and only small models need it.
+
+            half_width = math.sqrt(np.mean(errors**2)) * float(stdtrit(len(errors), 0.975))
         knife = conformal_quantile(errors, 1 - risk)
         if math.isinf(knife):
             knife = max(_beyond(half_width, risk), float(errors.max()))
         return cls(half_width, knife)
+
+    @classmethod
+    def from_standard_errors(cls, errors: Floats, risk: float) -> Self:
+        """For errors whose usual size is 1. A few are pooled with that, not trusted alone."""
+        if len(errors) >= _ENOUGH_ERRORS:
+            return cls.from_errors(errors, risk)
+        usual = np.full(_ENOUGH_ERRORS - 1 - len(errors), -1.0)
+        half_width = cls.from_errors(np.append(errors, usual), risk).half_width
+        return cls(half_width, max(_beyond(half_width, risk), float(np.quantile(errors, 1 - risk))))
 
 
 def _beyond(half_width: float, risk: float) -> float:

@@ -14,21 +14,22 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from catchline.core.method import Example, Inspector, Method, State
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
+from catchline.learn.arrays import Floats
 from catchline.learn.lssvm import LSSVM, TunedLSSVM
 from catchline.learn.lstm import LSTM
 from catchline.learn.network import Network
 from catchline.learn.search import SearchSettings
 from catchline.learn.storage import from_state, to_state
-from catchline.stations.fish import text
-from catchline.stations.fish.measure.fish import measure_sides
+from catchline.stations.fish import limits, text
+from catchline.stations.fish.measure.fish import MeasuredFish, measure_sides
+from catchline.stations.fish.methods.candidates import EdgeCandidates
 from catchline.stations.fish.methods.cut import CutOptions, Estimate, plan_cut
+from catchline.stations.fish.methods.estimate import clearest_side
 from catchline.stations.fish.methods.margins import Margins
 from catchline.stations.fish.methods.training import measure_labelled
 from catchline.stations.fish.paper.ridge import RidgeOptions, ridge_inputs
 
 _CALIBRATION_FOLDS = 5
-# How far outside the training range, in its own widths, a component may lie.
-_MAX_EXCESS = 0.5
 
 
 class PaperOptions(CutOptions, RidgeOptions):
@@ -110,13 +111,17 @@ def _lstm(options: LstmOptions, seed: int) -> LSTM:
     return LSTM(**options.model_dump(include=own), random_state=seed)
 
 
+def _inputs(fish: MeasuredFish, candidates: EdgeCandidates, options: RidgeOptions) -> Floats:
+    return ridge_inputs(fish, options)
+
+
 def _fit(
     regressor: Callable[[Any, int], Any],
     examples: Sequence[Example],
     options: PaperOptions,
     seed: int,
 ) -> State:
-    ridges, heads_mm = measure_labelled(examples, ridge_inputs, options.ridge())
+    ridges, heads_mm = measure_labelled(examples, _inputs, options.ridge())
     inputs = np.array(ridges)
 
     def pipeline(last: Any) -> Pipeline:
@@ -138,13 +143,13 @@ def _build(state: State, options: PaperOptions) -> Inspector:
     margins = Margins.from_errors(state["errors_mm"], options.risk)
 
     def inspect(piece: Piece) -> Verdict:
-        sides = measure_sides(piece)
-        components = to_components.transform(ridge_inputs(sides, ridge_options)[None])
+        fish, _ = clearest_side(measure_sides(piece))
+        components = to_components.transform(ridge_inputs(fish, ridge_options)[None])
         doubts = []
-        if np.abs(components).max() > 1 + 2 * _MAX_EXCESS:
+        if np.abs(components).max() > 1 + 2 * limits.MAX_COMPONENT_EXCESS:
             doubts.append(text.UNFAMILIAR())
         estimate = Estimate(float(regressor.predict(components)[0]))
-        return plan_cut(sides[0], estimate, margins, options, doubts)
+        return plan_cut(fish, estimate, margins, options, doubts)
 
     return inspect
 

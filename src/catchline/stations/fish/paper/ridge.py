@@ -61,9 +61,8 @@ def ridge_line(sections: Floats, options: RidgeOptions) -> Floats:
     return np.asarray((median_filter(filtered, options.median_rank) * within).max(axis=1))
 
 
-def ridge_inputs(sides: list[MeasuredFish], options: RidgeOptions) -> Floats:
+def ridge_inputs(fish: MeasuredFish, options: RidgeOptions) -> Floats:
     """The ridge line from snout to tail, and then the length."""
-    fish = sides[0]
     shape = fish.sections
     along_mm = (np.arange(options.ridge_points) + 0.5) / options.ridge_points * shape.along_mm[-1]
     reach_mm = 0.6 * shape.depth_mm

@@ -48,7 +48,7 @@ def level_profiles(profiles: NDArray[Any], facts: Mapping[str, Any]) -> Levelled
 
     row_stride, column_stride = strides(coarse_cell_mm(step_mm * pitch_mm * profiles.size))
     coarse_rows, coarse_columns = slice(0, None, row_stride), slice(0, None, column_stride)
-    z_mm = _sampled(profiles[coarse_rows, coarse_columns])
+    z_mm = with_nan(profiles[coarse_rows, coarse_columns])
     floor = _base_plane(z_mm, row_stride * step_mm, column_stride * pitch_mm)
     along_mm = np.arange(row_count, dtype=np.float32) * (floor.rise_along * step_mm)
     across_mm = np.arange(column_count, dtype=np.float32) * (floor.rise_across * pitch_mm)
@@ -62,7 +62,7 @@ def level_profiles(profiles: NDArray[Any], facts: Mapping[str, Any]) -> Levelled
         return z_mm
 
     def heights(rows: slice, columns: slice) -> Grid:
-        return levelled(_sampled(profiles[rows, columns]), rows, columns)
+        return levelled(with_nan(profiles[rows, columns]), rows, columns)
 
     def height_map(height_mm: Grid, rows: slice, columns: slice) -> HeightMap:
         if floor.is_belt:
@@ -122,7 +122,7 @@ def _stride(wanted: float, count: int) -> int:
     return min(max(int(wanted + 0.4), 1), count // 5)
 
 
-def _sampled(part: NDArray[Any]) -> Grid:
+def with_nan(part: NDArray[Any]) -> Grid:
     """A copy with NaN for every missing point. Profilers write 0 for those."""
     z_mm = np.array(part, np.float32, order="C")
     size = np.abs(z_mm)
@@ -147,7 +147,8 @@ def _base_plane(z_mm: Grid, step_mm: float, pitch_mm: float) -> _BasePlane:
         cv2.morphologyEx(known.view(np.uint8), cv2.MORPH_CLOSE, NEIGHBOURS), cv2.DIST_L1, 3
     )[known]
     z_seen = z_mm[known]
-    middle = inside >= np.median(inside)
+    # With no point missing, every distance is the largest float.
+    middle = inside >= np.median(np.minimum(inside, len(seen)))
     is_height = bool(middle.all()) or np.median(z_seen[middle]) >= np.median(z_seen[~middle])
     low, high = (np.quantile(z_seen if is_height else -z_seen, share) for share in (0.005, 0.98))
     starts_at_zero = -_BELT_TOLERANCE_MM < low < 0.6 * high

@@ -1,0 +1,27 @@
+"""Named numbers for a user's own estimator."""
+
+import numpy as np
+
+from catchline.core.errors import InputError
+from catchline.core.piece import Piece
+from catchline.stations.fish.measure.fish import measure_sides
+
+_PERCENTS = np.arange(5, 85, 5)
+
+
+def features(piece: Piece) -> dict[str, float]:
+    fish = measure_sides(piece)[0]
+    if fish.doubts:
+        raise InputError(*fish.doubts)
+    sections = fish.sections
+    named = {
+        "length_mm": sections.length_mm,
+        "trunk_mm": sections.trunk_mm,
+        "width_mm": sections.depth_mm,
+        "thickness_mm": sections.top_mm,
+        "groove_mm": float(fish.head.groove_chances @ fish.flank.along_mm),
+    }
+    for name, sizes_mm in (("width", sections.width_mm), ("ridge", sections.ridge_mm)):
+        for percent, size_mm in zip(_PERCENTS, sections.at(sizes_mm, _PERCENTS / 100), strict=True):
+            named[f"{name}_{percent:02d}_mm"] = float(size_mm)
+    return named

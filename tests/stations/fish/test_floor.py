@@ -1,0 +1,84 @@
+"""What a plant floor sends. The held-out kinds stay in the benchmark, to guide nothing."""
+
+import numpy as np
+import pytest
+
+import catchline
+from benchmarks._fish_floor import DESIGNED, belt_fish, scanned
+from benchmarks.floor_fish import clean, outcomes
+from catchline.core.model import Model
+from catchline.stations.fish import FISH
+from tests.stations.fish.scenes import RELEASED_MODEL
+
+
+@pytest.fixture(scope="module", params=["no model", "a 0.2.0 model"])
+def model(request):
+    return Model(FISH) if request.param == "no model" else catchline.load(RELEASED_MODEL)
+
+
+@pytest.fixture(scope="module")
+def fishes(shared):
+    return belt_fish(shared)
+
+
+def fault(shared, name):
+    file = shared.parent / "faults" / "fish" / f"{name}.npy"
+    return catchline.read("fish", file=file, step_mm=0.5, pitch_mm=0.5)
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("gloved_hand", "fish_no_head"),
+        ("already_headed", "fish_no_head"),
+        ("side_by_side", "fish_two_touching"),
+    ],
+)
+def test_what_is_not_one_fish_is_invalid(shared, model, name, code):
+    verdict = model.inspect(fault(shared, name))
+    assert verdict.status == "invalid"
+    assert [reason.code for reason in verdict.reasons] == [code]
+
+
+@pytest.mark.parametrize(
+    ("name", "head_mm"),
+    [("ice_flakes", 52), ("water_drops", 61), ("net_mark", 90), ("wide_interval", 90)],
+)
+def test_a_fouled_head_is_measured_or_doubted(shared, model, name, head_mm):
+    verdict = model.inspect(fault(shared, name))
+    values = verdict.values
+    assert verdict.status != "invalid"
+    if verdict.status == "ok":
+        assert values["head_mm"] == pytest.approx(head_mm, abs=3.5)
+        assert values["head_high_mm"] - values["head_low_mm"] < 0.22 * head_mm
+
+
+@pytest.mark.parametrize("scene", DESIGNED.not_one_fish)
+def test_no_drawn_stray_is_cut(fishes, scene):
+    assert not outcomes(scene, fishes, 15).any()
+
+
+def test_fouled_fish_are_cut_well_or_not_at_all(fishes):
+    ok, wrong = np.vstack([outcomes(scene, fishes, 20) for scene in DESIGNED.fouled]).mean(axis=0)
+    assert wrong <= 0.02
+    assert ok >= 0.5
+
+
+def test_clean_fish_are_still_cut(fishes):
+    ok, wrong = outcomes(clean, fishes, 25).mean(axis=0)
+    assert ok >= 0.8
+    assert wrong == 0
+
+
+def test_a_cut_fish_has_a_picture_of_the_belt_with_the_cut_on_it(fishes):
+    verdict = Model(FISH).inspect(scanned(fishes[1].height_mm, np.random.default_rng(0)))
+    panel = verdict.panels[0]
+    (cut,) = panel.marks
+    assert np.column_stack([cut.x, cut.y]) == pytest.approx(
+        np.array(verdict.values["cut_path_mm"]), abs=0.01
+    )
+    (left, right, bottom, top), image = panel.extent, panel.pixels()
+    rows = ((top - cut.y) / (top - bottom) * image.shape[0]).astype(int)
+    columns = ((cut.x - left) / (right - left) * image.shape[1]).astype(int)
+    assert image[rows[2:-2], columns[2:-2]].min() > 20
+    assert image[rows[[0, -1]], columns[[0, -1]]].max() < 15
