@@ -50,7 +50,7 @@ BLUNT_SNOUT = 0.68
 # A cloud with a smaller fish may be in another unit.
 SMALL_FISH_MM = 100.0
 # The head network's chance that the scan is squeezed or drawn out along the belt.
-MAX_STRETCH_CHANCE = 0.9
+MAX_STRETCH_CHANCE = 0.3
 # The points' spacing, as a share of the head: a groove can fall between points further apart.
 # The second is for the spacing times the edge's blur.
 MAX_SPACING, MAX_BLURRED_SPACING = 0.04, 0.05
@@ -63,8 +63,8 @@ FAINT_EDGE, CLEAR_EDGE = 0.33, 0.4
 CLARITY_LOG_ODDS, CLARITY_WEIGHT = ((0.25, 0.45, 0.9), (-3.2, 0.9, 3.3)), 0.3
 # The chance that the edge is the gill cover's.
 SURE_EDGE = 0.88
-# An edge is credited with the chances within this share of its own position.
-EDGE_REACH = 0.1
+# An edge is credited with the chances between these multiples of its own position.
+EDGE_REACH = (0.88, 1.1)
 # An edge may be the preopercle if the first zone is smoother than the second, and the eye lies
 # further back than this. All are multiples of the edge's position. An eye is at about a third.
 ZONES_BEHIND, LATEST_EYE = ((1.1, 1.3), (1.34, 1.75)), 0.38

@@ -38,7 +38,12 @@ class EdgeCandidates(NamedTuple):
         return weights / float(weights.sum())
 
     def near(self, edge: Edge) -> NDArray[np.bool_]:
-        return np.abs(self.along_mm - edge.apex_mm) < limits.EDGE_REACH * edge.apex_mm
+        return _within_reach(self.along_mm, edge.apex_mm)
+
+
+def _within_reach(along_mm: Floats, place_mm: float) -> NDArray[np.bool_]:
+    first, last = limits.EDGE_REACH
+    return (along_mm > first * place_mm) & (along_mm < last * place_mm)
 
 
 def find_candidates(fish: MeasuredFish) -> EdgeCandidates:
@@ -58,7 +63,8 @@ def find_candidates(fish: MeasuredFish) -> EdgeCandidates:
         column = first + int(traceable[first : peak + _SEARCH_COLUMNS + 1].argmax())
         if arcs.clarity[column] > limits.FAINT_EDGE:
             edges.append(arcs.trace(column))
-        remaining[np.abs(along_mm / along_mm[peak] - 1) < 1.2 * limits.EDGE_REACH] = 0
+        taken = _within_reach(along_mm, along_mm[column])
+        remaining[taken] = remaining[peak] = traceable[taken] = 0
     return EdgeCandidates(
         outline_of(fish),
         fish.length_mm,
