@@ -1,8 +1,9 @@
 """The drift alarm's delay and false alarms, on each simulator's own drift."""
 
+import itertools
 import math
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -14,7 +15,7 @@ from catchline.core.station import Specimen, Station
 from catchline.core.verdict import Verdict
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.training import train
-from catchline.line.telemetry.drift import DriftMonitor
+from catchline.line.telemetry.drift import DriftMonitor, Reference
 from catchline.stations import STATIONS
 
 DRIFTS = (0.1, 0.25, 0.5, 1.0)
@@ -41,17 +42,18 @@ def _verdicts(model: Model, count: int, drift: float) -> list[Verdict]:
     return [replace(model.inspect(piece), panels=()) for piece in pieces]
 
 
-def _alarmed(monitor: DriftMonitor, pool: Sequence[Verdict], picks: np.ndarray) -> Iterator[bool]:
-    for pick in picks:
-        monitor.add(pool[pick])
+def _alarmed(model: Model, verdicts: Iterable[Verdict]) -> Iterator[bool]:
+    monitor, reference = DriftMonitor(model.station), Reference(model.card)
+    for verdict in verdicts:
+        monitor.add(verdict, reference)
         yield bool(monitor.drifted)
 
 
 def _delay(model: Model, steady: Sequence[Verdict], drifted: Sequence[Verdict], seed: int) -> float:
-    rng, monitor = np.random.default_rng(seed), DriftMonitor(model.station, model.card)
-    for pick in rng.integers(len(steady), size=200):
-        monitor.add(steady[pick])
-    alarmed = _alarmed(monitor, drifted, rng.integers(len(drifted), size=LONGEST_DELAY))
+    rng = np.random.default_rng(seed)
+    before = [steady[pick] for pick in rng.integers(len(steady), size=200)]
+    after = [drifted[pick] for pick in rng.integers(len(drifted), size=LONGEST_DELAY)]
+    alarmed = itertools.islice(_alarmed(model, before + after), len(before), None)
     return next((count for count, raised in enumerate(alarmed, 1) if raised), math.inf)
 
 
@@ -60,13 +62,16 @@ def run(quick: bool) -> Iterator[Figure]:
     trained, steady_count, drifted_count, run_length = (
         (40, 20, 10, 1000) if quick else (150, 300, 60, 100_000)
     )
-    for name, station in STATIONS.items():
+    for name, station in STATIONS.usable().items():
         model = _trained(station, trained)
         steady = _verdicts(model, steady_count, 0.0)
         picks = np.random.default_rng(0).integers(steady_count, size=run_length)
-        alarmed = [False, *_alarmed(DriftMonitor(station, model.card), steady, picks)]
+        alarmed = [False, *_alarmed(model, (steady[pick] for pick in picks))]
         false_alarms = int(np.sum(np.diff(np.array(alarmed, int)) > 0))
         yield Figure(f"{name}: false alarms", false_alarms, f"in {run_length} pieces", "simulated")
+        monitor, reference = DriftMonitor(station), Reference(model.card)
+        doubted = sum(bool(monitor.add(verdict, reference)) for verdict in steady)
+        yield Figure(f"{name}: sound sensor doubted", doubted, f"of {steady_count}", "simulated")
         for drift in DRIFTS[-1:] if quick else DRIFTS:
             drifted = _verdicts(model, drifted_count, drift)
             delay = statistics.median(_delay(model, steady, drifted, seed) for seed in range(51))

@@ -24,8 +24,8 @@ from catchline.line.service import Service
 from catchline.line.simulation.belt import simulated_lane
 from catchline.line.simulation.demo import demo_model
 from catchline.line.simulation.plant import Plant
+from catchline.line.telemetry.statistics import LaneStatistics
 from catchline.line.telemetry.status import LineStatus
-from catchline.line.telemetry.tally import Tally
 from catchline.stations import STATIONS
 
 # Lanes and pieces a minute on each: the target, and then the loads tried until one is not held.
@@ -116,7 +116,7 @@ def hold(
 
         # The line's own p99 is of one lane's last minute, which is just its slowest piece.
         timings: list[Posted] = []
-        noting = patch.object(Tally, "time", lambda _, posted, __: timings.append(posted))
+        noting = patch.object(LaneStatistics, "time", lambda _, posted, __: timings.append(posted))
         with noting, Service(config, stations, plant.devices) as service, closing(plant):
             if shadow:
                 with Record(config.record.path) as record:

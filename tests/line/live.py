@@ -18,6 +18,7 @@ from pymodbus.exceptions import ModbusException
 from catchline.line.plc.registers import READ_END, At
 from catchline.line.record.store import Record
 from catchline.line.simulation.plc import PlcProgram
+from catchline.line.telemetry.status import FaultCode
 from tests.devices.peers import PATIENCE_S, Cable, ScaleServer, free_port, tactile_frame, wait_until
 from tests.line.tags import tag_model
 
@@ -157,6 +158,8 @@ class Live:
         while not done(piece := self.send(**animal)):
             assert time.monotonic() < limit_s, piece
             time.sleep(max(piece.gate_s - time.monotonic(), 0))
+            if self.inputs and self.inputs[At.FAULT] in (FaultCode.OUT_OF_STEP, FaultCode.LAG):
+                self.wait_for(At.READY, 1)
         return piece
 
     def passes_again(self):

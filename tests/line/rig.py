@@ -1,6 +1,6 @@
 """The whole line on a fast clock, with faults to inject.
 
-Readers, tracking, loop, record, raw_writer and handshake are the real ones. Devices, workers and the
+Readers, tracking, loop, record and handshake are the real ones. Devices, workers and the
 wire to the PLC are stood in for, and their faults arrive as the drivers would report them.
 """
 
@@ -14,8 +14,8 @@ from catchline.core.stream import Block
 from catchline.devices.base import DeviceError, Frame, Rows, Weighing
 from catchline.line.config import LineConfig, lane_layouts
 from catchline.line.control.jobs import declare_lanes
-from catchline.line.engine.feeds import Feed
 from catchline.line.engine.loop import Loop, Outputs
+from catchline.line.engine.parts import PartMaker
 from catchline.line.engine.readers import Reader
 from catchline.line.engine.workers import Inspected
 from catchline.line.plc.handshake import Handshake
@@ -24,15 +24,18 @@ from catchline.line.record.raw.writer import RawWriter
 from catchline.line.record.store import Record
 from catchline.line.simulation.plc import PlcProgram, Tracked
 from catchline.line.telemetry.status import Fault, FaultCode
-from tests.line.tags import STATIONS, TAG, tag_model
+from tests.line.tags import LAMP, STATIONS, TAG, tag_model
 
 STEP_S, PERIOD_S, DEADLINE_S, RATE_HZ = 0.05, 0.5, 2.0, 100
 DELAYS_S = {"photo": 0.1, "trace": 0.2, "weight_g": 0.8}
 TRACE_ROWS = 12
+# Under a lamp this dim, a real model would be wrong.
+TOO_DIM = LAMP - 30
 # These spoil the animals that enter while they last, and the others spoil a stretch of time.
 ANIMAL_FAULTS = ("corrupt bytes", "lost samples", "stale frame", "missing photo", "half a file")
 FAULTS = (
     *ANIMAL_FAULTS,
+    *("lagging camera", "lagging scale", "extra photo", "dimming lamp"),
     *("unplugged serial", "silent scale", "lost PLC", "deaf PLC"),
     *("hung worker", "killed worker", "full disk", "kill -9"),
 )
@@ -72,23 +75,23 @@ class FakeWorkers:
     def __init__(self, rig):
         self.rig, self.models, self.warm_s = rig, {}, {}
 
-    def keep(self, roles):
-        for role in roles - self.models.keys():
-            self.models[role] = self.rig.reader.model(role.model_id, STATIONS)
-            self.warm_s[role] = self.rig.now_s + 1
-        self.models = {role: self.models[role] for role in roles}
+    def keep(self, keys):
+        for key in keys - self.models.keys():
+            self.models[key] = self.rig.reader.model(key.model_id, STATIONS)
+            self.warm_s[key] = self.rig.now_s + 1
+        self.models = {key: self.models[key] for key in keys}
 
-    def ready(self, role):
-        return role in self.models and self.rig.now_s >= self.warm_s[role] and not self.fault(role)
+    def ready(self, key):
+        return key in self.models and self.rig.now_s >= self.warm_s[key] and not self.fault(key)
 
-    def fault(self, role):
+    def fault(self, key):
         return Fault(FaultCode.WORKER, "It died.") if "killed worker" in self.rig.faults else None
 
     def submit(self, task):
-        if not self.ready(task.role):
+        if not self.ready(task.key):
             self.rig.inbox.append(Inspected(task))
         elif "hung worker" not in self.rig.faults:
-            self.rig.inbox.append(Inspected(task, self.models[task.role].inspect(task.piece), 1.0))
+            self.rig.inbox.append(Inspected(task, self.models[task.key].inspect(task.piece), 1.0))
 
 
 class Belt:
@@ -99,17 +102,20 @@ class Belt:
         self.animals, self.coming = deque(), []
         self.marks, self.lost, self.row_index = {}, set(), round(rig.now_s * RATE_HZ)
         self.next_s, self.serial = rig.now_s + 1.5 + rig.random.random(), 0
-        self.inputs = None
+        self.inputs, self.lamp, self.frame_count = None, LAMP, 0
+        self.taken_s = dict.fromkeys(DELAYS_S, 0.0)
 
     def step(self):
         now_s, faults = self.rig.now_s, self.rig.faults
         if now_s >= self.next_s:
-            if self.rig.loading:
+            # A PLC that hears nothing feeds on, so that pieces pass unseen.
+            deaf = faults & {"lost PLC", "kill -9"} or not self.rig.obeys_ready
+            if self.rig.loading and (deaf or (self.inputs and self.inputs[At.READY])):
                 self._load(self.next_s, faults)
-            self.next_s += PERIOD_S + self.rig.random.uniform(-0.05, 0.05)
+            self.next_s += PERIOD_S + self.rig.random.uniform(-1, 1) * self.rig.jitter_s
         self.devices["trace"].broken = "unplugged serial" in faults
         self.devices["weight_g"].broken = "silent scale" in faults
-        for due in [due for due in self.coming if due[0] <= now_s]:
+        for due in sorted((due for due in self.coming if due[0] <= now_s), key=lambda d: d[0]):
             self.coming.remove(due)
             _, name, reading, animal = due
             self.devices[name].waiting.append(reading)
@@ -131,8 +137,15 @@ class Belt:
         animal.spoiled = bool(faults.intersection(ANIMAL_FAULTS))
         self.animals.append(animal)
         self.rig.counts["animals"] += 1
-        photo_s, weight_s = seen_s + DELAYS_S["photo"], seen_s + DELAYS_S["weight_g"]
-        frame = Frame(np.full((2, 2), self.serial, np.uint8), photo_s)
+        photo_s = self._taken_s("photo", seen_s, "lagging camera" in faults)
+        weight_s = self._taken_s("weight_g", seen_s, "lagging scale" in faults)
+        self.lamp = max(self.lamp - self.rig.dimming, 100) if "dimming lamp" in faults else LAMP
+        lamp = round(self.lamp + self.rig.random.uniform(-8, 8))
+        animal.spoiled |= lamp < TOO_DIM
+        frame = self._frame([self.serial, lamp], photo_s, seen_s)
+        if "extra photo" in faults:
+            extra_s = self.taken_s["photo"] = photo_s + self.rig.random.uniform(0, 0.25)
+            self.coming.append((extra_s, "photo", self._frame([0, lamp], extra_s, extra_s), animal))
         if "stale frame" in faults:
             frame = Frame(frame.image - 1, photo_s - 7 * PERIOD_S)
         if "half a file" in faults:
@@ -145,6 +158,18 @@ class Belt:
         self.marks |= dict.fromkeys(range(first, first + TRACE_ROWS), animal)
         lost_count = ("corrupt bytes" in faults) + 6 * ("lost samples" in faults)
         self.lost.update(range(first + 2, first + 2 + lost_count))
+
+    def _taken_s(self, name, seen_s, lags):
+        """A device that catches up still gives its readings in order."""
+        own_s = seen_s + DELAYS_S[name] + lags * self.rig.lag_s
+        self.taken_s[name] = max(own_s, self.taken_s[name] + 0.01)
+        return self.taken_s[name]
+
+    def _frame(self, pixels, time_s, exposed_s):
+        self.frame_count += 1
+        told = {"number": self.frame_count, "device_time_s": exposed_s + 77}
+        told = {name: told[name] for name in told if name == self.rig.camera_tells}
+        return Frame(np.array([pixels], np.uint8), time_s, **told)
 
     def _stream(self, now_s, deaf):
         runs = [[]]
@@ -165,6 +190,9 @@ class Belt:
 class Rig:
     def __init__(self, folder, lane_count=1, budget_gb=0.001, model=True, start_s=1000.0, **lane):
         self.now_s, self.faults, self.loading = start_s, set(), True
+        self.obeys_ready, self.jitter_s, self.lag_s, self.dimming = True, 0.05, PERIOD_S, 2.0
+        # What the camera tells of its frames: "number", "device_time_s", or nothing.
+        self.camera_tells = None
         self.random, self.counts = random.Random(0), Counter()
         # The latest animals to reach the gate.
         self.gated = deque(maxlen=200)
@@ -199,7 +227,7 @@ class Rig:
             self.config, STATIONS, self.record, self.raw_writer, self.workers, outputs, self.clock
         )
         self.readers = [
-            Reader(device, Feed(belt.index, name, TAG, {}), self.inbox.append, self.clock)
+            Reader(device, PartMaker(belt.index, name, TAG, {}), self.inbox.append, self.clock)
             for belt in self.belts
             for name, device in belt.devices.items()
         ]
@@ -291,7 +319,14 @@ class Rig:
             for fault in self.random.sample(FAULTS, len(FAULTS)):
                 other = {self.random.choice(FAULTS[:-2])} - {fault}
                 self.faults = other if self.random.random() < 0.2 else set()
-                self.inject(fault, self.random.uniform(0.1, 6))
+                self.lag_s = self.random.choice([1, 1, 2, 4, 7, 0.6, 1.5]) * PERIOD_S
+                self.dimming = self.random.choice([0.5, 2, 50])
+                self.camera_tells = self.random.choice([None, "number", "device_time_s"])
+                self.obeys_ready = self.random.random() < 0.7
+                long = fault.startswith(("lagging", "dimming"))
+                self.inject(fault, self.random.uniform(0.1, 30 if long else 6))
                 self.faults = set()
-                self.run(self.random.uniform(1, 20))
+                self.run(self.random.uniform(0, 5))
+                self.obeys_ready = True
+                self.run(self.random.uniform(1, 40))
                 self.counts["faults"] += 1

@@ -23,6 +23,8 @@ from catchline.core.verdict import Verdict
 HERE = "tests.line.tags"
 # A photo of this grey hangs the worker.
 HANG = 251
+# A photo of this shape shows the lamp's brightness in its last pixel.
+LAMP_SHAPE, LAMP = (1, 2), 200
 
 
 class TagOptions(Options):
@@ -32,7 +34,9 @@ class TagOptions(Options):
 
 def build(state, options):
     def inspect(piece):
-        values = {name: int(array.max()) for name, array in piece.arrays.items()}
+        values = {name: int(array.flat[0]) for name, array in piece.arrays.items()}
+        if "photo" in values and piece.arrays["photo"].shape == LAMP_SHAPE:
+            values["lamp"] = int(piece.arrays["photo"].flat[-1])
         if "weight_g" in piece.facts:
             values["weight_g"] = piece.facts["weight_g"]
         if not values:
@@ -83,6 +87,7 @@ DEFAULT = Method(
     lambda *_: {"trained": 1},
     build,
     adjustable=frozenset({"size", "doubt"}),
+    answers=lambda _, options: {"size": [options.size]},
 )
 PLC_MAPPING = PlcMapping(
     feeds={"trace": "stream", "photo": "photo", "weight_g": "weight"},
@@ -104,6 +109,8 @@ TAG = Station(
     decode=Lazy(f"{HERE}:decode"),
     encode=Lazy(f"{HERE}:decode"),
     simulator=Lazy(f"{HERE}:simulate"),
+    watched=("lamp",),
+    sensor_health=("lamp",),
     lot_keys=("size",),
     lot_measures=("weight_g",),
     streaming=Streaming("trace", Lazy(f"{HERE}:RunSplitter"), Lazy(f"{HERE}:simulate")),
@@ -113,7 +120,8 @@ STATIONS = {"tag": TAG}
 
 
 def tag_model(simulated=False, **options):
-    return Model(TAG, options=options, state={"trained": 1}, card=Card(simulated=simulated))
+    card = Card(simulated=simulated, reference={"lamp": list(range(LAMP - 10, LAMP + 11)) * 5})
+    return Model(TAG, options=options, state={"trained": 1}, card=card)
 
 
 if __name__ == "__main__":

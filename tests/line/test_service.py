@@ -17,7 +17,7 @@ from catchline.line.record.store import Record
 from catchline.line.telemetry.status import FaultCode
 from tests.devices.peers import free_port, wait_until
 from tests.line.live import ROOT, Live, gone, mbpoll, mbpoll_read
-from tests.line.tags import HANG, tag_model
+from tests.line.tags import HANG, STATIONS, tag_model
 
 
 @pytest.fixture(scope="module")
@@ -51,14 +51,14 @@ def test_a_spoiled_input_goes_to_recheck(line, fault, reason):
 def test_unplugged_serial(line):
     line.unplug()
     line.wait_for(At.FAULT, FaultCode.DEVICE)
-    line.refuses("trace: ")
+    line.refuses("for trace does not work")
     line.plug()
 
 
 def test_silent_scale(line):
     idle, line.scale.idle = line.scale.idle, None
     line.wait_for(At.FAULT, FaultCode.DEVICE)
-    line.refuses("weight_g: ")
+    line.refuses("for weight_g does not work")
     line.scale.idle = idle
 
 
@@ -150,12 +150,13 @@ def test_a_shadow_is_recorded_and_promoted_and_a_damaged_model_drives_nothing(li
         model_id = record.store_model(tag_model(size="LARGE"), "candidate")
         control.shadow("tags", 0, model_id)
         line.send_until(lambda _: line.query("SELECT * FROM shadows"))
-        control.promote("tags", 0, model_id)
+        control.promote("tags", 0, model_id, STATIONS)
         line.wait_for(At.MODEL, model_id)
         assert line.passes_again().result[At.CODE] == 2
-        damaged_id = record.store_model(tag_model(size="other"), "damaged")
-        record.model_path(damaged_id).write_bytes(b"")
-        control.promote("tags", 0, damaged_id)
+        damaged_id = record.store_model(tag_model(size="Small"), "damaged")
+        with record.transaction():
+            control.promote("tags", 0, damaged_id, STATIONS)
+            record.model_path(damaged_id).write_bytes(b"")
         line.wait_for(At.FAULT, FaultCode.MODEL)
         line.refuses("damaged")
         control.roll_back("tags", 0)

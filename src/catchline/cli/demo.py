@@ -47,8 +47,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("--port and --plc-port should be two different ports, from 1 to 65535.")
     if not arguments.seconds >= 0:
         raise InputError(f"--seconds should be 0 or more, but is {arguments.seconds:g}.")
+    stations = {name: each for name, each in STATIONS.usable().items() if each.plc_mapping}
     with stop_requests() as stopping:
-        tables = demo_tables(arguments.dir, arguments.plc_port, STATIONS)
+        tables = demo_tables(arguments.dir, arguments.plc_port, stations)
         config = Config(**tables, web=WebConfig(port=arguments.port))
         terminal.notice("Every animal, device and model here is simulated. Ctrl-C stops the demo.")
-        return serve(config, STATIONS, stopping, Plant(config, STATIONS), arguments.seconds)
+        return serve(config, stations, stopping, Plant(config, stations), arguments.seconds)

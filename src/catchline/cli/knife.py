@@ -9,7 +9,7 @@ from catchline.core.errors import InputError
 
 _ANY_MM = (-1e6, 1e6)
 _COLUMNS = (
-    Column("along_mm", "number", "along the belt; see docs/plc.md", bounds=_ANY_MM),
+    Column("along_mm", "number", "along the belt; see docs/knife.md", bounds=_ANY_MM),
     Column("across_mm", "number", "from a profile's first point", bounds=_ANY_MM),
     Column("knife_x_mm", "number", "along the belt, in the knife's frame", bounds=_ANY_MM),
     Column("knife_y_mm", "number", "across the belt, in the knife's frame", bounds=_ANY_MM),
@@ -50,4 +50,6 @@ def run(arguments: argparse.Namespace) -> int:
         )
     print(f"# Fitted to {len(rows)} points. The worst is missed by {misses_mm.max():.2f} mm.")
     print(f"[lane.knife]\nx = {list(knife.x)}\ny = {list(knife.y)}")
+    print("# Add what your knife can do. docs/knife.md gives the defaults.")
+    print("# blade, feed, max_slant_deg, reach_x_mm, reach_y_mm")
     return 0

@@ -15,7 +15,7 @@ from pydantic import Field
 from catchline.cli import terminal
 from catchline.core.station import Station
 from catchline.line.config import LineConfig
-from catchline.line.processes import Child, listen
+from catchline.line.processes import CONSOLE_SIGNALS, Child, listen
 from catchline.line.service import LineError, Service
 from catchline.line.simulation.plant import Plant
 from catchline.line.telemetry.status import LaneStatus, LineStatus
@@ -32,9 +32,9 @@ class Config(LineConfig):
 
 @contextmanager
 def stop_requests() -> Iterator[threading.Event]:
-    """Set by Ctrl-C or SIGTERM."""
+    """Set by Ctrl-C, Ctrl-Break or SIGTERM."""
     stopping = threading.Event()
-    signals = (signal.SIGINT, signal.SIGTERM)
+    signals = (*CONSOLE_SIGNALS, signal.SIGTERM)
     handlers = [signal.signal(number, lambda *_: stopping.set()) for number in signals]
     try:
         yield stopping
@@ -53,6 +53,11 @@ def serve(
     """`seconds` count from the moment that every lane has had a piece."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     _log.setLevel(logging.INFO)
+    for lane_config in config.lane:
+        if not plant and lane_config.knife and lane_config.knife.is_placeholder:
+            _log.warning(
+                "%s: The knife is not calibrated. See `catchline knife`.", lane_config.name
+            )
     with ExitStack() as cleanup:
         listener = cleanup.enter_context(listen(config.web.address, config.web.port, "the page"))
         service = cleanup.enter_context(Service(config, stations, plant.devices if plant else None))
@@ -70,7 +75,7 @@ def serve(
                 end_s = time.monotonic() + seconds
             if stopping.is_set() or time.monotonic() >= end_s:
                 return True
-            page.tend()
+            page.restart_if_dead()
             return False
 
         try:
@@ -91,7 +96,7 @@ class _Page:
         self._child = Child(_serve_page, *arguments, nice=PAGE_NICE)
         self._seen_s = time.monotonic()
 
-    def tend(self) -> None:
+    def restart_if_dead(self) -> None:
         if self._child.alive:
             self._seen_s = time.monotonic()
         elif time.monotonic() > self._seen_s + PAGE_RESTART_S:

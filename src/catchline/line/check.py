@@ -6,19 +6,22 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from catchline.core.errors import InputError
+from catchline.core.reasons import INTERNAL_FAULT
 from catchline.core.station import Station
 from catchline.devices import clock
 from catchline.devices.base import DeviceError, Rows
 from catchline.devices.config import DriverConfig, make_device
 from catchline.line.config import LaneConfig, LineConfig, RecordConfig, lane_layouts
-from catchline.line.control.jobs import JobSource, configured_model, job_sources
-from catchline.line.engine.feeds import Feed
+from catchline.line.control.jobs import check_promoted, configured_model, job_sources
+from catchline.line.engine.knife import Knife
+from catchline.line.engine.parts import PartMaker
 from catchline.line.engine.warming import simulated_piece
 from catchline.line.processes import listen
-from catchline.line.record.database import RecordInUseError, lock_record
+from catchline.line.record.database import RecordInUseError, check_local_disk, lock_record
 from catchline.line.record.raw.forecast import RESERVE_BYTES
 from catchline.line.record.store import Record
 from catchline.line.telemetry.mqtt import MqttConfig, MqttPublisher
@@ -61,13 +64,18 @@ def _trials(config: LineConfig, stations: Mapping[str, Station]) -> Iterator[tup
         yield "mqtt", partial(_try_broker, config.mqtt)
     for index, lane in enumerate(config.lane):
         key, station = f"lane[{index + 1}]", stations[lane.station]
-        for place, source in enumerate(job_sources(lane).values()):
+        for place, number in enumerate(job_sources(lane)):
             job = f".job[{place}]" if place else ""
-            yield f"{key}{job}.model", partial(_try_model, lane, station, source)
+            yield (
+                f"{key}{job}.model",
+                partial(_try_model, lane, station, number, config.record.path),
+            )
+        if lane.knife:
+            yield f"{key}.knife", partial(_try_knife, lane.knife)
         for name, given in lane.inputs.items():
             if given.device:
-                feed = Feed(index, name, station, lane.settings)
-                trial = partial(_try_device, given.device, given.silence_s, feed)
+                maker = PartMaker(index, name, station, lane.settings)
+                trial = partial(_try_device, given.device, given.silence_s, maker)
                 yield f"{key}.inputs.{name}", trial
 
 
@@ -76,6 +84,7 @@ def _try_record(config: RecordConfig) -> str:
     folder = next(parent for parent in config.path.absolute().parents if os.path.exists(parent))  # noqa: PTH110
     if not (os.access(folder, os.W_OK | os.X_OK) and folder.is_dir()):
         raise InputError(f"Cannot write in {folder}. Choose another record.path.")
+    check_local_disk(config.path)
     if config.path.exists():
         with closing(lock_record(config.path)):
             Record(config.path).close()
@@ -90,8 +99,21 @@ def _try_broker(config: MqttConfig) -> str:
         return publisher.check()
 
 
-def _try_model(lane: LaneConfig, station: Station, source: JobSource) -> str:
+def _try_knife(knife: Knife) -> str:
+    if knife.is_placeholder:
+        raise InputError(
+            "x and y are the example's placeholders. Put in what `catchline knife` prints for "
+            "your machine."
+        )
+    return f"Blade {knife.blade}, feed {knife.feed}, slant up to {knife.max_slant_deg:g} degrees."
+
+
+def _try_model(lane: LaneConfig, station: Station, job: int, record_path: Path) -> str:
+    source = job_sources(lane)[job]
     model = configured_model(lane, station, source)
+    if record_path.is_file():
+        with Record(record_path) as record:
+            check_promoted(record, lane, station, job, model)
     if model is None:
         return "No model: the lane collects pieces until one is promoted."
     data = "simulated" if model.card.simulated else "real"
@@ -101,7 +123,7 @@ def _try_model(lane: LaneConfig, station: Station, source: JobSource) -> str:
     start_s = time.perf_counter()
     verdict = model.inspect(piece)
     taken_ms = 1000 * (time.perf_counter() - start_s)
-    if verdict.reason.startswith("Internal fault"):
+    if any(reason.code == INTERNAL_FAULT.code for reason in verdict.reasons):
         raise InputError(verdict.reason)
     return (
         f"Method {model.method_name}, {trained}. "
@@ -109,7 +131,7 @@ def _try_model(lane: LaneConfig, station: Station, source: JobSource) -> str:
     )
 
 
-def _try_device(config: DriverConfig, silence_s: float, feed: Feed) -> str:
+def _try_device(config: DriverConfig, silence_s: float, maker: PartMaker) -> str:
     row_count = reading_count = 0
     with closing(make_device(config)) as device:
         device.open()
@@ -117,7 +139,7 @@ def _try_device(config: DriverConfig, silence_s: float, feed: Feed) -> str:
         # A device that should talk is given long enough for its driver to notice silence.
         while clock.now_s() - start_s < LISTEN_S + (0 if reading_count else silence_s):
             for reading in device.read(0.1):
-                feed.take(reading)
+                maker.take(reading)
                 reading_count += 1
                 if isinstance(reading, Rows):
                     row_count += len(reading.block.rows)

@@ -21,7 +21,7 @@ from catchline.core.plc_mapping import PlcMapping
 from catchline.core.station import Station
 from catchline.devices.base import ExportedFile, Frame, Rows, Weighing
 from catchline.devices.config import BACKSLASH_ADVICE, ConfigPath, DeviceConfig, Table, Text
-from catchline.line.engine.knife import Knife
+from catchline.line.engine.knife import Interval, Knife
 from catchline.line.plc.transport import LaneLayout, PlcConfig, Transport
 from catchline.line.plc.transports.modbus import ModbusTransport
 from catchline.line.telemetry.metrics import MetricsConfig
@@ -42,17 +42,10 @@ class RecordConfig(Table):
 
 class InputConfig(Table):
     # The earliest and latest that this input is taken, counted from the trigger.
-    after_s: tuple[float, float]
+    after_s: Interval
     # None where the program supplies the device, as the demo does.
     device: DeviceConfig | None = None
     free_running: bool = False
-
-    @field_validator("after_s")
-    @classmethod
-    def _rises(cls, window: tuple[float, float]) -> tuple[float, float]:
-        if window[0] >= window[1]:
-            raise ValueError("should be [earliest, latest], with the lower one first")
-        return window
 
     @property
     def silence_s(self) -> float:

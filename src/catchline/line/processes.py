@@ -5,17 +5,22 @@ import os
 import signal
 import socket
 import sys
-import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from ipaddress import ip_address
 from multiprocessing import resource_tracker
 from typing import Any
 from urllib.parse import urlsplit
 
 from catchline.core.errors import InputError
+from catchline.core.processes import exit_with_parent, lower_priority
 from catchline.core.threads import BLAS_THREAD_LIMITS
 
 SPAWN = multiprocessing.get_context("spawn")
+# Ctrl-C, and on Windows Ctrl-Break. The console sends them to every process of the line.
+CONSOLE_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGBREAK") if hasattr(signal, name)
+]
 
 
 class Child:
@@ -25,21 +30,12 @@ class Child:
         # A library's spinning threads would take the cores that the loop needs.
         for name in BLAS_THREAD_LIMITS:
             os.environ.setdefault(name, "1")
-        self.process = SPAWN.Process(target=_run, args=(target, arguments))
-        if sys.platform == "win32":
+        self.process = SPAWN.Process(target=_run, args=(os.getpid(), target, arguments))
+        with _interrupts_held():
             self.process.start()
-            return
-        # The child inherits the mask, which covers its start-up. Starting the tracker clears it.
-        resource_tracker.ensure_running()
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            self.process.start()
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        if nice and self.process.pid:
+        if nice:
             # From here, so that the child's imports yield to the line too.
-            own = os.getpriority(os.PRIO_PROCESS, 0)
-            os.setpriority(os.PRIO_PROCESS, self.process.pid, own + nice)
+            lower_priority(self.process.pid, nice)
 
     @property
     def alive(self) -> bool:
@@ -52,16 +48,25 @@ class Child:
         self.process.join()
 
 
-def _run(target: Callable[..., object], arguments: tuple[Any, ...]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A child inherits the signal mask, which covers its start-up. Windows has no such mask."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it would clear the mask.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _run(parent_pid: int, target: Callable[..., object], arguments: tuple[Any, ...]) -> None:
+    for number in CONSOLE_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    exit_with_parent(parent_pid)
     target(*arguments)
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def listen(address: object, port: int, purpose: str) -> socket.socket:

@@ -17,11 +17,11 @@ from catchline.devices.base import Device
 from catchline.devices.config import make_device
 from catchline.line.config import LineConfig, lane_layouts
 from catchline.line.control.jobs import declare_lanes
-from catchline.line.engine.feeds import Feed
 from catchline.line.engine.loop import Event, Loop, Outputs
+from catchline.line.engine.parts import PartMaker
 from catchline.line.engine.readers import Reader
 from catchline.line.engine.warming import warm_input
-from catchline.line.engine.workers import Workers
+from catchline.line.engine.workers import ProcessPools
 from catchline.line.plc.link import PlcLink
 from catchline.line.record.database import RecordError, lock_record
 from catchline.line.record.raw.writer import RawWriter
@@ -59,7 +59,7 @@ class Service:
             self._reports = Reports(config, self.board, cleanup)
             raw_writer = RawWriter(record.path, int(config.record.budget_gb * 1e9), self._inbox.put)
             cleanup.callback(raw_writer.close)
-            workers = Workers(record.path, stations, config.workers, self._inbox.put)
+            workers = ProcessPools(record.path, stations, config.workers, self._inbox.put)
             cleanup.callback(workers.close)
             numbers = [record.last_number(lane.name) for lane in config.lane]
             self._plc = PlcLink(
@@ -85,16 +85,16 @@ class Service:
         self._cleanup.close()
 
     def run(
-        self, done: Callable[[LineStatus], bool], sound: Callable[[], bool] = lambda: True
+        self, done: Callable[[LineStatus], bool], others_alive: Callable[[], bool] = lambda: True
     ) -> LineStatus:
-        """Inspects until `done`. `sound` says whether the caller's own processes still live."""
+        """Inspects until `done`. `others_alive`: whether the caller's own processes still live."""
         # A device's thread hands the interpreter back sooner, and no full collection stalls it.
         self._cleanup.callback(sys.setswitchinterval, sys.getswitchinterval())
         self._cleanup.callback(gc.unfreeze)
         sys.setswitchinterval(0.0005)
         gc.freeze()
         while not done(self._reports.latest):
-            if not (self._plc.alive and sound()):
+            if not (self._plc.alive and others_alive()):
                 time.sleep(0.2)  # A signal to the whole group may have reached it first.
                 if not done(self._reports.latest):
                     self._loop.finish()
@@ -119,7 +119,7 @@ class Service:
         return [
             Reader(
                 make_device(given.device) if given.device else simulated[lane.name, name],
-                Feed(index, name, stations[lane.station], lane.settings),
+                PartMaker(index, name, stations[lane.station], lane.settings),
                 self._inbox.put,
                 clock.now_s,
                 given.silence_s,

@@ -3,16 +3,18 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from catchline.core.model import Card
 from catchline.core.stream import Block
 from catchline.core.verdict import Verdict
 from catchline.devices.base import Rows
 from catchline.line.config import LaneConfig
-from catchline.line.control.orders import Job, Orders
-from catchline.line.engine.feeds import Feed
+from catchline.line.control.setup import Job, LaneSetup
 from catchline.line.engine.lane import Lane
+from catchline.line.engine.parts import PartMaker
 from catchline.line.engine.workers import Inspected
 from catchline.line.plc.messages import Trigger
 from catchline.line.plc.transports.modbus import ModbusTransport
+from catchline.line.telemetry.drift import DriftMonitor, Reference
 from catchline.stations import STATIONS
 
 FISH = STATIONS["fish"]
@@ -33,24 +35,20 @@ def test_a_cut_lies_at_its_count_whatever_the_fishs_length(length_mm, counts_enc
         knife={"x": (1, 0, 0), "y": (0, 1, 0)},
     )
     tasks = []
-    lane = Lane(
-        0,
-        config,
-        FISH,
-        ModbusTransport(),
-        SimpleNamespace(ready=lambda _: True, submit=tasks.append),
-    )
-    lane.orders = Orders({0: Job(1)})
-    lane.note_health("file", None)
-    lane.trigger(Trigger(0, 1, 0.4, 0.4, encoder_count=snout), 0.4)
+    workers = SimpleNamespace(ready=lambda _: True, submit=tasks.append)
+    drift, untrained = DriftMonitor(FISH), Reference(Card())
+    lane = Lane(0, config, FISH, ModbusTransport(), workers, drift, lambda _: untrained)
+    lane.setup = LaneSetup({0: Job(1)})
+    lane.note_device("file", (), 0)
+    lane.add_trigger(Trigger(0, 1, 0.4, 0.4, encoder_count=snout), 0.4)
     block = Block(rows, 0, None, np.arange(len(rows)) if counts_encoder else None)
-    (arrival,) = Feed(0, "file", FISH, config.settings).take(Rows(block, {"rate_hz": 1000}, 1.3))
-    lane.offer(arrival, 1.3)
+    (part,) = PartMaker(0, "file", FISH, config.settings).take(Rows(block, {"rate_hz": 1000}, 1.3))
+    lane.add_part(part, 1.3)
     lane.tracker.advance(1.3)
     lane.advance(1.3)
     along_mm = snout + 50 - tasks[0].piece.facts["first_index"]
     verdict = Verdict.judged({"cut_path_mm": [[along_mm, 20], [along_mm, 60]]}, [])
-    lane.answer(Inspected(tasks[0], verdict))
+    lane.note_inspected(Inspected(tasks[0], verdict))
     (decision,) = lane.advance(1.3)
     position_mm = decision.answer.cut.position_mm
     assert decision.piece.encoder_count + position_mm == snout + 50

@@ -28,7 +28,7 @@ def test_a_lane_goes_from_collecting_to_a_promoted_model_and_back(tmp_path):
     model_id = rig.reader.store_model(tag_model(), "first")
     for command in (
         lambda: control.shadow("lane0", 0, model_id),
-        lambda: control.promote("lane0", 0, model_id),
+        lambda: control.promote("lane0", 0, model_id, STATIONS),
         lambda: control.set_options("lane0", 0, {"size": "large"}, STATIONS),
         lambda: control.roll_back("lane0", 0),
         lambda: control.set_collect("lane0", True),
@@ -55,7 +55,7 @@ def test_commands_outlast_a_restart_until_the_config_names_another_model(tmp_pat
     rig = Rig(tmp_path)
     control = Control(rig.reader, "Ann")
     control.start_lot("批次 1", ["lane0"])
-    control.promote("lane0", 0, rig.reader.store_model(tag_model(size="large"), "second"))
+    control.promote("lane0", 0, rig.reader.store_model(tag_model(size="large"), "second"), STATIONS)
     rig.inject("kill -9", 0)
     rig.run(5)
     assert changes(rig, "lot", "operator", "model_id") == [("批次 1", "Ann", 2)]
@@ -70,7 +70,7 @@ def test_a_promotion_outlasts_a_release_that_stores_the_same_model_differently(
 ):
     rig = Rig(tmp_path)
     promoted_id = rig.reader.store_model(tag_model(size="large"), "second")
-    Control(rig.reader, "Ann").promote("lane0", 0, promoted_id)
+    Control(rig.reader, "Ann").promote("lane0", 0, promoted_id, STATIONS)
     monkeypatch.setattr(model_file, "FORMAT_VERSION", model_file.FORMAT_VERSION + 1)
     rig.inject("kill -9", 0)
     rig.run(2)
@@ -102,11 +102,25 @@ def test_totals_agree_with_the_rows(tmp_path):
     assert db.execute("SELECT ended_s FROM lots").fetchone()[0]
 
 
+def test_an_answer_with_no_gate_is_refused_wherever_a_model_comes_in(tmp_path):
+    with pytest.raises(InputError, match="size 'huge', for which lane0 has no code"):
+        Rig(tmp_path, options={"size": "huge"})
+    rig = Rig(tmp_path, codes={"small": 1, "huge": 2})
+    control = Control(rig.reader, "Ann")
+    with pytest.raises(InputError, match="size 'large'"):
+        control.promote("lane0", 0, rig.reader.store_model(tag_model(size="large"), "b"), STATIONS)
+    with pytest.raises(InputError, match="size 'large'"):
+        control.set_options("lane0", 0, {"size": "large"}, STATIONS)
+    control.set_options("lane0", 0, {"size": "huge"}, STATIONS)
+    with pytest.raises(InputError, match="size 'huge'"):
+        Rig(tmp_path)
+
+
 @pytest.mark.parametrize(
-    ("options", "reason"), [({"doubt": "Blurred."}, "Blurred."), ({"size": "huge"}, "no code")]
+    ("options", "reason"), [({"doubt": "Blurred."}, "Blurred."), ({"size": "huge"}, "recheck")]
 )
 def test_doubt_and_a_grade_with_no_gate_go_to_recheck(tmp_path, options, reason):
-    rig = Rig(tmp_path, options=options)
+    rig = Rig(tmp_path, options=options, codes={"small": 1, "huge": 0})
     rig.run(6)
     assert changes(rig, "outcome", "code") == [("unsure", 0)]
     assert reason in rig.gated[0].row["reason"]
@@ -129,9 +143,9 @@ def test_a_simulated_model_drives_only_a_lane_that_asks_for_it(tmp_path):
     control = Control(rig.reader, "Ann")
     model_id = rig.reader.store_model(tag_model(simulated=True), "toy")
     with pytest.raises(InputError, match="allow_simulated_model"):
-        control.promote("lane0", 0, model_id)
+        control.promote("lane0", 0, model_id, STATIONS)
     control.declare_lane("lane0", "tag", {0: ("", 1)}, allow_simulated_model=True)
-    control.promote("lane0", 0, model_id)
+    control.promote("lane0", 0, model_id, STATIONS)
     rig.inject("kill -9", 0)
     rig.run(1)
     assert rig.status.lanes[0].model_id == 1

@@ -4,30 +4,31 @@ from hypothesis import strategies as st
 
 from catchline.core.piece import Piece
 from catchline.line.config import InputConfig
-from catchline.line.engine.tracking import Arrival, Claim, Tracker
+from catchline.line.engine.parts import Part
+from catchline.line.engine.tracking import TrackedPiece, Tracker
 from catchline.line.plc.messages import Trigger
 
 INPUTS = {"photo": InputConfig(after_s=(0, 0.2)), "weight": InputConfig(after_s=(0.9, 1.1))}
 
 
 def track(triggers_s, readings, inputs=INPUTS, trigger_lag_s=0.0):
-    """Readings are (input, when taken, value). Returns the claims and the count of strays."""
+    """Readings are (input, when taken, value). Returns the pieces and the count of strays."""
     tracker, strays = Tracker(inputs, {"scale": 2}, tolerance_s=0.1), 0
-    claims = [Claim(Trigger(0, 1, t, t + trigger_lag_s), t + 2) for t in triggers_s]
-    events = [(claim.trigger.latest_s, claim) for claim in claims]
-    events += [(t, Arrival(0, name, t, Piece(facts={name: value}))) for name, t, value in readings]
+    pieces = [TrackedPiece(Trigger(0, 1, t, t + trigger_lag_s), t + 2) for t in triggers_s]
+    events = [(piece.trigger.latest_s, piece) for piece in pieces]
+    events += [(t, Part(0, name, t, Piece(facts={name: value}))) for name, t, value in readings]
     events += [(t, None) for t in np.arange(0, max(t for t, _ in events) + 4, 0.05)]
     for now_s, event in sorted(events, key=lambda timed: timed[0]):
-        if isinstance(event, Claim):
-            tracker.expect(event, now_s)
+        if isinstance(event, TrackedPiece):
+            tracker.add_trigger(event, now_s)
         elif event:
-            tracker.offer(event, now_s)
+            tracker.add_part(event, now_s)
         strays += tracker.advance(now_s)
-    return claims, strays
+    return pieces, strays
 
 
-def sound(claims):
-    return [not (claim.piece.fault or claim.doubt) for claim in claims]
+def sound(pieces):
+    return [not (piece.joined.fault or piece.doubt) for piece in pieces]
 
 
 def readings_of(triggers_s):
@@ -36,36 +37,36 @@ def readings_of(triggers_s):
 
 
 def test_a_weight_joins_its_animal_though_others_were_photographed_meanwhile():
-    claims, strays = track([0, 0.4, 0.8], readings_of([0, 0.4, 0.8]))
-    assert [claim.piece.facts for claim in claims] == [
+    pieces, strays = track([0, 0.4, 0.8], readings_of([0, 0.4, 0.8]))
+    assert [piece.joined.facts for piece in pieces] == [
         {"scale": 2, "photo": n, "weight": n} for n in range(3)
     ]
-    assert (sound(claims), strays) == ([True] * 3, 0)
+    assert (sound(pieces), strays) == ([True] * 3, 0)
 
 
 def test_a_photo_may_come_before_its_trigger():
-    claims, _ = track([1], [("photo", 1.01, 0), ("weight", 2, 0)], trigger_lag_s=0.08)
-    assert sound(claims) == [True]
+    pieces, _ = track([1], [("photo", 1.01, 0), ("weight", 2, 0)], trigger_lag_s=0.08)
+    assert sound(pieces) == [True]
 
 
 def test_two_readings_for_one_piece_and_one_reading_for_two_are_refused():
-    claims, _ = track([0], [*readings_of([0]), ("photo", 0.19, 9)])
-    assert "Two readings of photo" in claims[0].piece.fault
-    claims, _ = track([0, 0.05], readings_of([0]))
-    assert all("fits two pieces" in claim.piece.fault for claim in claims)
+    pieces, _ = track([0], [*readings_of([0]), ("photo", 0.19, 9)])
+    assert "Two readings of photo" in pieces[0].joined.fault
+    pieces, _ = track([0, 0.05], readings_of([0]))
+    assert all("fits two pieces" in piece.joined.fault for piece in pieces)
 
 
 def test_a_belt_that_slips_by_one_place_passes_nothing_on_the_next_animals_weight():
-    photos = [("photo", t + 0.1, n) for n, t in enumerate([0, 0.5, 1.0, 5])]
-    weights = [("weight", 1.5, 0), ("weight", 2.0, 1), ("weight", 2.5, 2), ("weight", 6, 3)]
-    claims, strays = track([0, 0.5, 1.0, 5], photos + weights)
-    assert (sound(claims), strays) == ([False, False, False, True], 1)
+    photos = [("photo", t + 0.1, n) for n, t in enumerate([0, 0.5, 1.0, 8])]
+    weights = [("weight", 1.5, 0), ("weight", 2.0, 1), ("weight", 2.5, 2), ("weight", 9, 3)]
+    pieces, strays = track([0, 0.5, 1.0, 8], photos + weights)
+    assert (sound(pieces), strays) == ([False, False, False, True], 1)
 
 
 def test_a_free_running_camera_gives_its_first_frame_after_the_trigger():
     inputs = {"photo": InputConfig(after_s=(0.1, 0.3), free_running=True)}
-    claims, strays = track([1.01], [("photo", n / 30, n) for n in range(90)], inputs)
-    assert (claims[0].piece.facts["photo"], sound(claims), strays) == (34, [True], 0)
+    pieces, strays = track([1.01], [("photo", n / 30, n) for n in range(90)], inputs)
+    assert (pieces[0].joined.facts["photo"], sound(pieces), strays) == (34, [True], 0)
 
 
 @given(
@@ -75,6 +76,6 @@ def test_a_free_running_camera_gives_its_first_frame_after_the_trigger():
 def test_whatever_the_spacing_and_losses_no_piece_gets_anothers_reading(gaps_s, kept):
     triggers_s = np.cumsum(gaps_s).tolist()
     readings = [each for each, keep in zip(readings_of(triggers_s), kept, strict=False) if keep]
-    claims, _ = track(triggers_s, readings, trigger_lag_s=0.05)
-    for n, (claim, is_sound) in enumerate(zip(claims, sound(claims), strict=True)):
-        assert not is_sound or claim.piece.facts == {"scale": 2, "photo": n, "weight": n}
+    pieces, _ = track(triggers_s, readings, trigger_lag_s=0.05)
+    for n, (piece, is_sound) in enumerate(zip(pieces, sound(pieces), strict=True)):
+        assert not is_sound or piece.joined.facts == {"scale": 2, "photo": n, "weight": n}

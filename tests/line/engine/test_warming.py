@@ -15,7 +15,7 @@ from catchline.core.piece import Piece
 from catchline.devices.base import ExportedFile, Rows
 from catchline.devices.config import make_device
 from catchline.line.config import LaneConfig
-from catchline.line.engine.feeds import Feed
+from catchline.line.engine.parts import PartMaker
 from catchline.line.engine.warming import warm_input, warm_model
 from catchline.line.processes import SPAWN
 from catchline.line.record.store import Record
@@ -29,9 +29,9 @@ def imports_of_a_first_piece(name, input_name, device, reading, folder):
     station = STATIONS[name]
     inputs = {input_name: {"after_s": (0, 1), "device": device}}
     lane = LaneConfig(name="a", station=name, deadline_s=2, inputs=inputs, settings=SETTINGS[name])
-    model, feed = (
+    model, maker = (
         Model.load(SAMPLES / f"{name}.model", STATIONS),
-        Feed(0, input_name, station, SETTINGS[name]),
+        PartMaker(0, input_name, station, SETTINGS[name]),
     )
     with Record(folder / "record.sqlite", create=True) as record:
         warm_model(model, record)
@@ -43,7 +43,7 @@ def imports_of_a_first_piece(name, input_name, device, reading, folder):
 
         pieces = [Piece({input_name: read_image(reading)}, {"mm_per_px": 0.22})]
     else:
-        pieces = [arrival.part for each in reading for arrival in feed.take(each)]
+        pieces = [part.content for each in reading for part in maker.take(each)]
     assert model.inspect(pieces[0]).values
     return set(sys.modules) - before
 

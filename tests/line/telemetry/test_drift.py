@@ -3,7 +3,7 @@ import pytest
 
 from catchline.core.model import Card
 from catchline.core.verdict import Status, Verdict
-from catchline.line.telemetry.drift import DriftMonitor
+from catchline.line.telemetry.drift import DriftMonitor, Reference
 from tests.toy import TOY
 
 
@@ -12,9 +12,18 @@ def rng():
     return np.random.default_rng(0)
 
 
+class Watch(DriftMonitor):
+    def __init__(self, card):
+        super().__init__(TOY)
+        self.reference = Reference(card)
+
+    def add(self, verdict):
+        return super().add(verdict, self.reference)
+
+
 def watching(reference, unsure_share=0.05):
     card = Card(animal_count=200, reference={"meat_g": list(reference)}, unsure_share=unsure_share)
-    return DriftMonitor(TOY, card)
+    return Watch(card)
 
 
 def feed(monitor, values, unsure_share=0.05):
@@ -60,7 +69,7 @@ def test_a_rising_unsure_share():
 
 
 def test_invalid_pieces_and_untrained_models_say_nothing(rng):
-    assert not feed(DriftMonitor(TOY, Card()), [1e9] * 100, unsure_share=1)
+    assert not feed(Watch(Card()), [1e9] * 100, unsure_share=1)
     monitor = watching(rng.normal(size=200))
     for _ in range(100):
         monitor.add(Verdict(Status.INVALID, values={"meat_g": 1e9}))

@@ -4,12 +4,15 @@ The loop takes them up between pieces, once its workers have warmed any new mode
 """
 
 import json
-import time
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 from catchline.core.errors import InputError
+from catchline.core.model import Model
 from catchline.core.station import Station
+from catchline.line.control.gates import check_gates
+from catchline.line.record import lanes as tables
+from catchline.line.record import monitoring
 from catchline.line.record.store import Record
 
 CONFIG_AUTHOR = "config"
@@ -26,28 +29,31 @@ class Control:
         """Moves the lanes to a new lot, and ends any lot that is left with no lane."""
         if not (name.strip() and lanes):
             raise InputError("A lot needs a name and at least one lane.")
-        with self._record.transaction() as db:
-            lot_id = db.execute(
-                "INSERT INTO lots VALUES (NULL, ?, ?, ?, NULL)", (name, self._who, time.time())
-            ).lastrowid
+        with self._record.transaction():
+            lot_id = tables.add_lot(self._record, name, self._who)
             for lane in lanes:
                 self._change_lane(lane, "start_lot", {"lot_id": lot_id}, name=name)
                 self.set_operator(lane, self._who)
-            self._close_lots()
-        return cast(int, lot_id)
+            tables.end_lots_without_lanes(self._record)
+        return lot_id
 
     def end_lot(self, lot_id: int) -> None:
-        with self._record.transaction() as db:
-            lanes = db.execute(
-                "SELECT lanes.name, lots.name FROM lanes JOIN lots ON lots.id = lot_id "
-                "WHERE lot_id = ?",
-                (lot_id,),
-            ).fetchall()
-            if not lanes:
+        with self._record.transaction():
+            if not (lanes := tables.lanes_in_lot(self._record, lot_id)):
                 raise InputError(f"Lot {lot_id} is not running.")
             for lane, name in lanes:
                 self._change_lane(lane, "end_lot", {"lot_id": 0}, lot_id=lot_id, name=name)
-            self._close_lots()
+            tables.end_lots_without_lanes(self._record)
+
+    def accept_alarm(self, lane: str, name: str) -> None:
+        """Lets pieces pass under the sensor alarm on this value, until that alarm clears."""
+        if not self._who.strip():
+            raise InputError("Give the name of the person who accepts the alarm.")
+        with self._record.transaction():
+            if name not in monitoring.sensor_alarms(self._record, lane):
+                raise InputError(f"The lane {lane} has no sensor alarm on {name}.")
+            monitoring.accept_alarm(self._record, lane, name, self._who)
+            self._record.audit(self._who, lane, "accept_alarm", name=name)
 
     def set_operator(self, lane: str, operator: str) -> None:
         if self._record.lane_row(lane)["operator"] != operator:
@@ -63,7 +69,9 @@ class Control:
             self._check_station(lane, model_id)
         self._change_job(lane, job, "shadow", shadow_id=model_id)
 
-    def promote(self, lane: str, job: int, model_id: int) -> None:
+    def promote(self, lane: str, job: int, model_id: int, stations: Mapping[str, Station]) -> None:
+        self._check_station(lane, model_id)
+        self._check_gates(lane, self._record.model(model_id, stations), model_id)
         with self._record.transaction():
             self._put_in_charge(lane, job, model_id, "promote")
             if self._record.job_row(lane, job)["shadow_id"] == model_id:
@@ -89,6 +97,7 @@ class Control:
             raise InputError(f"Job {job} of {lane} has no model yet. Train and promote one first.")
         row = self._record.model_row(current_id)
         model = self._record.model(current_id, stations).with_options(**changes)
+        self._check_gates(lane, model, current_id)
         model_id = self._record.store_model(
             model, row["name"], json.loads(row["trained_on"]), row["origin_id"]
         )
@@ -102,32 +111,29 @@ class Control:
         jobs: Mapping[int, tuple[str, int | None]],
         *,
         allow_simulated_model: bool = False,
+        sort_by: str | None = None,
+        codes: dict[str, int] | None = None,
     ) -> None:
         """Enters a lane with each job's name and model id, as the config has them.
 
         A promoted model stays in charge until the config names a different one than before.
         """
-        with self._record.transaction() as db:
-            db.execute("INSERT OR IGNORE INTO lanes (name, station) VALUES (?, ?)", (lane, station))
+        with self._record.transaction():
+            tables.add_lane(self._record, lane, station)
             if (recorded := self._record.lane_row(lane)["station"]) != station:
                 raise InputError(
                     f"In {self._record.path}, {lane} is a lane for {recorded}, not {station}. "
                     "Give the lane another name."
                 )
-            db.execute(
-                "UPDATE lanes SET allow_simulated_model = ? WHERE name = ?",
-                (allow_simulated_model, lane),
+            tables.update_lane(
+                self._record,
+                lane,
+                allow_simulated_model=allow_simulated_model,
+                sort_by=sort_by,
+                codes=json.dumps(codes),
             )
-            db.execute(
-                "DELETE FROM jobs WHERE lane = ? AND job NOT IN (SELECT value FROM json_each(?))",
-                (lane, json.dumps(list(jobs))),
-            )
-            for job, (name, model_id) in jobs.items():
-                db.execute(
-                    "INSERT INTO jobs (lane, job, name) VALUES (?, ?, ?) "
-                    "ON CONFLICT DO UPDATE SET name = excluded.name",
-                    (lane, job, name),
-                )
+            tables.name_jobs(self._record, lane, {job: name for job, (name, _) in jobs.items()})
+            for job, (_, model_id) in jobs.items():
                 row = self._record.job_row(lane, job)
                 if row["configured_id"] != model_id or not self._may_drive(lane, row["model_id"]):
                     self._check_may_drive(lane, model_id)
@@ -158,6 +164,10 @@ class Control:
         if expected != given:
             raise InputError(f"Model {model_id} is for {given}, and {lane} inspects {expected}.")
 
+    def _check_gates(self, lane: str, model: Model, model_id: int) -> None:
+        row, name = self._record.lane_row(lane), self._record.model_row(model_id)["name"]
+        check_gates(model, name, lane, row["sort_by"], json.loads(row["codes"] or "null"))
+
     def _check_may_drive(self, lane: str, model_id: int | None) -> None:
         if model_id is None:
             return
@@ -170,33 +180,21 @@ class Control:
         return not simulated or bool(self._record.lane_row(lane)["allow_simulated_model"])
 
     def _change_lane(self, lane: str, action: str, change: dict[str, Any], **note: Any) -> None:
-        ((column, value),) = change.items()
-        with self._record.transaction() as db:
+        with self._record.transaction():
             self._record.lane_row(lane)
-            db.execute(f"UPDATE lanes SET {column} = ? WHERE name = ?", (value, lane))
+            tables.update_lane(self._record, lane, **change)
             self._record.audit(self._who, lane, action, **(change | note))
 
     def _change_job(
         self, lane: str, job: int, action: str, note: Mapping[str, Any] = {}, **columns: Any
     ) -> None:
-        assignments = ", ".join(f"{column} = ?" for column in columns)
         shown = "model_id" if "model_id" in columns else "shadow_id"
-        with self._record.transaction() as db:
+        with self._record.transaction():
             before = self._record.job_row(lane, job)[shown]
-            db.execute(
-                f"UPDATE jobs SET {assignments} WHERE lane = ? AND job = ?",
-                (*columns.values(), lane, job),
-            )
+            tables.update_job(self._record, lane, job, **columns)
             self._record.audit(
                 self._who, lane, action, job=job, before=before, after=columns[shown], **note
             )
-
-    def _close_lots(self) -> None:
-        self._record.db.execute(
-            "UPDATE lots SET ended_s = ? "
-            "WHERE ended_s IS NULL AND id NOT IN (SELECT lot_id FROM lanes)",
-            (time.time(),),
-        )
 
 
 def simulated_model_refusal(name: str, lane: str) -> InputError:

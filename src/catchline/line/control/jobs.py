@@ -10,6 +10,8 @@ from catchline.core.model import Model
 from catchline.core.station import Station
 from catchline.line.config import LaneConfig, LineConfig
 from catchline.line.control.changes import CONFIG_AUTHOR, Control, simulated_model_refusal
+from catchline.line.control.gates import check_gates
+from catchline.line.record import lanes
 from catchline.line.record.store import Record
 
 
@@ -17,6 +19,10 @@ class JobSource(NamedTuple):
     name: str
     path: Path | None
     options: Mapping[str, Any]
+
+    @property
+    def model_name(self) -> str:
+        return self.path.name if self.path else "untrained"
 
 
 def job_sources(lane: LaneConfig) -> dict[int, JobSource]:
@@ -33,11 +39,33 @@ def configured_model(lane: LaneConfig, station: Station, source: JobSource) -> M
     if source.path is None:
         method = station.method("default")
         method.parse_options(source.options)
-        return Model(station, options=source.options) if method.works_untrained else None
-    model = Model.load(source.path, {station.name: station}).with_options(**source.options)
-    if model.card.simulated and not lane.allow_simulated_model:
-        raise simulated_model_refusal(str(source.path), lane.name)
+        if not method.works_untrained:
+            return None
+        model = Model(station, options=source.options)
+    else:
+        model = Model.load(source.path, {station.name: station}).with_options(**source.options)
+        if model.card.simulated and not lane.allow_simulated_model:
+            raise simulated_model_refusal(str(source.path), lane.name)
+    check_gates(model, source.model_name, lane.name, lane.sort_by, lane.codes)
     return model
+
+
+def check_promoted(
+    record: Record, lane: LaneConfig, station: Station, job: int, configured: Model | None
+) -> None:
+    """The config's codes must also fit a model that was promoted, and stays in charge."""
+    row = lanes.find_job(record, lane.name, job)
+    if not (row and row["model_id"] and row["model_id"] != row["configured_id"]):
+        return
+    if not _is_same(record, row["configured_id"], configured):
+        return
+    try:
+        model = record.model(row["model_id"], {station.name: station})
+    except InputError:  # The running lane reports it, and the page can then roll it back.
+        return
+    if lane.allow_simulated_model or not model.card.simulated:
+        name = record.model_row(row["model_id"])["name"]
+        check_gates(model, name, lane.name, lane.sort_by, lane.codes)
 
 
 def declare_lanes(config: LineConfig, stations: Mapping[str, Station], record: Record) -> None:
@@ -45,10 +73,15 @@ def declare_lanes(config: LineConfig, stations: Mapping[str, Station], record: R
         jobs = {}
         for number, source in job_sources(lane).items():
             model = configured_model(lane, stations[lane.station], source)
-            model_name = source.path.name if source.path else "untrained"
-            jobs[number] = source.name, _store(record, lane, number, model, model_name)
+            check_promoted(record, lane, stations[lane.station], number, model)
+            jobs[number] = source.name, _store(record, lane, number, model, source.model_name)
         Control(record, CONFIG_AUTHOR).declare_lane(
-            lane.name, lane.station, jobs, allow_simulated_model=lane.allow_simulated_model
+            lane.name,
+            lane.station,
+            jobs,
+            allow_simulated_model=lane.allow_simulated_model,
+            sort_by=lane.sort_by,
+            codes=lane.codes,
         )
 
 
@@ -59,9 +92,16 @@ def _store(
     if model is None:
         return None
     model_id = record.store_model(model, name)
-    earlier = "SELECT configured_id FROM jobs WHERE lane = ? AND job = ? AND configured_id != ?"
-    if row := record.db.execute(earlier, (lane.name, job, model_id)).fetchone():
-        with suppress(InputError):
-            if record.model(row[0], {lane.station: model.station}).to_bytes() == model.to_bytes():
-                return int(row[0])
+    row = lanes.find_job(record, lane.name, job)
+    if row and row["configured_id"] != model_id and _is_same(record, row["configured_id"], model):
+        return int(row["configured_id"])
     return model_id
+
+
+def _is_same(record: Record, model_id: int | None, model: Model | None) -> bool:
+    if model_id is None or model is None:
+        return model_id is None and model is None
+    with suppress(InputError):
+        stored = record.model(model_id, {model.station.name: model.station})
+        return stored.to_bytes() == model.to_bytes()
+    return False

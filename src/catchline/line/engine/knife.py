@@ -1,29 +1,52 @@
-"""The sensor-to-knife calibration: an affine map of the belt's plane, in mm."""
+"""From a verdict's cut to the knife's: its calibration, an affine map in mm, and its limits."""
 
-from typing import Self
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from catchline.core.errors import InputError
 from catchline.devices.config import Table
+from catchline.line import reasons
+from catchline.line.plc.answers import Cut
 
 MIN_PAIRS = 4  # Three always fit exactly, and so would hide a mistake.
 MIN_SPREAD_MM = 5.0
 # Both frames are in mm, so a scale far from 1 means a wrong unit or mixed-up points.
 SCALE_RANGE = (0.8, 1.25)
+# With no reach given: the part of the scan, along and across, in which a cut may lie.
+DEFAULT_REACH_MM = {"along": (-50.0, 1000.0), "across": (-50.0, 600.0)}
+
+
+def _rising(ends: tuple[float, float]) -> tuple[float, float]:
+    if ends[0] >= ends[1]:
+        raise ValueError("should be [lowest, highest], with the lower one first")
+    return ends
+
+
+Interval = Annotated[tuple[float, float], AfterValidator(_rising)]
 
 
 class Knife(Table):
-    """knife x = x[0] * along + x[1] * across + x[2], and likewise y.
-
-    `along` counts from the piece's first profile or, in a stream with no encoder, from its leading
-    edge. `across` counts from a profile's first point.
-    """
+    """knife x = x[0] * along + x[1] * across + x[2], and likewise y. See docs/knife.md."""
 
     x: tuple[float, float, float]
     y: tuple[float, float, float]
+    # A guillotine cuts square to the belt, whatever way the animal lies.
+    blade: Literal["steered", "guillotine"] = "steered"
+    feed: Literal["head-first", "tail-first", "either"] = "head-first"
+    max_slant_deg: float = Field(default=30.0, gt=0, le=60)
+    reach_x_mm: Interval | None = None
+    reach_y_mm: Interval | None = None
+    # Where the scan's first profile and first point lie, in a point cloud's own x and y.
+    cloud_origin_mm: tuple[float, float] | None = None
+
+    @property
+    def is_placeholder(self) -> bool:
+        """No measured calibration maps every point exactly onto itself."""
+        return (self.x, self.y) == ((1, 0, 0), (0, 1, 0))
 
     @model_validator(mode="after")
     def _keeps_lengths(self) -> Self:
@@ -35,6 +58,55 @@ class Knife(Table):
         """(n, 2) points in the knife's frame."""
         matrix = np.array([self.x, self.y])
         return np.asarray(np.asarray(sensor_mm)[:, :2] @ matrix[:, :2].T + matrix[:, 2])
+
+    def plan(
+        self, path_mm: Sequence[Sequence[float]], head_first: bool | None, facts: Mapping[str, Any]
+    ) -> Cut:
+        """The cut to make, given a verdict's. Raises InputError if this knife must not make it."""
+        scan_mm = self._in_scan_frame(path_mm, facts)
+        cut = Cut.through(self.place(scan_mm).round(2))
+        if abs(cut.slant_deg) > self.max_slant_deg:
+            limit_deg = self.max_slant_deg
+            raise InputError(reasons.CUT_TOO_SLANTED(slant_deg=cut.slant_deg, limit_deg=limit_deg))
+        if head_first is not None and self.feed == ("tail-first" if head_first else "head-first"):
+            raise InputError(reasons.LIES_HEAD_FIRST() if head_first else reasons.LIES_TAIL_FIRST())
+        if self.blade == "guillotine":
+            cut = self._squared(cut, head_first is not False)
+        self._check_reach(scan_mm, np.array(cut.points_mm))
+        return cut
+
+    def _in_scan_frame(
+        self, path_mm: Sequence[Sequence[float]], facts: Mapping[str, Any]
+    ) -> NDArray[np.float64]:
+        """Along from where the piece's encoder count applies, and across from the first point."""
+        path = np.asarray(path_mm, dtype=np.float64)
+        if path.ndim != 2 or min(path.shape) < 2:
+            raise InputError(reasons.CUT_MISSING())
+        is_cloud = path.shape[1] > 2
+        origin_mm = self.cloud_origin_mm if is_cloud else facts.get("origin_mm", (0.0, 0.0))
+        if origin_mm is None:
+            raise InputError(reasons.CLOUD_HAS_NO_ORIGIN())
+        shift_mm = (-facts.get("edge_mm", 0.0), facts.get("first_point_mm", 0.0))
+        return np.asarray(path[:, :2] - origin_mm + shift_mm)
+
+    def _squared(self, cut: Cut, head_first: bool) -> Cut:
+        """Through the path's point nearest the tail, so nowhere nearer the head than the path."""
+        x_mm, y_mm = zip(*cut.points_mm, strict=True)
+        square_mm = max(x_mm) if head_first == (self.x[0] > 0) else min(x_mm)
+        return Cut.through([(square_mm, y) for y in y_mm])
+
+    def _check_reach(self, scan_mm: NDArray[np.float64], knife_mm: NDArray[np.float64]) -> None:
+        reaches = (("x", "along", self.reach_x_mm), ("y", "across", self.reach_y_mm))
+        for column, (knife_axis, scan_axis, given) in enumerate(reaches):
+            axis, points_mm = (knife_axis, knife_mm) if given else (scan_axis, scan_mm)
+            low_mm, high_mm = given or DEFAULT_REACH_MM[scan_axis]
+            for mm in points_mm[:, column].tolist():
+                if not low_mm <= mm <= high_mm:
+                    raise InputError(
+                        reasons.CUT_OUT_OF_REACH(
+                            axis=axis, position_mm=mm, low_mm=low_mm, high_mm=high_mm
+                        )
+                    )
 
 
 def fit_knife(sensor_mm: ArrayLike, knife_mm: ArrayLike) -> tuple[Knife, NDArray[np.float64]]:

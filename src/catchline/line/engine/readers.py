@@ -7,19 +7,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from catchline.core.errors import InputError
-from catchline.devices.base import Device, DeviceError
-from catchline.line.engine.feeds import Feed
-from catchline.line.engine.tracking import Arrival
+from catchline.core.reasons import Reason
+from catchline.devices.base import Device
+from catchline.line import reasons
+from catchline.line.engine.parts import Part, PartMaker
 
 RETRY_S = 0.5
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Health:
+class DeviceState:
     lane: int
     name: str
-    fault: str | None
+    # Empty while the device works.
+    faults: tuple[Reason, ...]
 
 
 class Reader:
@@ -28,8 +30,8 @@ class Reader:
     def __init__(
         self,
         device: Device,
-        feed: Feed,
-        tell_loop: Callable[[Arrival | Health], None],
+        maker: PartMaker,
+        tell_loop: Callable[[Part | DeviceState], None],
         clock: Callable[[], float],
         silence_s: float = 0.0,
         warm: Callable[[], None] = lambda: None,
@@ -39,10 +41,10 @@ class Reader:
         self._silence_s = silence_s
         self._opened_s = 0.0
         self._device = device
-        self._feed = feed
+        self._maker = maker
         self._tell_loop = tell_loop
         self._open = False
-        self._health: Health | None = None
+        self._state: DeviceState | None = None
 
     def poll(self, timeout_s: float) -> bool:
         """One read, opening the device if need be. False if it failed."""
@@ -52,16 +54,17 @@ class Reader:
                 self._open, self._opened_s = True, self._clock()
             readings = self._device.read(timeout_s)
             for reading in readings:
-                for arrival in self._feed.take(reading):
-                    self._tell_loop(arrival)
+                for part in self._maker.take(reading):
+                    self._tell_loop(part)
         except Exception as error:  # Vendors' libraries fail in their own ways.
-            _log.debug("Reading %s failed", self._feed.name, exc_info=True)
+            _log.debug("Reading %s failed", self._maker.name, exc_info=True)
             self.close()
-            self._report(str(error) if isinstance(error, DeviceError | InputError) else repr(error))
+            failure = reasons.DRIVER_FAILED(error=repr(error))
+            self._report(error.reasons if isinstance(error, InputError) else (failure,))
             return False
         # A silent device opens well and fails only later, which must not pass for a recovery.
         if readings or self._clock() - self._opened_s >= 1.25 * self._silence_s:
-            self._report(None)
+            self._report(())
         return True
 
     def run(self, stopping: threading.Event) -> None:
@@ -76,8 +79,8 @@ class Reader:
         self._open = False
         self._device.close()
 
-    def _report(self, fault: str | None) -> None:
-        health = Health(self._feed.lane, self._feed.name, fault)
-        if health != self._health:
-            self._health = health
-            self._tell_loop(health)
+    def _report(self, faults: tuple[Reason, ...]) -> None:
+        state = DeviceState(self._maker.lane, self._maker.name, faults)
+        if state != self._state:
+            self._state = state
+            self._tell_loop(state)

@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from catchline.core.piece import Piece
-from catchline.core.reasons import as_reasons
+from catchline.core.reasons import Reason
+from catchline.line import reasons
 from catchline.line.config import InputConfig
+from catchline.line.engine.parts import Part
+from catchline.line.engine.step import StepCheck
 from catchline.line.plc.messages import Trigger
 
 # How long a reading waits, beyond the trigger's tolerance, before it counts as unmatched.
@@ -16,32 +19,24 @@ STRAY_MARGIN_S = 1.0
 
 
 @dataclass(eq=False)
-class Claim:
-    """A trigger, and the parts found for it."""
+class TrackedPiece:
+    """A trigger, and the parts that fell in its windows, by input."""
 
     trigger: Trigger
     due_s: float
-    parts: dict[str, Piece] = field(default_factory=dict)
+    parts: dict[str, list[Part]] = field(default_factory=dict)
     # No rival reading or trigger is expected after this.
     complete_s: float = -math.inf
     # Why the parts may be another animal's. It can be set after the piece is joined.
-    doubt: str | None = None
-    piece: Piece | None = None
-
-
-@dataclass(eq=False)
-class Arrival:
-    """One input's part of a piece, and when it was taken."""
-
-    lane: int
-    name: str
-    time_s: float
-    part: Piece
-    owner: Claim | None = None
+    doubt: Reason | None = None
+    joined: Piece | None = None
+    # How many pieces passed after this one with no usable trigger.
+    unseen_after: int = 0
 
 
 class Tracker:
-    """A piece is joined only if each window holds one reading, which fits no other trigger."""
+    """A piece is sound if each window holds one reading, which fits no other trigger, from an input
+    that is in step."""
 
     def __init__(
         self, inputs: Mapping[str, InputConfig], settings: Mapping[str, Any], tolerance_s: float
@@ -49,94 +44,116 @@ class Tracker:
         self._inputs = inputs
         self._settings = settings
         self._tolerance_s = tolerance_s
-        self._open: deque[Claim] = deque()
-        self._joined: deque[Claim] = deque()
-        self._recent: list[Arrival] = []
+        self._open: deque[TrackedPiece] = deque()
+        self._joined: deque[TrackedPiece] = deque()
+        # Parts that a trigger may still fit, and those that have waited past that time.
+        self._recent: list[Part] = []
+        self._overdue: list[Part] = []
+        # A free-running camera has no one reading for each piece, and so cannot fall out of step.
+        self.step_checks = {
+            name: StepCheck(name, given.after_s, tolerance_s)
+            for name, given in inputs.items()
+            if not given.takes_first
+        }
 
-    def expect(self, claim: Claim, now_s: float) -> None:
-        self._open.append(claim)
-        for arrival in self._recent:
-            self._match(claim, arrival, now_s)
+    def add_trigger(self, tracked: TrackedPiece, now_s: float) -> None:
+        self._open.append(tracked)
+        for part in (*self._overdue, *self._recent):
+            self._match(tracked, part, now_s)
 
-    def offer(self, arrival: Arrival, now_s: float) -> None:
-        self._recent.append(arrival)
-        for claim in (*self._joined, *self._open):
-            self._match(claim, arrival, now_s)
+    def add_unseen(self, count: int, now_s: float) -> None:
+        if self._open:
+            self._open[-1].unseen_after += count
+        elif count:
+            for check in self.step_checks.values():
+                check.note_unseen(count, now_s)
+
+    def add_part(self, part: Part, now_s: float) -> None:
+        part.received_s = now_s
+        self._recent.append(part)
+        if check := self.step_checks.get(part.input):
+            check.note_reading(part, now_s)
+        for tracked in (*self._joined, *self._open):
+            self._match(tracked, part, now_s)
 
     @property
     def wake_s(self) -> float:
-        """When the oldest open claim is decided, if nothing more arrives."""
+        """When the oldest open piece is joined, if nothing more arrives."""
         if not self._open:
             return math.inf
-        claim = self._open[0]
-        found = len(claim.parts) == len(self._inputs)
-        return min(claim.complete_s, claim.due_s) if found else claim.due_s
+        tracked = self._open[0]
+        found = len(tracked.parts) == len(self._inputs)
+        return min(tracked.complete_s, tracked.due_s) if found else tracked.due_s
 
     def advance(self, now_s: float) -> int:
-        """Joins pieces in trigger order. Returns how many readings turned out to have no owner."""
+        """Joins pieces in trigger order. Returns how many readings turned out to have no piece."""
+        unmatched_count = self._age_parts(now_s)
         while now_s >= self.wake_s:
-            claim = self._open.popleft()
-            self._join(claim)
-            self._joined.append(claim)
+            tracked = self._open.popleft()
+            self._join(tracked)
+            self._joined.append(tracked)
+            if tracked.unseen_after:
+                for check in self.step_checks.values():
+                    check.note_unseen(tracked.unseen_after, now_s)
         while self._joined and now_s > self._joined[0].due_s + STRAY_MARGIN_S:
             self._joined.popleft()
-        strays, recent, self._recent = 0, self._recent, []
-        for arrival in recent:
-            takes_first = self._inputs[arrival.name].takes_first
-            if now_s < self._last_rival_s(arrival) + (0 if takes_first else STRAY_MARGIN_S):
-                self._recent.append(arrival)
-            elif not (arrival.owner or takes_first):
-                strays += 1
-        return strays
+        if not self._open:
+            for check in self.step_checks.values():
+                check.note_idle(now_s)
+        return unmatched_count
 
-    def _last_rival_s(self, arrival: Arrival) -> float:
+    def _age_parts(self, now_s: float) -> int:
+        recent, self._recent = self._recent, []
+        for part in recent:
+            if now_s < self._last_rival_s(part):
+                self._recent.append(part)
+            elif check := self.step_checks.get(part.input):
+                self._overdue.append(part)
+                if not part.fits:
+                    check.note_stray(part)
+        overdue, limit_s = self._overdue, now_s - STRAY_MARGIN_S
+        self._overdue = [part for part in overdue if self._last_rival_s(part) > limit_s]
+        return sum(not part.fits for part in overdue if part not in self._overdue)
+
+    def _last_rival_s(self, part: Part) -> float:
         """The latest that a trigger which fits this reading can still arrive."""
-        return arrival.time_s - self._inputs[arrival.name].after_s[0] + self._tolerance_s
+        return part.time_s - self._inputs[part.input].after_s[0] + self._tolerance_s
 
-    def _match(self, claim: Claim, arrival: Arrival, now_s: float) -> None:
-        name, trigger, given = arrival.name, claim.trigger, self._inputs[arrival.name]
+    def _match(self, tracked: TrackedPiece, part: Part, now_s: float) -> None:
+        name, trigger, given = part.input, tracked.trigger, self._inputs[part.input]
         opens_s = (trigger.latest_s if given.takes_first else trigger.earliest_s) + given.after_s[0]
         closes_s = trigger.latest_s + given.after_s[1]
-        if not opens_s <= arrival.time_s <= closes_s or (given.takes_first and name in claim.parts):
+        if not opens_s <= part.time_s <= closes_s or (given.takes_first and name in tracked.parts):
             return
-        if name in claim.parts:
-            claim.doubt = f"Two readings of {name} fit this piece. Space the animals further apart."
-        if arrival.owner:
-            claim.doubt = arrival.owner.doubt = (
-                f"One reading of {name} fits two pieces. Space the animals further apart, or "
-                "narrow after_s."
-            )
-        arrival.owner = claim
-        claim.parts.setdefault(name, arrival.part)
-        claim.complete_s = max(claim.complete_s, now_s)
+        if name in tracked.parts:
+            tracked.doubt = reasons.TWO_READINGS(input=name)
+        if part.fits:
+            for rival in (*self._joined, *self._open):
+                if rival is tracked or part in rival.parts.get(name, ()):
+                    rival.doubt = reasons.READING_SHARED(input=name)
+        part.fits += 1
+        tracked.parts.setdefault(name, []).append(part)
+        tracked.complete_s = max(tracked.complete_s, now_s)
         if not given.takes_first:
-            claim.complete_s = max(claim.complete_s, closes_s, self._last_rival_s(arrival))
+            tracked.complete_s = max(tracked.complete_s, closes_s, self._last_rival_s(part))
 
-    def _join(self, claim: Claim) -> None:
-        faults: list[str] = [fault for part in claim.parts.values() for fault in part.faults]
-        if missing := [name for name in self._inputs if name not in claim.parts]:
-            faults.append(
-                f"No reading of {' or '.join(missing)} fits this piece. Check the device, and "
-                "that after_s matches the belt."
-            )
-            self._doubt_followers(claim, missing)
+    def _join(self, tracked: TrackedPiece) -> None:
+        trigger, contents = tracked.trigger, [parts[0].content for parts in tracked.parts.values()]
+        faults = [fault for content in contents for fault in content.faults]
+        missing = [name for name in self._inputs if name not in tracked.parts]
+        faults += [reasons.READING_MISSING(input=name) for name in missing]
+        next_trigger_s = self._open[0].trigger.earliest_s if self._open else math.inf
+        for name, check in self.step_checks.items():
+            doubt = check.judge(trigger, tracked.parts.get(name, ()), next_trigger_s)
+            tracked.doubt = tracked.doubt or doubt
         arrays: dict[str, Any] = {}
-        facts, encoder_count = dict(self._settings), claim.trigger.encoder_count
-        for part in claim.parts.values():
-            arrays.update(part.arrays)
-            facts.update(part.facts)
-            if part.encoder_count is not None:
-                encoder_count = int(part.encoder_count)
-        reasons = as_reasons(*faults) or as_reasons(claim.doubt)
-        claim.piece = Piece(arrays, facts, "", claim.trigger.latest_s, encoder_count, reasons)
-        claim.complete_s = claim.due_s if missing else min(claim.complete_s, claim.due_s)
-
-    def _doubt_followers(self, claim: Claim, missing: list[str]) -> None:
-        """If the belt slipped or a device lagged, the missing reading is in a follower's window."""
-        closes_s = claim.trigger.latest_s + max(self._inputs[name].after_s[1] for name in missing)
-        for place, follower in enumerate(self._open):
-            if place == 0 or follower.trigger.earliest_s < closes_s:
-                follower.doubt = (
-                    f"A piece just ahead had no {' or '.join(missing)}, so this one may have been "
-                    "given that piece's."
-                )
+        facts, encoder_count = dict(self._settings), trigger.encoder_count
+        for content in contents:
+            arrays.update(content.arrays)
+            facts.update(content.facts)
+            if content.encoder_count is not None:
+                encoder_count = int(content.encoder_count)
+        if tracked.doubt and not faults:
+            faults.append(tracked.doubt)
+        tracked.joined = Piece(arrays, facts, "", trigger.latest_s, encoder_count, tuple(faults))
+        tracked.complete_s = tracked.due_s if missing else min(tracked.complete_s, tracked.due_s)

@@ -9,36 +9,36 @@ from catchline.core.columns import Row
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.core.station import Station
-from catchline.devices.config import FileFolderConfig, FtpConfig, PhotoFolderConfig
+from catchline.devices.base import ExportedFile, Frame
+from catchline.devices.config import FolderConfig
 from catchline.line.config import LaneConfig, plc_mapping_of
+from catchline.line.record import monitoring
 from catchline.line.record.store import Record
 
 
 def warm_model(model: Model, record: Record) -> None:
     """On a recent piece if one serves, or else on a simulated one."""
-    rows = record.db.execute(
-        "SELECT id FROM (SELECT * FROM pieces ORDER BY id DESC LIMIT 1000) "
-        "WHERE station = ? AND raw_bytes > 0 AND status != 'invalid' LIMIT 3",
-        (model.station.name,),
-    ).fetchall()
-    if not any(model.inspect(record.piece(row["id"])).values for row in rows):
+    piece_ids = monitoring.recent_sound_ids(record, model.station.name, 3)
+    if not any(model.inspect(record.piece(piece_id)).values for piece_id in piece_ids):
         model.inspect(simulated_piece(model.station))
 
 
 def warm_input(station: Station, lane: LaneConfig, name: str) -> None:
     """Whatever turns this input's readings into pieces."""
-    match device := lane.inputs[name].device:
-        case FileFolderConfig():
-            # A file that is already there tells which format's reader is needed.
-            earlier = next(filter(Path.is_file, device.folder.glob(device.pattern)), None)
-            if not earlier or station.read(Row("", {**lane.settings, name: earlier})).fault:
-                with TemporaryDirectory() as folder:
-                    cells = station.encode.get()(simulated_piece(station), Path(folder), "warm")
-                    station.read(Row("", {**cells, name: Path(folder, cells[name])}))
-        case PhotoFolderConfig() | FtpConfig():
-            _warm_photo_decoders()
-        case _ if station.streaming and plc_mapping_of(station).feeds[name] == "stream":
-            station.streaming.splitter.get()
+    device = lane.inputs[name].device
+    gives = device.gives if device else None
+    if gives is ExportedFile:
+        # A file that is already in a watched folder tells which format's reader is needed.
+        found = device.folder.glob(device.pattern) if isinstance(device, FolderConfig) else ()
+        earlier = next(filter(Path.is_file, found), None)
+        if not earlier or station.read(Row("", {**lane.settings, name: earlier})).fault:
+            with TemporaryDirectory() as folder:
+                cells = station.encode.get()(simulated_piece(station), Path(folder), "warm")
+                station.read(Row("", {**cells, name: Path(folder, cells[name])}))
+    elif gives is Frame:
+        _warm_photo_decoders()
+    elif station.streaming and plc_mapping_of(station).feeds[name] == "stream":
+        station.streaming.splitter.get()
 
 
 def simulated_piece(station: Station) -> Piece:

@@ -20,6 +20,7 @@ from catchline.core.piece import Piece
 from catchline.core.station import Station
 from catchline.core.verdict import Verdict
 from catchline.devices import clock
+from catchline.line import reasons
 from catchline.line.engine.warming import warm_model
 from catchline.line.processes import SPAWN, Child
 from catchline.line.record.overlays import overlays_of
@@ -34,7 +35,9 @@ START_LIMIT_S = 300.0
 SHADOW_BACKLOG = 4
 
 
-class Role(NamedTuple):
+class WorkerKey(NamedTuple):
+    """Which workers: those of a model in charge, or of one that only runs as a shadow."""
+
     model_id: int
     shadow: bool = False
 
@@ -42,7 +45,7 @@ class Role(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Task:
     lane: int
-    role: Role
+    key: WorkerKey
     piece: Piece
     due_s: float
     # For a shadow, the recorded piece.
@@ -58,20 +61,22 @@ class Inspected:
     inspect_ms: float = 0.0
 
 
-class Inspectors(Protocol):
+class WorkerPools(Protocol):
     """Nothing here blocks. Each task is answered by an `Inspected` in the loop's inbox."""
 
-    def keep(self, roles: Set[Role]) -> None:
-        """Called often, with every role that is needed."""
+    def keep(self, keys: Set[WorkerKey]) -> None:
+        """Called often, with every key that is needed."""
 
-    def ready(self, role: Role) -> bool: ...
+    def ready(self, key: WorkerKey) -> bool: ...
 
-    def fault(self, role: Role) -> Fault | None: ...
+    def fault(self, key: WorkerKey) -> Fault | None: ...
 
     def submit(self, task: Task) -> None: ...
 
 
-class Workers:
+class ProcessPools:
+    """A pool of worker processes for each key, with a queue of tasks."""
+
     def __init__(
         self,
         record_path: Path,
@@ -82,52 +87,52 @@ class Workers:
         self._source = (record_path, dict(stations))
         self._count = count
         self._tell_loop = tell_loop
-        self._crews: dict[Role, tuple[queue.SimpleQueue[Task], list[_Worker]]] = {}
-        self._leaving: list[_Worker] = []
+        self._pools: dict[WorkerKey, tuple[queue.SimpleQueue[Task], list[_Worker]]] = {}
+        self._retired: list[_Worker] = []
 
-    def keep(self, roles: Set[Role]) -> None:
-        for role in roles - self._crews.keys():
+    def keep(self, keys: Set[WorkerKey]) -> None:
+        for key in keys - self._pools.keys():
             tasks = queue.SimpleQueue[Task]()
-            count = 1 if role.shadow else self._count
-            crew = [_Worker(role, self._source, tasks, self._tell_loop) for _ in range(count)]
-            self._crews[role] = tasks, crew
-        for role in self._crews.keys() - roles:
-            self._leaving += self._crews.pop(role)[1]
-        self._leaving = [worker for worker in self._leaving if worker.is_alive()]
-        for worker in self._leaving:
-            worker.dismiss()
-        for _, crew in self._crews.values():
-            for worker in crew:
+            count = 1 if key.shadow else self._count
+            pool = [_Worker(key, self._source, tasks, self._tell_loop) for _ in range(count)]
+            self._pools[key] = tasks, pool
+        for key in self._pools.keys() - keys:
+            self._retired += self._pools.pop(key)[1]
+        self._retired = [worker for worker in self._retired if worker.is_alive()]
+        for worker in self._retired:
+            worker.stop()
+        for _, pool in self._pools.values():
+            for worker in pool:
                 if clock.now_s() > worker.limit_s:
                     worker.kill()
 
-    def ready(self, role: Role) -> bool:
-        return role in self._crews and any(worker.ready for worker in self._crews[role][1])
+    def ready(self, key: WorkerKey) -> bool:
+        return key in self._pools and any(worker.ready for worker in self._pools[key][1])
 
-    def fault(self, role: Role) -> Fault | None:
-        crew = self._crews[role][1] if role in self._crews else []
-        return next((worker.fault for worker in crew if worker.fault), None)
+    def fault(self, key: WorkerKey) -> Fault | None:
+        pool = self._pools[key][1] if key in self._pools else []
+        return next((worker.fault for worker in pool if worker.fault), None)
 
     def submit(self, task: Task) -> None:
-        if self.ready(task.role):
-            tasks, _ = self._crews[task.role]
-            if not task.role.shadow or tasks.qsize() < SHADOW_BACKLOG:
+        if self.ready(task.key):
+            tasks, _ = self._pools[task.key]
+            if not task.key.shadow or tasks.qsize() < SHADOW_BACKLOG:
                 tasks.put(task)
                 return
         self._tell_loop(Inspected(task))
 
     def close(self) -> None:
         self.keep(set())
-        for worker in self._leaving:
+        for worker in self._retired:
             worker.join()
 
 
 class _Worker(threading.Thread):
-    """Tends one process and replaces it when it dies, so that the loop never waits for it."""
+    """Runs one process and replaces it when it dies, so that the loop never waits for it."""
 
     def __init__(
         self,
-        role: Role,
+        key: WorkerKey,
         source: tuple[Path, Mapping[str, Station]],
         tasks: queue.SimpleQueue[Task],
         tell_loop: Callable[[Inspected], None],
@@ -136,28 +141,28 @@ class _Worker(threading.Thread):
         self.ready = False
         self.fault: Fault | None = None
         self.limit_s = math.inf
-        self._role, self._source, self._tasks, self._tell_loop = role, source, tasks, tell_loop
+        self._key, self._source, self._tasks, self._tell_loop = key, source, tasks, tell_loop
         self._child: Child | None = None
-        self._dismissed = threading.Event()
+        self._stopping = threading.Event()
         self.start()
 
     def kill(self) -> None:
         if self._child:
             self._child.process.kill()
 
-    def dismiss(self) -> None:
-        self._dismissed.set()
+    def stop(self) -> None:
+        self._stopping.set()
         self.kill()
 
     def run(self) -> None:
         memory, pause_s = None, 0.0
-        while not self._dismissed.wait(pause_s):
+        while not self._stopping.wait(pause_s):
             try:
                 memory = memory or SPAWN.RawArray("B", SHARED_BYTES)
-                self._tend(memory)
+                self._run_process(memory)
             except (EOFError, OSError):
-                detail = f"The worker for model {self._role.model_id} died or hung."
-                self.fault = Fault(FaultCode.WORKER, detail)
+                died = reasons.WORKER_DIED(model_id=self._key.model_id)
+                self.fault = Fault(FaultCode.WORKER, died)
             # One that never became ready is likely to fail again.
             pause_s = 0.0 if self.ready else 3.0
             self.ready, self.limit_s = False, math.inf
@@ -167,21 +172,21 @@ class _Worker(threading.Thread):
                 while True:
                     self._tell_loop(Inspected(self._tasks.get_nowait()))
 
-    def _tend(self, memory: Any) -> None:
+    def _run_process(self, memory: Any) -> None:
         pipe, far_end = SPAWN.Pipe()
         with pipe:
             with far_end:
-                arguments = (*self._source, self._role.model_id, memory, far_end)
-                self._child = Child(_work, *arguments, nice=19 if self._role.shadow else 0)
+                arguments = (*self._source, self._key.model_id, memory, far_end)
+                self._child = Child(_work, *arguments, nice=19 if self._key.shadow else 0)
             self.limit_s = clock.now_s() + START_LIMIT_S
             while not pipe.poll(0.1):
-                if self._dismissed.is_set():
+                if self._stopping.is_set():
                     return
             if refusal := pipe.recv():
                 self.fault = Fault(FaultCode.MODEL, refusal)
                 return
             self.ready, self.fault, self.limit_s = True, None, math.inf
-            while not self._dismissed.is_set():
+            while not self._stopping.is_set():
                 try:
                     self._inspect(self._tasks.get(timeout=0.1), pipe, memory)
                 except queue.Empty:
@@ -189,15 +194,15 @@ class _Worker(threading.Thread):
                         raise EOFError from None
 
     def _inspect(self, task: Task, pipe: Connection, memory: Any) -> None:
-        answer = Inspected(task)
+        inspected = Inspected(task)
         try:
             if clock.now_s() < task.due_s:
                 self.limit_s = task.due_s + HANG_S
                 pipe.send(_pack(task.piece, memory))
-                answer = Inspected(task, *pipe.recv())
+                inspected = Inspected(task, *pipe.recv())
                 self.limit_s = math.inf
         finally:
-            self._tell_loop(answer)
+            self._tell_loop(inspected)
 
 
 def _pack(piece: Piece, memory: Any) -> tuple[bytes, list[tuple[int, int]]]:
@@ -225,7 +230,7 @@ def _work(
                 model = record.model(model_id, stations)
                 warm_model(model, record)
         except InputError as error:
-            pipe.send(str(error))
+            pipe.send(reasons.MODEL_UNLOADABLE(model_id=model_id, error=str(error)))
             return
         gc.freeze()
         shared = memoryview(memory).cast("B")

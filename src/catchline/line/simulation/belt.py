@@ -18,14 +18,14 @@ WEIGHING_S = 0.2
 
 
 @dataclass(frozen=True)
-class Happening:
+class BeltEvent:
     """A reading that reaches an input or, with none, a piece at the photo-eye."""
 
     time_s: float
     name: str = ""
     reading: Reading | None = None
 
-    def later(self, by_s: float) -> "Happening":
+    def later(self, by_s: float) -> "BeltEvent":
         reading = self.reading and replace(self.reading, time_s=self.reading.time_s + by_s)
         if isinstance(reading, Weighing):
             reading = replace(reading, start_s=reading.start_s + by_s)
@@ -34,7 +34,7 @@ class Happening:
             # stood still.
             index = reading.block.first_index + round(by_s * reading.facts["rate_hz"])
             reading = replace(reading, block=replace(reading.block, first_index=index))
-        return Happening(self.time_s + by_s, self.name, reading)
+        return BeltEvent(self.time_s + by_s, self.name, reading)
 
 
 def simulated_lane(name: str, station: Station, per_minute: float) -> LaneConfig:
@@ -51,14 +51,14 @@ def simulated_lane(name: str, station: Station, per_minute: float) -> LaneConfig
         },
         settings=dict(plc_mapping.demo.settings),
         allow_simulated_model=True,
-        knife=Knife(x=(1, 0, 0), y=(0, 1, 0)) if plc_mapping.cut else None,
+        knife=Knife(x=(1, 0, 0), y=(0, 1, 0), feed="either") if plc_mapping.cut else None,
     )
 
 
 def animals(
     station: Station, rng: np.random.Generator, per_minute: float, variety: int | None = None
-) -> Iterator[list[Happening]]:
-    """Each animal's happenings, timed from the belt's start. After `variety`, animals repeat."""
+) -> Iterator[list[BeltEvent]]:
+    """Each animal's events, timed from the belt's start. After `variety`, animals repeat."""
     if station.streaming:
         return _streamed(station, station.streaming, rng, per_minute, variety)
     return _photographed(station, rng, per_minute, variety)
@@ -81,7 +81,7 @@ def _streamed(
     rng: np.random.Generator,
     per_minute: float,
     variety: int | None,
-) -> Iterator[list[Happening]]:
+) -> Iterator[list[BeltEvent]]:
     ((name, delay_s),) = plc_mapping_of(station).demo.delays_s.items()
     passages = same_rig(streaming, rng, per_minute)
     if variety:
@@ -96,7 +96,7 @@ def _streamed(
             counts = counts - counts[0] + next_count
             next_count = counts[-1] + round(np.diff(counts).mean())
         seen_s = (index + passage.first_index - block.first_index) / rate_hz - delay_s
-        happenings = [Happening(seen_s)]
+        events = [BeltEvent(seen_s)]
         size = max(round(BLOCK_S * rate_hz), 1)
         for start in range(0, len(block.rows), size):
             rows = slice(start, start + size)
@@ -108,19 +108,19 @@ def _streamed(
             )
             index += len(part.rows)
             time_s = (index - 1) / rate_hz
-            happenings.append(Happening(time_s, name, Rows(part, passage.facts, time_s)))
-        yield happenings
+            events.append(BeltEvent(time_s, name, Rows(part, passage.facts, time_s)))
+        yield events
 
 
 def _photographed(
     station: Station, rng: np.random.Generator, per_minute: float, variety: int | None
-) -> Iterator[list[Happening]]:
+) -> Iterator[list[BeltEvent]]:
     plc_mapping, simulate = plc_mapping_of(station), station.simulator.get()
     pieces: Iterator[Piece] = (simulate(rng).piece for _ in itertools.count())
     if variety:
         pieces = itertools.cycle(list(itertools.islice(pieces, variety)))
     for index, piece in enumerate(pieces):
-        happenings = [Happening(seen_s := index * 60 / per_minute)]
+        events = [BeltEvent(seen_s := index * 60 / per_minute)]
         for name, delay_s in plc_mapping.demo.delays_s.items():
             time_s = seen_s + delay_s
             reading: Reading
@@ -128,5 +128,5 @@ def _photographed(
                 reading = Weighing(piece.facts[name], time_s, time_s + WEIGHING_S)
             else:
                 reading = Frame(piece.arrays[name], time_s)
-            happenings.append(Happening(reading.time_s, name, reading))
-        yield happenings
+            events.append(BeltEvent(reading.time_s, name, reading))
+        yield events

@@ -15,6 +15,7 @@ from catchline.core.station import Specimen, Station
 from catchline.core.stream import Passage
 from catchline.line.config import RecordConfig, plc_mapping_of
 from catchline.line.plc.transports.modbus import ModbusTransport
+from catchline.line.record import lanes
 from catchline.line.record.store import Record
 from catchline.line.simulation.belt import same_rig, simulated_lane
 
@@ -71,9 +72,6 @@ def _specimens(station: Station) -> Iterator[Specimen]:
 def _refuse_real_record(path: Path) -> None:
     """The demo would put simulated models in charge there, and evict its raw data."""
     with Record(path) as record:
-        real = record.db.execute(
-            "SELECT 1 FROM lanes WHERE NOT allow_simulated_model "
-            "UNION ALL SELECT 1 FROM pieces WHERE NOT simulated"
-        ).fetchone()
+        real = lanes.has_real_lane(record)
     if real:
         raise InputError(f"{path} is a real line's record. Give the demo another --dir.")

@@ -19,13 +19,15 @@ import numpy as np
 from catchline.core.station import Station
 from catchline.devices import clock
 from catchline.devices.base import Device, DeviceError, Reading
+from catchline.line import reasons
 from catchline.line.config import LineConfig, plc_mapping_of
 from catchline.line.control.changes import Control
 from catchline.line.plc.registers import READ_END, At, base_address
 from catchline.line.plc.transports.modbus import ModbusTransport
 from catchline.line.processes import SPAWN, Child
+from catchline.line.record import lanes
 from catchline.line.record.store import Record
-from catchline.line.simulation.belt import Happening, animals
+from catchline.line.simulation.belt import BeltEvent, animals
 from catchline.line.simulation.demo import MODEL_NAME, demo_model
 from catchline.line.simulation.plc import PlcProgram
 
@@ -46,7 +48,7 @@ class PipeDevice:
         try:
             return [self._pipe.recv()] if self._pipe.poll(timeout_s) else []
         except (EOFError, OSError):
-            raise DeviceError("The simulated device has stopped.") from None
+            raise DeviceError(reasons.SIMULATOR_STOPPED()) from None
 
     def close(self) -> None:
         """See `open`."""
@@ -117,24 +119,26 @@ class _Lane:
                     break
                 time.sleep(IDLE_SCAN_S)
         belt = itertools.chain([first.result()], belt)
-        laid = queue.SimpleQueue[list[Happening]]()
-        outbox = queue.SimpleQueue[Happening]()
-        threading.Thread(target=_lay_out, args=(belt, laid), daemon=True).start()
+        laid = queue.SimpleQueue[list[BeltEvent]]()
+        may_feed = threading.Event()
+        outbox = queue.SimpleQueue[BeltEvent]()
+        threading.Thread(target=_lay_out, args=(belt, laid, may_feed), daemon=True).start()
         threading.Thread(target=self._send, args=(outbox,), daemon=True).start()
-        ahead: list[tuple[float, int, Happening]] = []
+        ahead: list[tuple[float, int, BeltEvent]] = []
         order = itertools.count()
         while True:
             while not laid.empty():
-                for happening in laid.get():
-                    heapq.heappush(ahead, (happening.time_s, next(order), happening))
+                for event in laid.get():
+                    heapq.heappush(ahead, (event.time_s, next(order), event))
             while ahead and ahead[0][0] <= clock.now_s():
-                *_, happening = heapq.heappop(ahead)
-                if happening.reading:
-                    outbox.put(happening)
+                *_, event = heapq.heappop(ahead)
+                if event.reading:
+                    outbox.put(event)
                 else:
-                    program.see(happening.time_s)
+                    program.see(event.time_s)
             program.gate(clock.now_s())
-            self._scan(client, program)
+            inputs = self._scan(client, program)
+            (may_feed.set if inputs and inputs[At.READY] else may_feed.clear)()
 
     def _scan(self, client: Any, program: PlcProgram) -> list[int] | None:
         """Writes the outputs and reads the inputs, in one request."""
@@ -156,30 +160,34 @@ class _Lane:
         time.sleep(SCAN_S)
         return inputs
 
-    def _send(self, outbox: queue.SimpleQueue[Happening]) -> None:
+    def _send(self, outbox: queue.SimpleQueue[BeltEvent]) -> None:
         with suppress(OSError):  # The line has stopped.
             while True:
-                happening = outbox.get()
-                self.pipes[happening.name].send(happening.reading)
+                event = outbox.get()
+                self.pipes[event.name].send(event.reading)
 
     def _train_once(self) -> int:
         """Returns the model's id, or 0 if the lane has had a trained model before."""
         lane = self.config.lane[self.index]
         with Record(self.config.record.path) as record:
-            had_one = "SELECT 1 FROM audit WHERE lane = ? AND action = 'promote'"
-            if lane.model or record.db.execute(had_one, (lane.name,)).fetchone():
+            if lane.model or lanes.has_had_promotion(record, lane.name):
                 return 0
             model_id = record.store_model(demo_model(self.station), MODEL_NAME)
-            Control(record, "demo").promote(lane.name, 0, model_id)
+            Control(record, "demo").promote(lane.name, 0, model_id, {lane.station: self.station})
         return model_id
 
 
-def _lay_out(belt: Iterator[list[Happening]], laid: queue.SimpleQueue[list[Happening]]) -> None:
-    """Simulates ahead of time. If that falls behind, the belt waits for it."""
+def _lay_out(
+    belt: Iterator[list[BeltEvent]],
+    laid: queue.SimpleQueue[list[BeltEvent]],
+    may_feed: threading.Event,
+) -> None:
+    """Simulates ahead of time. The belt waits if that falls behind, or the lane is not ready."""
     start_s = -math.inf
-    for happenings in belt:
-        first_s = min(happening.time_s for happening in happenings)
+    for events in belt:
+        may_feed.wait()
+        first_s = min(event.time_s for event in events)
         if start_s + first_s < clock.now_s() + SCAN_S:
             start_s = clock.now_s() + LEAD_S - first_s
-        laid.put([happening.later(start_s) for happening in happenings])
+        laid.put([event.later(start_s) for event in events])
         time.sleep(max(start_s + first_s - LEAD_S - clock.now_s(), 0))

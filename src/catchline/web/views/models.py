@@ -160,8 +160,8 @@ def shadow(_: Site, record: Record, change: Shadowing) -> Json:
     return {}
 
 
-def promote(_: Site, record: Record, change: Choice) -> Json:
-    Control(record, change.who).promote(change.lane, change.job, change.model_id)
+def promote(site: Site, record: Record, change: Choice) -> Json:
+    Control(record, change.who).promote(change.lane, change.job, change.model_id, site.stations)
     return {}
 
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,15 +14,31 @@ from catchline.core.reasons import as_reasons
 from catchline.core.station import Station
 from catchline.core.stream import Splitter
 from catchline.devices.base import ExportedFile, Frame, Reading, Rows, Weighing
-from catchline.line.engine.tracking import Arrival
+from catchline.line import reasons
 
 _KEPT_BLOCKS = 4096
 # A sensor's own clock is trusted over this stretch.
 _STEADY_S = 3.0
 
 
-class Feed:
-    """One input of one lane. The lane's settings override what the device reports."""
+@dataclass(eq=False)
+class Part:
+    """One input's part of a piece, such as its photo or its weight, and when that was taken."""
+
+    lane: int
+    input: str
+    time_s: float
+    content: Piece
+    # The device's own count and clock, if it has them.
+    number: int | None = None
+    device_time_s: float | None = None
+    # The tracker sets these: when it reached the loop, and how many pieces' windows it fits.
+    received_s: float = 0.0
+    fits: int = 0
+
+
+class PartMaker:
+    """For one input of one lane. The lane's settings override what the device reports."""
 
     def __init__(self, lane: int, name: str, station: Station, settings: Mapping[str, Any]) -> None:
         self.lane = lane
@@ -34,29 +50,29 @@ class Feed:
         # Each block's first index, its last index, and when that last row arrived.
         self._blocks: deque[tuple[int, int, float]] = deque(maxlen=_KEPT_BLOCKS)
 
-    def take(self, reading: Reading) -> list[Arrival]:
+    def take(self, reading: Reading) -> list[Part]:
         match reading:
             case Rows():
                 return self._split(reading)
             case Frame(image=image):
                 time_s = reading.time_s
-                part = Piece({} if image is None else {self.name: image})
+                content = Piece({} if image is None else {self.name: image})
             case Weighing(weight_g=weight_g):
                 time_s = reading.start_s
-                part = Piece(facts={} if weight_g is None else {self.name: weight_g})
+                content = Piece(facts={} if weight_g is None else {self.name: weight_g})
             case ExportedFile(path=path):
                 time_s = reading.time_s
                 row = Row(path.name, {**self._settings, self.name: path})
-                part = Piece() if reading.fault else self._station.read(row)
+                content = Piece() if reading.fault else self._station.read(row)
         if reading.fault:
-            part = replace(part, faults=as_reasons(reading.fault))
-        return [Arrival(self.lane, self.name, time_s, part)]
+            content = replace(content, faults=as_reasons(reading.fault))
+        return [Part(self.lane, self.name, time_s, content, reading.number, reading.device_time_s)]
 
-    def _split(self, rows: Rows) -> list[Arrival]:
+    def _split(self, rows: Rows) -> list[Part]:
         facts = {**rows.facts, **self._settings}
         if self._splitter is None or facts != self._facts:
             if self._station.streaming is None:
-                raise InputError(f"The station {self._station.name} reads no stream.")
+                raise InputError(reasons.NO_STREAM(station=self._station.name))
             self._splitter, self._facts = self._station.streaming.splitter.get()(facts), facts
         block = rows.block
         self._blocks.append(
@@ -66,7 +82,7 @@ class Feed:
         splitter, self._splitter = self._splitter, None
         pieces, self._splitter = splitter.push(block), splitter
         return [
-            Arrival(self.lane, self.name, self._time_of(piece.facts["first_index"]), piece)
+            Part(self.lane, self.name, self._time_of(piece.facts["first_index"]), piece)
             for piece in pieces
         ]
 
