@@ -6,11 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from catchline.core.model import Model
+from catchline.core.reasons import INTERNAL_FAULT, as_reason
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.training import train
 from catchline.line.engine.entry import Outcome
-from catchline.line.telemetry.status import ADVICE, LOSSES, Fault, FaultCode
+from catchline.line.record.raw.forecast import Storage
+from catchline.line.telemetry.status import LOSSES, Fault, FaultCode
 from catchline.stations import STATIONS
 from catchline.web.app import STATIC
 from tests.toy import TOY
@@ -44,7 +46,7 @@ def shown(tmp_path_factory):
 
 @pytest.fixture
 def site(shown):
-    shown[0].overrides = {}
+    shown[0].overrides, shown[0].storage = {}, Storage()
     return shown
 
 
@@ -100,7 +102,7 @@ def test_every_word_that_the_page_or_the_line_uses_is_in_both_languages(site, vi
     scripts = "".join(path.read_text(encoding="utf-8") for path in STATIC.rglob("*.js"))
     needed = {
         *re.findall(r'\bt\("([^"]+)"', scripts),
-        *(f"fault.{code.name}{part}" for code in ADVICE for part in ("", ".advice")),
+        *(f"fault.{code.name}" for code in FaultCode if code is not FaultCode.SENSOR),
         *(f"loss.{kind}" for kind in LOSSES),
         *(f"outcome.{outcome}{part}" for outcome in Outcome for part in ("", ".meaning")),
     }
@@ -111,19 +113,55 @@ def test_faults_and_drift_say_what_to_do_in_either_language(site, visit):
     floor, url = site
     floor.overrides = {
         "crab": {
-            "faults": (Fault(FaultCode.DEVICE, "No reply."),),
-            "devices": {"back": "No reply."},
+            "faults": (Fault(FaultCode.DEVICE, INTERNAL_FAULT(error="E1")),),
+            "devices": {"back": INTERNAL_FAULT(error="E1")},
         },
         "oyster": {"drifted": ("meat_g", "unsure")},
     }
     page = visit(url)
-    expect(page.locator("main .notice.fault")).to_contain_text("Check its cable and power")
+    expect(page.locator("main .notice.fault")).to_contain_text("cable and power")
     expect(page.locator("[aria-label=crab] .health")).to_contain_text("Back: Fault")
     expect(page.locator("main .notice.drift")).to_contain_text("Drift in Meat, Unsure share")
     page.get_by_role("button", name="中文").click()
-    expect(page.locator("main .notice.fault")).to_contain_text("请检查设备的线缆和电源")
+    expect(page.locator("main .notice.fault")).to_contain_text(re.compile("线缆.*内部故障（E1）"))
     page.get_by_role("link", name="漂移 1").click()
     expect(page.get_by_text("已漂移")).to_have_count(2)
+
+
+def test_a_sensor_alarm_says_that_it_withholds_ok_and_is_accepted_by_name(site, visit):
+    floor, url = site
+    floor.record.db.execute("INSERT INTO alarms VALUES ('shrimp', 'noise_floor', 1, '[]', 1, NULL)")
+    alarm = {"drifted": ("noise_floor",), "sensor_alarms": {"noise_floor": None}}
+    floor.overrides = {"shrimp": alarm}
+    page = visit(url, who=None)
+    expect(page.locator("main .notice.fault")).to_contain_text("Every piece goes to recheck")
+    page.get_by_role("button", name="Accept the alarm").click()
+    page.get_by_role("dialog").get_by_role("button", name="Accept the alarm").click()
+    page.get_by_label("Your name").fill("Bo")
+    page.keyboard.press("Enter")
+    assert wait_for(lambda: floor.cell("SELECT accepted_by FROM alarms")) == "Bo"
+    floor.overrides = {"shrimp": alarm | {"sensor_alarms": {"noise_floor": "Bo"}}}
+    expect(page.locator("main .notice")).to_contain_text("accepted by Bo")
+    page.goto(f"{url}/#models?lane=shrimp")
+    expect(page.locator("table")).to_contain_text("Accepted the sensor alarm: Noise")
+
+
+def test_the_hours_in_the_budget_and_a_filling_disk_are_shown(site, visit):
+    floor, url = site
+    floor.storage = Storage(5 * 10**9, 10**10, raw_hours={"crab": 0.351}, days_left=11.2)
+    page = visit(url)
+    expect(page.locator("[aria-label=crab] .health")).to_contain_text("about 0.35 h")
+    expect(page.locator("main .notice")).to_contain_text("fill its disk in about 12 d")
+
+
+def test_a_reason_is_translated_by_its_code_and_one_with_no_code_stays(site, visit):
+    floor, url = site
+    reasons = (INTERNAL_FAULT(error="E2"), as_reason("Internal fault of an old record."))
+    floor.add("oyster", verdict=Verdict(Status.INVALID, reasons))
+    shown = visit(url, locale="zh-CN").locator("[aria-label=oyster] .reason")
+    expect(shown).to_have_text(
+        re.compile("^内部故障（E2）[^a-z]+Internal fault of an old record.$")
+    )
 
 
 def test_old_values_never_look_live(floor, visit):

@@ -52,6 +52,7 @@ READS: Mapping[str, Answer] = {
 }
 CHANGES: Mapping[str, Answer] = {
     "collect": live.set_collect,
+    "accept-alarm": drift.accept_alarm,
     "lots/start": lots.start,
     "lots/end": lots.end,
     "lots/take-over": lots.take_over,

@@ -84,6 +84,10 @@ class Reports:
         metrics.watch("device_up", "Whether the device works.", ("lane", "input"), devices)
         metrics.watch("drift", "The values that have drifted.", ("lane", "value"), drift)
         metrics.watch("losses", "What was lost, by kind.", ("lane", "kind"), losses, counter=True)
+        alarms = by_key(lambda lane: {name: not who for name, who in lane.sensor_alarms.items()})
+        metrics.watch(
+            "sensor_alarm", "1 if it withholds ok, and 0 once accepted.", ("lane", "value"), alarms
+        )
         self._watch_storage(metrics)
         if mqtt := self._mqtt:
             metrics.watch(
@@ -165,6 +169,11 @@ def _storage_notices(storage: Storage) -> Iterator[str]:
 def _notices(lane: LaneStatus) -> list[str]:
     notices = [f"{fault.detail} {fault.advice}" for fault in lane.faults]
     notices += [f"{name} has drifted from the training data." for name in lane.drifted]
+    notices += [
+        f"{who} has accepted the sensor alarm on {name}."
+        for name, who in lane.sensor_alarms.items()
+        if who
+    ]
     if lane.ready:
         mode = "collecting" if lane.collect else f"inspecting with model {lane.model_id}"
         notices.append(f"Ready, {mode}.")

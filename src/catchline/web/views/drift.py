@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from catchline.line.control.changes import Control
 from catchline.line.record.queries import pieces
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import LaneStatus, LineStatus
-from catchline.web.site import Json, Query, Site
+from catchline.web.site import Change, Json, Query, Site
 
 RECENT_COUNT = 100
 _BIN_COUNT = 16
@@ -17,6 +18,16 @@ _BIN_COUNT = 16
 def watch(site: Site, record: Record, _: Query) -> Json:
     lanes = (site.board.read() or LineStatus(0.0)).lanes
     return {"lanes": [_lane(record, lane) for lane in lanes]}
+
+
+class Acceptance(Change):
+    lane: str
+    name: str
+
+
+def accept_alarm(_: Site, record: Record, change: Acceptance) -> Json:
+    Control(record, change.who).accept_alarm(change.lane, change.name)
+    return {}
 
 
 def _lane(record: Record, lane: LaneStatus) -> Json:
@@ -31,6 +42,7 @@ def _lane(record: Record, lane: LaneStatus) -> Json:
         "name": lane.name,
         "station": lane.station,
         "drifted": lane.drifted,
+        "sensor_alarms": lane.sensor_alarms,
         "count": len(rows),
         "unsure_share": sum(row["status"] == "unsure" for row in rows) / max(len(rows), 1),
         "trained_unsure_share": card.get("unsure_share"),

@@ -8,6 +8,7 @@ from catchline.line.control.changes import Control
 from catchline.line.record.queries import pieces
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import STALE_AFTER_S, LaneStatus, LineStatus
+from catchline.web.reasons import translated
 from catchline.web.site import Change, Json, Query, Site, piece_json
 
 RECENT_COUNT = 200
@@ -36,7 +37,11 @@ def now(site: Site, record: Record, _: Query) -> Json:
 def _lane(record: Record, lane: LaneStatus) -> Json:
     return asdict(lane) | {
         "faults": [
-            {"code": fault.code.name, "detail": fault.detail, "advice": fault.advice}
+            {
+                "code": fault.code.name,
+                "reasons": translated(fault.reasons),
+                "advice": translated([fault.advice]),
+            }
             for fault in lane.faults
         ],
         "devices": {name: fault is None for name, fault in lane.devices.items()},

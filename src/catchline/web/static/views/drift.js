@@ -1,11 +1,37 @@
 import { get } from "../api.js";
+import { confirmChange } from "../dialogs.js";
 import { fill, h, update } from "../dom.js";
 import { line, percent, t } from "../language.js";
 import { plot } from "../plot.js";
-import { badge, figure, notice } from "../widgets.js";
+import { badge, button, figure, notice } from "../widgets.js";
 
-export function driftNotices({ name, station: stationName, drifted }) {
+export function driftNotices({ name, station: stationName, drifted, sensor_alarms }) {
   const station = line.stations[stationName];
+  const ofAnimals = drifted.filter((value) => !Object.hasOwn(sensor_alarms, value));
+  return [
+    Object.entries(sensor_alarms).map((alarm) => sensorNotice(name, station, ...alarm)),
+    animalsNotice(name, station, ofAnimals),
+  ];
+}
+
+function sensorNotice(lane, station, name, acceptedBy) {
+  const words = { lane, name: station.title(name), who: acceptedBy };
+  const advice = station.adviceFor(name) ?? t("sensor.advice");
+  if (acceptedBy) return notice("drift", t("sensor.accepted", words), advice);
+  const accept = () =>
+    confirmChange(
+      t("sensor.accept"),
+      h("p", t("sensor.accept.help", words)),
+      t("sensor.accept"),
+      "accept-alarm",
+      { lane, name },
+    );
+  const element = notice("fault", t("sensor.alarm", words), `${t("sensor.withheld")} ${advice}`);
+  element.append(button(t("sensor.accept"), accept));
+  return element;
+}
+
+function animalsNotice(name, station, drifted) {
   if (!drifted.length) return null;
   const titles = drifted.map((value) =>
     value === "unsure" ? t("drift.unsure") : station.title(value),

@@ -45,6 +45,7 @@ function describe(station, { action, detail }) {
     after: model(detail.after),
     model: model(detail.model_id),
     against: model(detail.against),
+    value: action === "accept_alarm" && station.title(detail.name),
     labels: detail.labels && station.values(detail.labels),
   });
   const changes = detail.changes ? differences(station, detail.replaced, detail.changes) : [];

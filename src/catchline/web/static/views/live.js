@@ -1,7 +1,7 @@
 import { get } from "../api.js";
 import { confirmChange } from "../dialogs.js";
 import { fill, h, update } from "../dom.js";
-import { clock, hasWord, line, locale, number, percent, reasonsText, t } from "../language.js";
+import { clock, line, locale, number, percent, reasonsText, t } from "../language.js";
 import { link } from "../link.js";
 import { headline, showPiece, shownValues } from "../piece.js";
 import { picture } from "../plot.js";
@@ -54,17 +54,18 @@ function storageWarnings({ budget_full, raw_missing, disk_filling, days_left }) 
   ].filter(Boolean);
 }
 
-function faultNotices({ name, faults }) {
-  return faults.map(({ code, detail, advice }) => {
-    const key = `fault.${code}`;
-    return notice(
-      "fault",
-      `${name}: ${t(key)}`,
-      hasWord(key) ? t(`${key}.advice`) : advice,
-      h("small", detail),
+/** A sensor alarm has a notice of its own, among those of drift. */
+const faultNotices = ({ name, faults }) =>
+  faults
+    .filter(({ code }) => code !== "SENSOR")
+    .map(({ code, reasons, advice }) =>
+      notice(
+        "fault",
+        `${name}: ${t(`fault.${code}`)}`,
+        reasonsText(advice),
+        h("small", reasonsText(reasons)),
+      ),
     );
-  });
-}
 
 function stateBadge({ faults, ready, collect }) {
   if (faults.length) return badge("fault", t("live.fault"));

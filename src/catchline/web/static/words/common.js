@@ -110,40 +110,14 @@ export const COMMON = {
   "outcome.fault.meaning": ["Sent to recheck. The lane had a fault.", "通道故障，已送复检。"],
 
   "fault.RECORD": ["The record cannot be written", "无法写入记录"],
-  "fault.RECORD.advice": [
-    "Free space on the record's disk. Every piece goes to recheck until then.",
-    "请清理记录所在磁盘的空间。恢复之前所有产品均送复检。",
-  ],
   "fault.WORKER": ["An inspection worker is not running", "检测进程未运行"],
-  "fault.WORKER.advice": [
-    "Wait: it starts by itself. If this recurs, report it with the log.",
-    "请稍候，进程会自动启动。如反复出现，请附日志报修。",
-  ],
   "fault.MODEL": ["The model cannot run", "模型无法运行"],
-  "fault.MODEL.advice": [
-    "Under Models, roll back or promote another model.",
-    "请在“模型”页回退，或启用其他模型。",
-  ],
   "fault.JOB": ["The PLC asks for an unknown job", "PLC 请求的作业不存在"],
-  "fault.JOB.advice": [
-    "Set the PLC's job register to a job in the config.",
-    "请将 PLC 的作业寄存器设为配置文件中已有的作业号。",
-  ],
   "fault.DEVICE": ["A device is not working", "设备故障"],
-  "fault.DEVICE.advice": [
-    "Check its cable and power. It reconnects by itself.",
-    "请检查设备的线缆和电源，恢复后会自动重连。",
-  ],
   "fault.PLC_SILENT": ["The PLC is silent", "PLC 无响应"],
-  "fault.PLC_SILENT.advice": [
-    "Check the PLC's network cable, and that its program is running.",
-    "请检查 PLC 的网线，并确认其程序正在运行。",
-  ],
   "fault.OVERRUN": ["The result buffer is full", "结果缓冲区已满"],
-  "fault.OVERRUN.advice": [
-    "The PLC is not acknowledging results. Check its program.",
-    "PLC 未确认结果，请检查其程序。",
-  ],
+  "fault.OUT_OF_STEP": ["Readings may belong to other pieces", "读数可能与产品错位"],
+  "fault.LAG": ["A device's readings come too late", "设备读数持续滞后"],
 
   "loss.unseen": [
     "passed while Catchline was down or cut off",
