@@ -55,7 +55,7 @@ def test_the_default_record_lies_beside_the_config(tmp_path):
         ("crab", '"photo-folder"', '"file-folder"', "inputs.back.device.kind: file-folder gives"),
         ("crab", '"mt-sics"', '"sics"', "lane[1].inputs.weight_g.device.kind: "),
         ("crab", '"photo-folder", folder = "photos/back"', '"ftp"', "device.password: is missing"),
-        ("crab", "[0.9, 1.15]", "[1.15, 0.9]", "inputs.weight_g.after_s: should be [earliest"),
+        ("crab", "[0.9, 1.15]", "[1.15, 0.9]", "inputs.weight_g.after_s: should be [lowest"),
         ("crab", "mm_per_px = 0.22", "mm_per_px = -1", "lane[1].settings.mm_per_px: "),
         ("crab", "mm_per_px = 0.22", "scale = 1", "lane[1].settings.scale: the settings of"),
         ("crab", "[plc]", '[web]\naddress = "0.0.0.0"\n[plc]', "web: other computers"),
