@@ -92,6 +92,11 @@ export class Station {
       .join(" · ");
   }
 
+  /** A label is dragged on a straightened panel, which does not show how the animal lay. */
+  isDragPanel({ name }) {
+    return this.labels.some((label) => label.drag_panel === name);
+  }
+
   adviceFor(name) {
     return pick(entry(this.advice, name));
   }

@@ -189,7 +189,9 @@ class LaneCard {
   }
 
   #tile(piece, kind, width, height) {
-    const panels = (this.panelsById.get(piece.id) ?? []).slice(0, kind === "last" ? 2 : 1);
+    const panels = (this.panelsById.get(piece.id) ?? [])
+      .filter((panel, index) => !index || !this.station.isDragPanel(panel))
+      .slice(0, kind === "last" ? 2 : 1);
     const drawn = panels.length
       ? picture(panels, this.station, { width, height, bare: true }).element
       : h("small", "–");

@@ -29,17 +29,18 @@ export class ReviewStage {
       width: stage.clientWidth,
       height: Math.min(Math.max(innerHeight - 300, 190), 420),
     };
-    const shown = isBlind ? panels.map(unmarked) : [...panels];
-    const index = panels.findIndex(({ name }) => name === form.dragged?.drag_panel);
-    if (index >= 0 && this.isZoomed) {
+    const dragPanel = panels.find(({ name }) => name === form.dragged?.drag_panel);
+    const chosen = dragPanel ? [dragPanel] : panels;
+    const shown = isBlind ? chosen.map(unmarked) : [...chosen];
+    if (dragPanel && this.isZoomed) {
       this.zoomCentre = form.labels[form.dragged.name] ?? this.zoomCentre;
-      shown[index] = zoomed(shown[index], this.zoomCentre, size.width / size.height);
+      shown[0] = zoomed(shown[0], this.zoomCentre, size.width / size.height);
     }
     const { element, plots } = picture(shown, this.station, size);
     fill(stage, panels.length ? element : h("p.empty", t("piece.no_raw")));
     this.zoomButton = null;
-    if (index < 0) return;
-    form.attach(plots[index], shown[index].box);
+    if (!dragPanel) return;
+    form.attach(plots[0], shown[0].box);
     const toggleZoom = () => {
       this.isZoomed = !this.isZoomed;
       this.show(panels, form, isBlind);
