@@ -14,7 +14,7 @@ from catchline.core.verdict import Status, Verdict
 from catchline.line.control.changes import Control
 from catchline.line.engine.entry import Entry, Outcome
 from catchline.line.processes import Child
-from catchline.line.record.raw.forecast import Storage
+from catchline.line.record.raw.storage import Storage
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import LaneStatus, LineStatus, StatusBoard
 from catchline.stations import STATIONS

@@ -11,7 +11,7 @@ from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.training import train
 from catchline.line.engine.entry import Outcome
-from catchline.line.record.raw.forecast import Storage
+from catchline.line.record.raw.storage import Storage
 from catchline.line.telemetry.status import LOSSES, Fault, FaultCode
 from catchline.stations import STATIONS
 from catchline.web.app import STATIC

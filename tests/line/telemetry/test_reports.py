@@ -2,7 +2,7 @@ import logging
 from contextlib import ExitStack
 from types import SimpleNamespace
 
-from catchline.line.record.raw.forecast import Storage
+from catchline.line.record.raw.storage import Storage
 from catchline.line.telemetry.reports import Reports
 from catchline.line.telemetry.status import LineStatus, StatusBoard
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from catchline.line.config import LineConfig
 from catchline.line.engine.entry import Entry
-from catchline.line.record.raw.forecast import WARNING_DAYS, Storage
+from catchline.line.record.raw.storage import WARNING_DAYS, Storage
 from catchline.line.telemetry.metrics import Metrics
 from catchline.line.telemetry.mqtt import MqttPublisher
 from catchline.line.telemetry.status import LOSSES, LaneStatus, LineStatus, StatusBoard

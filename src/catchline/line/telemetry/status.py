@@ -10,7 +10,7 @@ from enum import IntEnum
 from typing import cast
 
 from catchline.core.reasons import Reason, ReasonCode, as_reasons
-from catchline.line.record.raw.forecast import Storage
+from catchline.line.record.raw.storage import Storage
 
 
 class FaultCode(IntEnum):

@@ -3,7 +3,6 @@
 import shutil
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from catchline.line.record.raw import budget
@@ -11,32 +10,12 @@ from catchline.line.record.store import Record
 
 # Raw data leaves this much of the disk to the rows, without which nothing passes.
 RESERVE_BYTES = 256 << 20
-WARNING_DAYS = 30
 _DAY_S = 86_400
 _RATE_WINDOW_S = 7 * _DAY_S
 # Fewer pieces give no rate.
 _FEWEST_PIECES = 5
 # The empty tables outweigh fewer rows than this, so their size is taken as typical.
 _FEWEST_ROWS, _TYPICAL_ROW_BYTES = 2000, 500
-
-
-@dataclass(frozen=True)
-class Storage:
-    raw_bytes: int = 0
-    budget_bytes: int = 0
-    # Labelled pieces fill the budget, so new raw data is not kept.
-    budget_full: bool = False
-    # By lane: how many hours of running the budget holds of every piece, at the present rates.
-    raw_hours: dict[str, float] = field(default_factory=dict)
-    # The record lists raw files that were not in its folder at the start.
-    raw_missing: bool = False
-    row_bytes: int = 0
-    # Until the rows fill the disk. None while nothing is being recorded.
-    days_left: float | None = None
-
-    @property
-    def disk_filling(self) -> bool:
-        return self.days_left is not None and self.days_left < WARNING_DAYS
 
 
 class Written(NamedTuple):

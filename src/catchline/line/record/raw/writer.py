@@ -20,7 +20,8 @@ from catchline.core.verdict import Verdict
 from catchline.line.plc.messages import Loss
 from catchline.line.record.database import Row, check_local_disk
 from catchline.line.record.raw import budget, files, forecast
-from catchline.line.record.raw.forecast import RESERVE_BYTES, Storage, Written
+from catchline.line.record.raw.forecast import RESERVE_BYTES, Written
+from catchline.line.record.raw.storage import Storage
 from catchline.line.record.store import Record
 
 # With more than this waiting, files are written uncompressed, and then not at all.
