@@ -6,9 +6,10 @@ tune a limit on them.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -16,16 +17,15 @@ from numpy.random import Generator
 from scipy import signal
 
 from benchmarks.harness import Figure
-from benchmarks.shrimp import example_of, real
+from benchmarks.shrimp import example_of, passed_percent, passes, real
 from catchline.core.method import Example
 from catchline.core.model import Model
-from catchline.core.piece import Piece
 from catchline.core.stream import Block
-from catchline.core.verdict import Status
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP, simulator
 from catchline.stations.shrimp.measure.stream.splitter import ContactSplitter
 
+_STREAM_FACTS = {"rate_hz": simulator.RATE_HZ, "belt_mm_s": simulator.STREAM_BELT_MM_S}
 # Changes samples x channels, which have no offset.
 Fault = Callable[[Any, Generator], Any]
 
@@ -92,7 +92,7 @@ def run(quick: bool) -> Iterator[Figure]:
         yield from thirty_rows(training, tested, data, 4 if quick else 20)
         if data == "simulated":
             yield from worn(model, len(tested))
-            yield from pairs(model, len(tested) // 3)
+            yield from pairs(model, len(tested) // 8)
 
 
 def lots(quick: bool) -> dict[Any, tuple[list[Example], list[Example]]]:
@@ -102,18 +102,6 @@ def lots(quick: bool) -> dict[Any, tuple[list[Example], list[Example]]]:
     simulated = [example_of(each.piece, each.labels, each.group) for each in specimens]
     slides = [replace(each, group=None) for each in real("slides/hard", 3 if quick else 1)]
     return {"simulated": (simulated[:400], simulated[400:]), "real": (slides[::2], slides[1::2])}
-
-
-def _passes(model: Model, piece: Piece) -> bool:
-    verdict = model.inspect(piece)
-    return verdict.status is Status.OK and not verdict.values["shell"]
-
-
-def _passed_percent(model: Model, examples: Sequence[Example]) -> tuple[float, float]:
-    """Of the shell-on, and of the peeled."""
-    passed = np.array([_passes(model, example.load()) for example in examples])
-    shell = np.array([example.labels["shell"] for example in examples])
-    return 100 * passed[shell].mean(), 100 * passed[~shell].mean()
 
 
 def _figures(name: str, shares: Sequence[float], data: Any) -> Iterator[Figure]:
@@ -131,7 +119,7 @@ def faults(
             offsets = piece.arrays["stroke"].mean(axis=0)
             stroke = fault(piece.arrays["stroke"] - offsets, rng) + offsets
             spoiled.append(example_of(replace(piece, arrays={"stroke": stroke}), example.labels))
-        yield from _figures(f"{title}, {name}", _passed_percent(model, spoiled), data)
+        yield from _figures(f"{title}, {name}", passed_percent(model, spoiled), data)
 
 
 def thirty_rows(
@@ -140,35 +128,53 @@ def thirty_rows(
     shares = []
     for seed in range(repeats):
         lot = [training[row] for row in np.random.default_rng(seed).permutation(len(training))[:30]]
-        shares.append(_passed_percent(fit(SHRIMP, lot, "default", {}, 0), tested[:400]))
+        shares.append(passed_percent(fit(SHRIMP, lot, "default", {}, 0), tested[:400]))
     yield from _figures("Designed against, 30 training rows", np.mean(shares, axis=0), data)
-    yield Figure("The worst of those models: shell-on passed", max(shares)[0], "%", data)
+    yield Figure("The worst of those models: shell-on passed", np.max(shares, axis=0)[0], "%", data)
 
 
 def worn(model: Model, count: int) -> Iterator[Figure]:
     for drift in (0.3, 0.6, 1.0):
         rng = np.random.default_rng(1)
         specimens = [simulator.simulate(rng, drift=drift) for _ in range(count)]
-        shares = _passed_percent(model, [example_of(s.piece, s.labels) for s in specimens])
+        shares = passed_percent(model, [example_of(s.piece, s.labels) for s in specimens])
         yield from _figures(f"Designed against, whisker worn by {drift}", shares, "simulated")
 
 
 def pairs(model: Model, count: int) -> Iterator[Figure]:
-    """Two peeled shrimp of one species, with no `max_length_mm`. No such pair should pass."""
-    for name, combine in (("on top", np.add), ("side by side", np.maximum)):
-        for overlap in (0.1, 0.3, 0.5):
-            rng, passed = np.random.default_rng(2), []
-            for _ in range(count):
-                species = simulator.SPECIES[rng.integers(len(simulator.SPECIES))]
-                bodies = iter(partial(simulator.draw_body, rng, species), None)
-                front, back = islice((body for body in bodies if not body.shell_mm), 2)
-                force = combine(
-                    simulator.stroke_force(front, 80, 200, 3500),
-                    simulator.stroke_force(back, 80 + (1 - overlap) * front.length_mm, 200, 3500),
+    """Two peeled shrimp of one species, with no `max_length_mm`. No such pair should pass.
+
+    The model knows five species, so a pair of small ones is no longer than one large shrimp.
+    Where eight of its own species came just before the pair, the stream has shown their length.
+    """
+    ways = {"on top": np.add, "side by side": np.maximum}
+    for (way, combine), overlap in product(ways.items(), (0.1, 0.3, 0.5)):
+        rng, passed = np.random.default_rng(2), []
+        for species in simulator.SPECIES:
+            bodies = iter(partial(simulator.draw_body, rng, species), None)
+            peeled, rig = (body for body in bodies if not body.shell_mm), simulator.Rig.draw(rng)
+            fresh, in_lot = (ContactSplitter(_STREAM_FACTS) for _ in range(2))
+            lot = np.concatenate([_force(body, 80, 1800) for body in islice(peeled, 8)])
+            in_lot.push(Block(rig.record(rng, lot, 0), 0))
+            for front, back in islice(zip(peeled, peeled, strict=True), count // 5):
+                behind_mm = 80 + (1 - overlap) * front.length_mm
+                force = combine(_force(front, 80, 3000), _force(back, behind_mm, 3000))
+                passed.append(
+                    [
+                        _any_passes(
+                            model, deepcopy(splitter), Block(rig.record(rng, force, at), at)
+                        )
+                        for splitter, at in ((fresh, 0), (in_lot, len(lot)))
+                    ]
                 )
-                splitter = ContactSplitter({"rate_hz": simulator.RATE_HZ, "belt_mm_s": 200})
-                block = Block(simulator.Rig.draw(rng).record(rng, force, 0), 0)
-                pieces = splitter.push(block) + splitter.finish()
-                passed.append(any(_passes(model, piece) for piece in pieces))
-            title = f"Designed against, pair {name}, overlapping {overlap:.0%}: passed"
-            yield Figure(title, 100 * np.mean(passed), "%", "simulated")
+        for where, share in zip(("alone", "in a lot"), np.mean(passed, axis=0), strict=True):
+            title = f"Designed against, pair {way} by {overlap:.0%}, {where}: passed"
+            yield Figure(title, 100 * share, "%", "simulated")
+
+
+def _force(body: simulator.Body, arrival_mm: float, count: int) -> Any:
+    return simulator.stroke_force(body, arrival_mm, simulator.STREAM_BELT_MM_S, count)
+
+
+def _any_passes(model: Model, splitter: ContactSplitter, block: Block) -> bool:
+    return any(passes(model, piece) for piece in splitter.push(block) + splitter.finish())

@@ -19,7 +19,7 @@ from catchline.evaluation.compare import Trial, cross_validate
 from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.splits import cross_validation
 from catchline.evaluation.training import fit
-from catchline.stations.shrimp import SHRIMP
+from catchline.stations.shrimp import SHRIMP, text
 from catchline.stations.shrimp.measure.stream.splitter import ContactSplitter
 from catchline.stations.shrimp.simulator import SPECIES, simulate, stream
 
@@ -77,7 +77,7 @@ def _line_figures(name: str, trial: Trial, data: Any) -> Iterator[Figure]:
     for measure, share in shares.items():
         if share["value"] is not None:
             yield Figure(f"{name}: {measure}", 100 * share["value"], "%", data)
-    unfamiliar = np.mean(["unlike any" in verdict.reason for verdict in trial.verdicts])
+    unfamiliar = np.mean([text.UNFAMILIAR() in verdict.reasons for verdict in trial.verdicts])
     yield Figure(f"{name}: unlike training", 100 * unfamiliar, "%", data)
     confidence = np.mean([verdict.values.get("confidence", 0) for verdict in trial.verdicts])
     accuracy = scores["labels"]["shell"]["measures"]["AT"]["value"]
@@ -116,6 +116,18 @@ def _guess_error_percent(model: Model, pieces: Sequence[Piece], shell: Any) -> f
     return float(100 * (1 - balanced_accuracy_score(shell, guesses)))
 
 
+def passes(model: Model, piece: Piece) -> bool:
+    verdict = model.inspect(piece)
+    return verdict.status is Status.OK and not verdict.values["shell"]
+
+
+def passed_percent(model: Model, examples: Sequence[Example]) -> Any:
+    """Of the shell-on, and of the peeled."""
+    passed = np.array([passes(model, example.load()) for example in examples])
+    shell = np.array([example.labels["shell"] for example in examples])
+    return 100 * np.array([passed[shell].mean(), passed[~shell].mean()])
+
+
 def _shifted(examples: Sequence[Example]) -> Iterator[Figure]:
     home = sorted({example.group or "" for example in examples})[::2]
     model = fit(SHRIMP, [each for each in examples if each.group in home], "default", {}, 0)
@@ -131,7 +143,7 @@ def _sixty_strokes(examples: Sequence[Example], repeats: int) -> Iterator[Figure
     """Four materials against four others, trained on 60 strokes and tested on 100 more."""
     groups = np.array([example.group for example in examples])
     for name, crop in CROPS.items():
-        rng, errors = np.random.default_rng(0), []
+        rng, errors, sent_back = np.random.default_rng(0), [], []
         for _ in range(repeats):
             materials = rng.permutation(np.unique(groups))[:8]
             rows = rng.permutation(np.flatnonzero(np.isin(groups, materials)))[:160]
@@ -142,7 +154,9 @@ def _sixty_strokes(examples: Sequence[Example], repeats: int) -> Iterator[Figure
             peer = MiniRocketClassifier(random_state=0).fit(strokes[:count], shell[:count])
             peers = 1 - balanced_accuracy_score(shell[count:], peer.predict(strokes[count:]))
             errors.append((_guess_error_percent(model, pieces[count:], shell[count:]), 100 * peers))
+            sent_back.append(100 - passed_percent(model, lot[count:])[1])
         ours, peers = np.mean(errors, axis=0)
+        yield Figure(f"60 strokes, {name}: good sent back", np.mean(sent_back), "%", "real")
         yield Figure(f"60 strokes, {name}: balanced error", ours, "%", "real", "MiniRocket", peers)
 
 
@@ -152,9 +166,7 @@ def _small_lots(examples: Sequence[Example], repeats: int) -> Iterator[Figure]:
     for seed in range(repeats):
         lot = [examples[row] for row in np.random.default_rng(seed).permutation(len(examples))]
         model, tested = fit(SHRIMP, lot[:count], "default", {}, 0), lot[count : count + 800]
-        verdicts, shell = [model.inspect(each.load()) for each in tested], arrays(tested)[1]
-        back = np.array([v.status is not Status.OK or v.values["shell"] for v in verdicts])
-        shares.append((100 * back[shell].mean(), 100 * back[~shell].mean()))
+        shares.append(100 - passed_percent(model, tested))
     for name, values in zip(
         ("shell-on caught", "good sent back"), np.transpose(shares), strict=True
     ):

@@ -35,10 +35,8 @@ def run(quick: bool) -> Iterator[Figure]:
     yield from _training_and_decision("slides", slides, slides[::25], "real", repeats)
     rng = np.random.default_rng(0)
     specimens = [simulate(rng) for _ in range(len(slides) + 40)]
-    # With no species named, training is likelier to keep timbre, which is the slower model.
-    for name, named in (("species", True), ("no groups", False)):
-        lot = [example_of(s.piece, s.labels, s.group if named else None) for s in specimens]
-        yield from _training_and_decision(name, lot[40:], lot[:40], "simulated", repeats)
+    lot = [example_of(each.piece, each.labels, each.group) for each in specimens]
+    yield from _training_and_decision("with a contact", lot[40:], lot[:40], "simulated", repeats)
     for name, shape in SHAPES.items():
         lot = _reshaped(slides, shape)
         peer = _peer(lot[:12])  # Its time to decide does not depend on how much it has seen.
@@ -94,8 +92,7 @@ def _decision(
         lambda: [peer.predict(stroke[None]) for stroke in strokes[:10]],
         repeats=repeats,
     )
-    features = "timbre" if model.state["judges"][0]["timbre"] else "plain"
-    title = f"One decision on {strokes.shape[1]} x {strokes.shape[2]}, {name} ({features})"
+    title = f"One decision on {strokes.shape[1]} x {strokes.shape[2]}, {name}"
     return Figure(title, ours_ms / len(pieces), "ms", data, "MiniRocket", peer_ms / 10)
 
 

@@ -91,9 +91,12 @@ def test_touching_shrimp_are_flagged_without_a_trigger(species, gap_mm):
     assert "Touching" in piece.fault
 
 
-def test_a_contact_far_longer_than_the_lots_is_flagged():
+@pytest.mark.parametrize("pair_rows", [560, 800])
+def test_a_contact_far_longer_than_the_lots_is_flagged(pair_rows):
     rng = np.random.default_rng(0)
-    loudness = np.concatenate([np.repeat([1, 20], [600, n]) for n in [400] * 9 + [800, 400, 0]])
+    loudness = np.concatenate(
+        [np.repeat([1, 20], [600, n]) for n in [400] * 9 + [pair_rows, 400, 0]]
+    )
     faults = [p.fault for p in split(Block(rng.normal(0, loudness)[:, None], 0))]
     assert [index for index, fault in enumerate(faults) if fault] == [9]
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from catchline.core.method import State
 from catchline.core.piece import Piece
-from catchline.core.reasons import Reason
+from catchline.core.reasons import Reason, as_reasons
 from catchline.stations.shrimp import text
 from catchline.stations.shrimp.measure.touch import limits
 from catchline.stations.shrimp.measure.touch.conditioning import without_hum_or_drift
+from catchline.stations.shrimp.measure.touch.contact import Contact
 from catchline.stations.shrimp.measure.touch.familiarity import Familiarity
 from catchline.stations.shrimp.measure.touch.features import Vector
-from catchline.stations.shrimp.measure.touch.pairs import profiles
+from catchline.stations.shrimp.measure.touch.pairs import Profiles, profiles
 from catchline.stations.shrimp.measure.touch.preprocessor import ContactSegment, Preprocessor
 from catchline.stations.shrimp.measure.touch.quantiles import Quantiles, band_quantiles
 from catchline.stations.shrimp.measure.touch.stroke import Signal
@@ -47,9 +48,12 @@ class StrokeChecks:
         self._longest = state["longest_contact"] * limits.LENGTH_MARGIN + 2 * frame
         self._longest_pause = 2 * state["longest_pause"] + 4 * frame
         self._shortest_pair = 1.6 * state["shortest_contact"]
-        # Models of formats 1 and 2 stored neither, and their sensor may stand still at rest.
+        # Models of formats 1 and 2 stored none of these. Their sensor may stand still at rest, and
+        # only a belt's speed shows that their load is that of a shrimp.
         self._speeds_mm_s = state.get("belt_range_mm_s")
         self._usual_signs = state.get("usual_signs", [text.CONTACT_FROZEN.code])
+        usual_rise = limits.UNTRAINED_LOAD_RISE if self.preprocessor.belt_mm_s else math.inf
+        self._most_load_rise = state.get("most_load_rise", usual_rise)
 
     def measure(self, piece: Piece) -> Measurement:
         segment = self.preprocessor.segment(piece)
@@ -69,7 +73,7 @@ class StrokeChecks:
             # At such a level the contact's ends are not found, so they are not blamed.
             name, ratio = self.preprocessor.sensor.name(channel), measured.log_gains[channel]
             return [*doubts, text.LEVEL(channel=name, ratio=math.exp(ratio))]
-        doubts += self._contact_doubts(segment, shell)[:1]
+        doubts += as_reasons(self._contact_doubt(segment, shell))
         if not familiarity.is_familiar(measured.quantiles.spreads):
             doubts.append(text.UNFAMILIAR())
         return doubts
@@ -84,30 +88,39 @@ class StrokeChecks:
                 return [text.BELT_SPEED(belt_mm_s=speed, slowest_mm_s=low, fastest_mm_s=high)]
         return []
 
-    def _contact_doubts(self, segment: ContactSegment, shell: bool) -> list[Reason]:
-        """The likeliest cause first."""
+    def _contact_doubt(self, segment: ContactSegment, shell: bool) -> Reason | None:
         if segment.contact.missing:
-            return [text.FAINT_CONTACT()]
+            return text.FAINT_CONTACT()
         if segment.length > self._longest:
-            return [text.CONTACT_LONG()]
-        pause = segment.contact.pause * segment.speed
-        if self.preprocessor.finder.idle_around and pause > self._longest_pause:
-            return [text.SEVERAL_CONTACTS()]
+            return text.CONTACT_LONG()
+        for sign in damage_signs(segment.contact):
+            if sign.code not in self._usual_signs:
+                return sign
+        if segment.length < self._shortest:
+            return text.CONTACT_SHORT()
+        return self._pair_doubt(segment, shell) if self.preprocessor.finder.idle_around else None
+
+    def _pair_doubt(self, segment: ContactSegment, shell: bool) -> Reason | None:
+        if segment.contact.pause * segment.speed > self._longest_pause:
+            return text.SEVERAL_CONTACTS()
         # Shell's edge also raises the load, and a shell-on answer goes back anyway.
-        signs = damage_signs(segment, self.preprocessor, None if shell else self._shortest_pair)
-        doubts = [sign for sign in signs if sign.code not in self._usual_signs]
-        return [*doubts, text.CONTACT_SHORT()] if segment.length < self._shortest else doubts
+        if shell:
+            return None
+        along = contact_profiles(segment, self.preprocessor)
+        may_be_two = self.preprocessor.belt_mm_s and segment.length >= self._shortest_pair
+        if may_be_two and along.has_gap():
+            return text.SEVERAL_CONTACTS()
+        return text.OVERLAP() if along.load_rise() > self._most_load_rise else None
 
 
-def damage_signs(
-    segment: ContactSegment, preprocessor: Preprocessor, shortest_pair: float | None
-) -> list[Reason]:
-    """Signs that a contact is not one whole body. Pairs are sought if `shortest_pair` is given."""
+def damage_signs(contact: Contact) -> list[Reason]:
+    """Signs that part of the shrimp is missing from the recording."""
+    signs = ((contact.cut, text.CONTACT_CUT), (contact.frozen, text.CONTACT_FROZEN))
+    return [code() for shown, code in signs if shown]
+
+
+def contact_profiles(segment: ContactSegment, preprocessor: Preprocessor) -> Profiles:
     contact, rate_hz = segment.contact, preprocessor.sensor.rate_hz
-    signs = [text.CONTACT_CUT()] if contact.cut else []
-    signs += [text.CONTACT_FROZEN()] if contact.frozen else []
-    if shortest_pair is None or not preprocessor.finder.idle_around:
-        return signs
     rows_per_mm = (contact.end - contact.start) / _USUAL_LENGTH_MM
     if preprocessor.belt_mm_s:
         rows_per_mm = rate_hz / (preprocessor.belt_mm_s * segment.speed)
@@ -115,10 +128,7 @@ def damage_signs(
     cycle = max(1, round(rate_hz / 50))
     first = max(0, contact.start - 2 * cycle)
     rows = segment.stroke.T[first : contact.end + 7 * cycle]
-    along = profiles(rows, contact.start - first, contact.end - first, cycle, rows_per_mm)
-    if preprocessor.belt_mm_s and segment.length >= shortest_pair and along.has_gap():
-        return [*signs, text.SEVERAL_CONTACTS()]
-    return [*signs, text.OVERLAP()] if along.has_overlap() else signs
+    return profiles(rows, contact.start - first, contact.end - first, cycle, rows_per_mm)
 
 
 def noise_doubts(signal: Signal, rate_hz: float) -> list[Reason]:

@@ -12,6 +12,8 @@ from catchline.stations.shrimp.measure.touch.features import Vector
 
 # This bounds a model's size and a decision's time.
 _MAX_KNOWN = 1000
+# Three differences at each of the three finest octaves.
+_FINE_BANDS = 9
 
 
 def levels(spreads: Vector) -> Vector:
@@ -41,6 +43,12 @@ def learn_familiarity(spreads: Vector, folds: Sequence[Fold], seed: int) -> Stat
 
 
 class Familiarity:
+    """A familiar spectrum is near a training stroke's, and has its finest bands in balance.
+
+    Surfaces move those bands together. Slime, wear or a filter changes their balance, which the
+    Mahalanobis distance shows long before the plain distance does.
+    """
+
     def __init__(self, state: State, channel_count: int) -> None:
         self._mean, self._known = state["mean_spreads"], state["known_spreads"]
         self._norms = np.vecdot(self._known, self._known)
@@ -49,6 +57,16 @@ class Familiarity:
         seen = levels(self._known.reshape(len(self._known), -1, channel_count, 1))
         margin = np.log(limits.LEVEL_MARGIN)
         self._lowest, self._highest = seen.min(axis=0) - margin, seen.max(axis=0) + margin
+
+        fine = self._known[:, : _FINE_BANDS * channel_count].astype(float)
+        covariance = fine.T @ fine / len(fine) + limits.BALANCE_TOLERANCE**2 * np.eye(fine.shape[1])
+        self._precision = np.linalg.inv(covariance)
+        # Each training stroke's squared distance, had it been left out (Sherman and Morrison).
+        squares = np.vecdot(fine @ self._precision, fine)
+        squares /= np.maximum(1 - (squares + 1) / len(fine), 1e-6)
+        self._most_imbalance = limits.FAMILIAR_MARGIN**2 * np.quantile(
+            squares, limits.BALANCE_SHARE
+        )
 
     def log_gains(self, spreads: Vector) -> Vector:
         """Each channel's level over the usual one."""
@@ -62,4 +80,6 @@ class Familiarity:
     def is_familiar(self, spreads: Vector) -> bool:
         own = spreads.ravel() - self._mean
         nearest = (self._norms - 2 * (self._known @ own)).min() + own @ own
-        return bool(nearest <= self._distance**2)
+        fine = own[: len(self._precision)]
+        imbalance = fine @ self._precision @ fine
+        return bool(nearest <= self._distance**2 and imbalance <= self._most_imbalance)

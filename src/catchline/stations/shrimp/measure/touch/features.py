@@ -35,19 +35,19 @@ class Family(NamedTuple):
     name: str
     # Whether its values follow the sensor's gain as a square root, as a logarithm, or not at all.
     follows_gain: Literal["root", "log"] | None
-    # Its weight in the kernel model, however many features it holds.
+    # Its weight in the linear and kernel models, however many features it holds.
     weight: float
-    in_linear_model: bool = False
+    in_quantile_model: bool = False
 
 
 # Stored models fix this order. A new family goes at the end.
 FAMILIES = (
-    Family("quantile", "root", 0.7, in_linear_model=True),
-    Family("loudness", "log", 0.15, in_linear_model=True),
-    Family("contrast", None, 0.15, in_linear_model=True),
-    Family("spectrum", None, 0.5),
+    Family("quantile", "root", 1.0, in_quantile_model=True),
+    Family("loudness", "log", 0.15, in_quantile_model=True),
+    Family("contrast", None, 0.15, in_quantile_model=True),
+    Family("spectrum", None, 0.3),
     Family("autocorrelation", None, 0.2),
-    Family("kernel_quantile", None, 0.7),
+    Family("kernel_quantile", None, 1.0),
     Family("kernel_positive", None, 0.3),
     Family("spread", "log", 1.0),
     Family("kernel_magnitude", "log", 1.0),
@@ -68,11 +68,12 @@ class Features:
         unit_power = signal / rms
         bands, autocorrelation = spectrum(unit_power, octaves)
         kernel_quantiles, positive, magnitudes = convolutions(unit_power, octaves)
-        ranks = (_AMPLITUDE_SHARES * (signal.shape[1] - 1)).astype(np.intp)
+        amplitudes = np.sort(signal[:, :: 1 + signal.shape[1] // 512])
+        ranks = (_AMPLITUDE_SHARES * (amplitudes.shape[1] - 1)).astype(np.intp)
         families = (
             *(quantiles.roots, quantiles.levels, quantiles.contrasts),
             *(bands[None], autocorrelation[None], kernel_quantiles, positive, quantiles.spreads),
-            *(magnitudes + np.log(rms), signed_root(np.sort(signal).take(ranks, 1))[None]),
+            *(magnitudes + np.log(rms), signed_root(amplitudes.take(ranks, 1))[None]),
         )
         return cls(np.concatenate(families, axis=None), tuple([each.shape for each in families]))
 

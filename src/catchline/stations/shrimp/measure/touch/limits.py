@@ -26,6 +26,9 @@ LEVEL_MARGIN = 2.0
 SPEED_MARGIN = 1.5
 # A spectrum may lie this many times as far from training as this share of held-out strokes did.
 FAMILIAR_MARGIN, FAMILIAR_SHARE = 1.4, 0.98
+# The same margin holds for the balance of the finest bands, with this share. Changes of their log
+# spreads below this size count for little, however steady they were in training.
+BALANCE_SHARE, BALANCE_TOLERANCE = 0.95, 0.03
 # A sign of damage that this share of the peeled training strokes shows is normal for the rig.
 USUAL_SIGN_SHARE = 0.15
 
@@ -34,8 +37,11 @@ MIN_BODY_MM = 50
 GAP_MM = 3
 # Between two bodies, vibration or load falls to these shares of its level on either side.
 GAP_VIBRATION_SHARE, GAP_LOAD_SHARE = 0.08, 0.6
-# Where a second body lies over the first, the load rises by this factor within the contact.
-OVERLAP_LOAD_RISE = 1.2
+# Where a second body lies over the first, the load rises within the contact: by this factor at
+# least, and by this margin more than in this share of the peeled training strokes.
+OVERLAP_LOAD_RISE, OVERLAP_MARGIN, OVERLAP_SHARE = 1.1, 1.05, 0.95
+# The factor for a model that did not learn one.
+UNTRAINED_LOAD_RISE = 1.2
 
 # Detail. Resampling cannot restore what a slower ADC or a faster belt never recorded, and a stroke
 # without it feels peeled. So a model has a classifier for each of these shares of its detail.
@@ -48,9 +54,11 @@ ENOUGH_DETAIL = 0.85
 LINEAR_PENALTY, KERNEL_PENALTY = 0.3, 0.01
 # A feature's weight in the kernel is 1 / (its noise + this)^2, with noise in standard deviations.
 NOISE_OFFSET = 0.3
-# The log-odds of the kernel model's share in the average, before held-out strokes move it. It is
-# the better model on kinds that training has met, and only whole groups tell of other kinds.
-KERNEL_PRIOR_BY_GROUP, KERNEL_PRIOR_BY_STROKE = -1.0, 2.0
+# The kernel is exp(-this x the mean squared difference of the weighted z-scores).
+KERNEL_SHARPNESS = 1.0
+# The shares of the quantile, linear and kernel models in the average, before held-out strokes move
+# them. The kernel is best on kinds that training has met, and only whole groups tell of others.
+SHARES_BY_GROUP, SHARES_BY_STROKE = (0.65, 0.25, 0.1), (0.04, 0.06, 0.9)
 # With few shell-on strokes, this share of models must keep the catch share, and not just the mean.
 CATCH_CONFIDENCE = 0.9
 

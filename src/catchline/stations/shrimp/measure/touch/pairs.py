@@ -24,18 +24,18 @@ class Profiles:
     def has_gap(self) -> bool:
         """Whether the vibration or a load all but stops between two bodies."""
         return len(self.vibration) > 2 * limits.MIN_BODY_MM + limits.GAP_MM and (
-            _narrowest(self.vibration) < limits.GAP_VIBRATION_SHARE
-            or any(_narrowest(load) < limits.GAP_LOAD_SHARE for load in self.loads)
+            _narrows(self.vibration, limits.GAP_VIBRATION_SHARE)
+            or any(_narrows(load, limits.GAP_LOAD_SHARE) for load in self.loads)
         )
 
-    def has_overlap(self) -> bool:
-        """Whether a load steps up. Under one body it rises once, and then changes slowly."""
+    def load_rise(self) -> float:
+        """The largest factor by which a load steps up. Under one body it changes slowly."""
         if not len(self.loads):
-            return False
+            return 1.0
         levels = _running_median(self.loads[:, _FRONT_MM:], _LEVEL_MM)
         before, after = levels[:, : -_LEVEL_MM - _STEP_MM], levels[:, _LEVEL_MM + _STEP_MM :]
         loaded = before > 0.3 * levels.max(axis=1, keepdims=True)
-        return bool((loaded & (after > limits.OVERLAP_LOAD_RISE * before)).any())
+        return float((after[loaded] / before[loaded]).max(initial=1))
 
 
 def profiles(rows: NDArray[Any], start: int, end: int, idle: int, rows_per_mm: float) -> Profiles:
@@ -77,14 +77,16 @@ def _loads(candidates: Floats) -> Floats:
     upright = candidates * np.sign(_middle(candidates))[:, None]
     low, usual = np.sort(upright).T[[3 * count // 10, count // 2]]
     wander = _middle(np.abs(upright[:, 1:] - upright[:, :-1])) * count**0.5
-    rises = upright[:, :20].max(axis=1) > 0.8 * usual
+    rises = upright[:, :20].max(axis=1) > 0.4 * usual
     return np.asarray(upright[rises & (low > np.maximum(0.4 * usual, 2 * wander))])
 
 
-def _narrowest(profile: Floats) -> float:
-    """The least level of any short stretch, as a share of the lower of the two bodies beside it."""
+def _narrows(profile: Floats, share: float) -> bool:
+    """Whether a short stretch falls below this share of the lower of the two bodies beside it."""
     body, gap = limits.MIN_BODY_MM, limits.GAP_MM
+    gaps = np.convolve(profile[body:-body], (1 / gap,) * gap, "valid")
+    if gaps.min() >= share * profile[body:].max():  # Most do not, and medians are slow.
+        return False
     bodies = _running_median(profile, body)
     sides = np.minimum(bodies[: -body - gap], bodies[body + gap :])
-    gaps = np.convolve(profile[body:-body], (1 / gap,) * gap, "valid")
-    return float((gaps[sides > 0] / sides[sides > 0]).min(initial=1))
+    return bool(((sides > 0) & (gaps < share * sides)).any())

@@ -29,7 +29,7 @@ def spectrum(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
     edges, waves = _bands(size, min(40, 1 << octaves))
     # Without a `norm`, NumPy works in double precision.
     bins = rfft(signal * _taper(count), size, norm="forward")[:, : waves.shape[1]]
-    power, least = np.abs(bins) ** 2, 1e-12 / size**2
+    power, least = bins.real**2 + bins.imag**2, 1e-12 / size**2
     bands = np.log(np.add.reduceat(power, edges, axis=1) + least)
     correlation = np.matvec(waves, power)
     bands -= bands.sum(axis=1, keepdims=True) / len(edges)
@@ -38,8 +38,7 @@ def spectrum(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
 
 @lru_cache(maxsize=4)
 def _taper(count: int) -> Signal:
-    phases = np.pi / (count + 1) * np.arange(1, count + 1)
-    return np.asarray(np.sqrt(np.sin(phases)), np.float32)
+    return np.sqrt(np.sin(np.pi / (count + 1) * np.arange(1, count + 1, dtype=np.float32)).clip(0))
 
 
 @lru_cache(maxsize=8)
@@ -82,7 +81,7 @@ def convolutions(signal: Signal, octaves: int) -> tuple[Signal, Signal, Signal]:
     )
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def _layout(
     counts: tuple[int, ...], from_finest: bool
 ) -> tuple[NDArray[np.intp], list[slice], NDArray[np.intp]]:

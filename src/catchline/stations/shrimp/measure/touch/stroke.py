@@ -61,7 +61,8 @@ class Sensor:
         if self.channel_units and (units := piece.facts.get("channel_units")):
             channels *= [[self._factor(own, units[column])] for own, column in enumerate(columns)]
         # Single precision is enough once the offset has gone.
-        return np.asarray(channels - channels[:, :1], np.float32)
+        channels -= channels[:, :1].copy()
+        return channels.astype(np.float32)
 
     def rate_of(self, piece: Piece) -> tuple[float, list[Reason]]:
         """The piece's rate, and the doubt if it had to be assumed."""

@@ -12,7 +12,7 @@ from catchline.core.method import Example, State
 from catchline.core.piece import Piece
 from catchline.learn.folds import Fold, held_out_folds
 from catchline.stations.shrimp.measure.touch import limits
-from catchline.stations.shrimp.measure.touch.checks import damage_signs
+from catchline.stations.shrimp.measure.touch.checks import contact_profiles, damage_signs
 from catchline.stations.shrimp.measure.touch.conditioning import lone_jump
 from catchline.stations.shrimp.measure.touch.contact import ContactFinder, Vibration
 from catchline.stations.shrimp.measure.touch.familiarity import learn_familiarity
@@ -47,6 +47,7 @@ class TrainingStroke(NamedTuple):
     pause: float
     belt_mm_s: float | None
     sign_codes: list[str]
+    load_rise: float
     by_scale: list[ScaledStroke]
 
 
@@ -73,10 +74,11 @@ class TrainingSet:
 
     def checks_state(self) -> State:
         """What `StrokeChecks` reads."""
-        lengths, pauses, speeds_mm_s, sign_codes, _ = zip(*self.strokes, strict=True)
+        lengths, pauses, speeds_mm_s, sign_codes, rises, _ = zip(*self.strokes, strict=True)
         known_mm_s = [speed for speed in speeds_mm_s if speed]
         peeled = np.flatnonzero(~self.shell)
         signs = Counter(code for row in peeled for code in sign_codes[row])
+        usual_rise = float(np.quantile(np.take(rises, peeled), limits.OVERLAP_SHARE))
         by_scale = []
         for index, (scale, octaves) in enumerate(self.scales):
             spreads = np.array([stroke.spreads for stroke in self.at_scale(index)])
@@ -90,6 +92,7 @@ class TrainingSet:
             "longest_contact": float(np.quantile(lengths, 0.995, method="nearest")),
             "longest_pause": float(np.quantile(pauses, 0.99, method="higher")),
             "belt_range_mm_s": [min(known_mm_s), max(known_mm_s)] if known_mm_s else None,
+            "most_load_rise": max(limits.OVERLAP_LOAD_RISE, limits.OVERLAP_MARGIN * usual_rise),
             "usual_signs": sorted(
                 code
                 for code, count in signs.items()
@@ -105,7 +108,8 @@ def measure_stroke(piece: Piece, preprocessor: Preprocessor, scales: Scales) -> 
         segment.length,
         segment.contact.pause * segment.speed,
         piece.facts.get("belt_mm_s"),
-        [sign.code for sign in damage_signs(segment, preprocessor, shortest_pair=np.inf)],
+        [sign.code for sign in damage_signs(segment.contact)],
+        contact_profiles(segment, preprocessor).load_rise() if cut_out else 1.0,
         [ScaledStroke.of(segment.at_scale(scale), octaves, cut_out) for scale, octaves in scales],
     )
 

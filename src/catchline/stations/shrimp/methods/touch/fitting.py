@@ -1,11 +1,11 @@
-"""Fits a classifier: the average of a linear and a kernel model, calibrated on held-out strokes."""
+"""Fits a classifier: the average of three ridge models, calibrated on held-out strokes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import softmax
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression, Ridge
 
@@ -17,7 +17,7 @@ from catchline.stations.shrimp.measure.touch.features import FAMILIES, Shapes, V
 from catchline.stations.shrimp.measure.touch.training_set import TrainingSet
 
 # These bound a model's size and a decision's time, however many strokes and channels there are.
-_MAX_LANDMARKS, _MAX_LANDMARK_VALUES = 256, 1_000_000
+_MAX_LANDMARKS, _MAX_LANDMARK_VALUES = 160, 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +51,9 @@ def fit_classifier(
 ) -> State:
     """What `Classifier` reads, from strokes x features, which are overwritten.
 
+    The quantile model is linear in the quantiles of vibration, the linear model in all features,
+    and the kernel model has a Gaussian kernel on all features.
+
     `crops` is strokes x parts x features, for some of the strokes. A feature that changes between
     parts of one stroke is mostly noise, so the kernel weighs it less.
     """
@@ -62,32 +65,39 @@ def fit_classifier(
     values -= mean
     values /= deviation
 
-    is_linear = np.repeat([family.in_linear_model for family in FAMILIES], sizes)
-    linear_scale = float(is_linear.sum()) ** -0.5
-    linear = _Ridge.fit(values[:, is_linear] * linear_scale, limits.LINEAR_PENALTY, split)
-
-    emphasis = np.repeat([family.weight for family in FAMILIES] / sizes, sizes) ** 0.5
-    emphasis /= (noise / deviation + limits.NOISE_OFFSET) ** 2
-    emphasis = (emphasis / (np.sqrt(np.mean(varies * emphasis**2)) or 1)).astype(np.float32)
-    values *= emphasis
+    is_quantile = np.repeat([family.in_quantile_model for family in FAMILIES], sizes)
+    by_family = np.repeat([family.weight for family in FAMILIES] / sizes, sizes) ** 0.5
+    steady = by_family / (noise / deviation + limits.NOISE_OFFSET) ** 2
+    # Each model's factors on the z-scores, which give a usual stroke a length of 1.
+    quantile_factors, linear_factors, kernel_factors = (
+        (factors / (np.linalg.norm(factors * varies) or 1)).astype(np.float32)
+        for factors in (is_quantile, by_family, steady)
+    )
+    kernel_factors *= (2 * limits.KERNEL_SHARPNESS * len(mean)) ** 0.5
     count = min(len(values), _MAX_LANDMARKS, _MAX_LANDMARK_VALUES // len(mean) + 1)
     mapping = Nystroem(gamma=0.5 / len(mean), n_components=count, random_state=split.seed)
-    kernel = _Ridge.fit(mapping.fit_transform(values), limits.KERNEL_PENALTY, split)
+    models = quantile, linear, kernel = (
+        _Ridge.fit((values * quantile_factors)[:, is_quantile], limits.LINEAR_PENALTY, split),
+        _Ridge.fit(values * linear_factors, limits.LINEAR_PENALTY, split),
+        _Ridge.fit(mapping.fit_transform(values * kernel_factors), limits.KERNEL_PENALTY, split),
+    )
 
-    share = _kernel_share(kernel.held_out, linear.held_out, split)
-    held_out = share * kernel.held_out + (1 - share) * linear.held_out
-    slope = _calibration(held_out, split)
-    weights = np.zeros_like(mean)
-    weights[is_linear] = slope * (1 - share) * linear_scale * linear.weights / emphasis[is_linear]
+    outputs = np.array([model.held_out for model in models])
+    shares = _shares(outputs, split)
+    shares *= _calibration(shares @ outputs, split)
+    weights = shares[1] * linear_factors * linear.weights
+    weights[is_quantile] += shares[0] * quantile_factors[is_quantile] * quantile.weights
+    landmark_weights = shares[2] * kernel.weights @ mapping.normalization_
+    held_out = (shares @ outputs).astype(np.float32)
     return {
         "mean": mean,
-        "deviation": deviation / emphasis,
-        "weights": weights,
+        "deviation": deviation / kernel_factors,
+        "weights": (weights / kernel_factors).astype(np.float32),
         "landmarks": mapping.components_,
-        "landmark_weights": slope * share * kernel.weights @ mapping.normalization_,
-        "bias": slope * (share * kernel.bias + (1 - share) * linear.bias),
-        "held_out_shell": slope * held_out[split.shell],
-        "held_out_peeled": slope * held_out[~split.shell],
+        "landmark_weights": landmark_weights.astype(np.float32),
+        "bias": float(shares @ [model.bias for model in models]),
+        "held_out_shell": held_out[split.shell],
+        "held_out_peeled": held_out[~split.shell],
     }
 
 
@@ -116,16 +126,17 @@ def _balanced_ridge(
     return weights, -float(outputs[shell].mean() + outputs[~shell].mean()) / 2
 
 
-def _kernel_share(kernel: Floats, linear: Floats, split: HoldoutSplit) -> float:
-    """The prior's log-odds, moved by the standard errors by which its smoothed error is lower."""
-    own, rival = (
-        np.tanh(2 * np.where(split.shell, 1, -1) * outputs / (outputs.std() or 1))
-        for outputs in (kernel, linear)
-    )
-    gains = np.bincount(split.units, split.row_weights * (own - rival))
-    lead = gains.sum() / (gains.std() * len(gains) ** 0.5 + 1e-9)
-    prior = limits.KERNEL_PRIOR_BY_GROUP if split.by_group else limits.KERNEL_PRIOR_BY_STROKE
-    return float(expit(prior + lead))
+def _shares(outputs: Floats, split: HoldoutSplit) -> Floats:
+    """Each model's prior share, times e for each standard error by which it beats the first.
+
+    `outputs` is models x held-out strokes. Errors are smoothed, as counts of them are jumpy.
+    """
+    margins = np.where(split.shell, 1, -1) * outputs / (outputs.std(axis=1, keepdims=True) + 1e-12)
+    rightness = split.row_weights * np.tanh(2 * margins)
+    gains = np.array([np.bincount(split.units, each - rightness[0]) for each in rightness])
+    leads = gains.sum(axis=1) / (gains.std(axis=1) * gains.shape[1] ** 0.5 + 1e-9)
+    priors = limits.SHARES_BY_GROUP if split.by_group else limits.SHARES_BY_STROKE
+    return np.asarray(softmax(np.log(priors) + leads))
 
 
 def _calibration(outputs: Floats, split: HoldoutSplit) -> float:
