@@ -4,11 +4,7 @@ import json
 import time
 from contextlib import suppress
 
-from catchline.devices.base import Weighing
-from catchline.devices.clock import now_s
-from catchline.devices.config import ConfigPath, DriverConfig
-from catchline.line.plc.handshake import PlcValues
-from catchline.line.plc.transport import Transport
+from catchline.plugin import ConfigPath, DriverConfig, PlcValues, Transport, Weighing, now_s
 
 
 class NotepadScaleConfig(DriverConfig):
