@@ -23,7 +23,6 @@ from catchline.stations.fish.simulator.anatomy import SPECIES, Fish
 from catchline.stations.fish.splitter import FishSplitter
 
 TRAINING, TESTING = 154, 50
-PAPER_METHODS = ("lstm", "pso-bp", "lssvm")
 # The landmarks on the body's outline. Those on the gill cover, eye and pectoral fin are left out.
 OUTLINES = {
     "bluegill": (3, 4, 5, 6, 8, 9, 10, 11, 12, 18),
@@ -176,23 +175,19 @@ def _tested(name: str, training: Sequence[Example], test: Sequence[Specimen]) ->
 
 
 def _carp(quick: bool) -> Iterator[Figure]:
-    """Fresh fish for every draw. The paper's methods are slow, and take only the first few."""
-    names = ("default", "length-ratio", "fixed-knife", *PAPER_METHODS)
+    """Fresh fish for every draw."""
+    names = ("default", "length-ratio", "fixed-knife")
     rows: dict[str, list[dict]] = {name: [] for name in names}
-    for draw in range(1 if quick else 20):
+    for draw in range(1 if quick else 10):
         rng = np.random.default_rng(draw)
         fish = [simulate(rng, species="carp") for _ in range(TRAINING + TESTING)]
         training = _examples(fish[:TRAINING])
-        for name in names[: 3 if draw >= 6 else None]:
+        for name in names:
             rows[name] += _tested(name, training, fish[TRAINING:])
 
     def column(name: str, key: str) -> np.ndarray:
         return np.array([row[key] for row in rows[name]], float)
 
-    paper = {name: _rms(column(name, "error_mm")) for name in PAPER_METHODS}
-    best = min(paper, key=paper.__getitem__)
-    ours = _rms(column("default", "error_mm")[: len(rows[best])])
-    yield Figure("Carp, on the same draws: RMSE", ours, "mm", "simulated", best, paper[best])
     for name in names:
         title = f"{len(rows[name])} carp, {name}"
         yield Figure(f"{title}: RMSE", _rms(column(name, "error_mm")), "mm", "simulated")

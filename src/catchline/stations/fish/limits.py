@@ -2,7 +2,7 @@
 
 The outline's ranges hold 21 real fish from sardine to catfish, six real scans and the simulator's
 species, with room on each side. The others were chosen on the simulator, on the six scans, and on
-the floor benchmark's designed kinds of fault.
+the floor benchmark's designed kinds of fault. Grid and filter sizes stay beside their code.
 """
 
 # One whole fish. Anything else is `invalid`.
@@ -16,26 +16,37 @@ MAX_SMALL_END, MAX_LARGE_END = 0.6, 0.45
 MIN_TAPER, CLEAR_TAPER = 0.08, 0.25
 # One body has one ridge, swells once, and fills most of its convex hull.
 MAX_TWIN_RIDGE_SHARE, MAX_CONSTRICTION, MIN_SOLIDITY = 0.08, 0.3, 0.8
+# A fish on another ends in a step. As shares of the thickness: its rise, and its foot's height.
+CLIFF_RISE, CLIFF_FOOT = 0.15, 0.35
+# How long such a step may be, in lengths of the fish.
+MAX_CLIFF = 0.25
+# A second object counts as a fish if its larger end is under this share of its largest section.
+# The second is for a wedge, such as half a fish, whose ragged end may pass for a blunt snout.
+NEIGHBOUR_END, WEDGE_END = 0.3, 0.17
+# With no belt in view, how much of a pointed fish's thickness may touch the scan's edge.
+MAX_HEIGHT_AT_BORDER = 0.85
 # How far a usual cross-section dips below a chord, as a share of the thickness. A fish's bulges.
 MAX_SECTION_DIP = 0.02
 # The head network's chance that no head shows. Above the first, the fish is `unsure`.
-DOUBTFUL_HEAD, NO_HEAD = 0.1, 0.95
+DOUBTFUL_HEAD, NO_HEAD = 0.25, 0.95
 
 # A fish's outline. Outside any range it is `unsure`. `checks.proportions` defines each.
 
 PROPORTIONS = {
     "width": (0.09, 0.8),
-    "thickness": (0.055, 0.4),
-    "snout_width": (0.0, 0.7),
-    "peduncle_width": (0.0, 0.65),
-    "outline_ripple": (0.0, 0.17),
+    "thickness": (0.05, 0.4),
+    "snout_width": (0.0, 0.75),
+    "peduncle_width": (0.0, 0.72),
+    "outline_ripple": (0.0, 0.22),
     "ridge_ripple": (0.0, 0.22),
-    "midline_kink": (0.0, 0.08),
+    "midline_kink": (0.0, 0.09),
 }
 # Thickness over width, at mid-body. Above the first a body is round; above the second, upright.
 ROUND_BODY, UPRIGHT_BODY = 0.9, 1.1
 # Thickness over length. A round fish is slender, and two thin fish in a stack show a ledge.
 MAX_STOUTNESS, MAX_ROUND_STOUTNESS, MAX_LEDGED_STOUTNESS = 0.3, 0.19, 0.2
+# A ledge is a hollow this deep and above this height, as shares of the thickness.
+LEDGE_DEPTH, LEDGE_HEIGHT = 0.015, 0.12
 # In lengths of the fish. The fins and holes of real fish make up to 0.4.
 MAX_LEDGE = 0.45
 
@@ -68,6 +79,8 @@ EDGE_REACH = (0.88, 1.1)
 # An edge may be the preopercle if the first zone is smoother than the second, and the eye lies
 # further back than this. All are multiples of the edge's position. An eye is at about a third.
 ZONES_BEHIND, LATEST_EYE = ((1.1, 1.3), (1.34, 1.75)), 0.38
+# The standard deviation of a clear edge, as a share of the head, where no model has measured it.
+USUAL_EDGE_SPREAD = 0.025
 # Half the 95% interval, as a share of the head.
 MAX_HALF_WIDTH = 0.11
 # The odds that a body of a familiar shape belongs to another species, with another head.
@@ -81,6 +94,18 @@ STEP_ERRORS = tuple(2 ** (sign * sixths / 6) for sign in (-1, 1) for sixths in r
 # The paper's methods: how far outside the training range, in its own widths, a component may lie.
 
 MAX_COMPONENT_EXCESS = 0.5
+
+# Splitting a stream into fish.
+
+# Something is on the belt where this width of a profile stands this far off it.
+OBJECT_WIDTH_MM, OBJECT_HEIGHT_MM = 4.0, 3.0
+# Shorter things are drops and scales.
+OBJECT_LENGTH_MM = 15.0
+# The belt kept at each end, which holds a thin tail fin, and the least gap between two fish: this
+# share of the length, within these bounds.
+GAP_SHARE, MIN_GAP_MM, MAX_GAP_MM = 0.17, 45.0, 200.0
+# A stopping belt may roll back this far.
+MAX_BACKLASH_MM = 500.0
 
 # Training.
 

@@ -13,15 +13,8 @@ from catchline.core.stream import Block
 from catchline.stations.fish import limits, text
 from catchline.stations.fish.measure.scan.height_map import Grid
 
-# Something is on the belt where this width of a profile stands this far off it.
-_MIN_WIDTH_MM, _MIN_HEIGHT_MM = 4.0, 3.0
-# The belt kept at each end, which holds a thin tail fin, and the least gap between two fish.
-_MARGIN_MM, _MAX_MARGIN_MM = 45.0, 200.0
-# A stopping belt may roll back this far.
-_MAX_BACKLASH_MM = 500.0
-# Shorter things are drops and scales.
-_MIN_LENGTH_MM = 15.0
 _BELT_PROFILES = 32
+# Only this many points of each profile, the probes, are compared with the belt.
 _PROBES = 80
 _MAX_POINTS = 30_000_000
 
@@ -73,7 +66,7 @@ class FishSplitter:
         ):
             if self._next_index not in (None, index):
                 pieces += self._skip(index, here_mm)
-            elif here_mm < self._farthest_mm - _MAX_BACKLASH_MM:
+            elif here_mm < self._farthest_mm - limits.MAX_BACKLASH_MM:
                 pieces += self._turn_back()
             self._next_index = index + 1
             if here_mm <= self._farthest_mm:
@@ -93,7 +86,7 @@ class FishSplitter:
         """Profiles were lost. A fish that they may have crossed cannot be measured."""
         fault = text.PROFILES_LOST(expected=self._next_index, arrived=index)
         self._fault = fault
-        if self._fish_mm and 0 <= here_mm - self._farthest_mm < _MARGIN_MM:
+        if self._fish_mm and 0 <= here_mm - self._farthest_mm < limits.MIN_GAP_MM:
             return []
         pieces = self._restart()
         self._fault = fault
@@ -120,14 +113,14 @@ class FishSplitter:
         if self._fish_mm is None:
             # The belt is empty after a gap, so the gap spoils no later fish.
             self._fault = None
-            while self._kept[0].travel_mm < here_mm - _MAX_MARGIN_MM:
+            while self._kept[0].travel_mm < here_mm - limits.MAX_GAP_MM:
                 del self._kept[0]
             return []
         first_mm, latest_mm = self._fish_mm
         size = len(self._kept) * len(self._kept[0].points)
         if latest_mm - first_mm > limits.MAX_LENGTH_MM or size > _MAX_POINTS:
             self._fault = text.NO_GAP(length_mm=latest_mm - first_mm)
-        elif here_mm - latest_mm < _margin_mm(latest_mm - first_mm):
+        elif here_mm - latest_mm < _gap_mm(latest_mm - first_mm):
             return []
         self._learn_belt()
         return self._close()
@@ -143,17 +136,17 @@ class FishSplitter:
     def _occupied(self, rows: Grid) -> NDArray[np.bool_]:
         assert self._belt_mm is not None
         probes = _probes(rows)
-        off_belt = ~np.isnan(probes) & ~(np.abs(probes - self._belt_mm) < _MIN_HEIGHT_MM)
+        off_belt = ~np.isnan(probes) & ~(np.abs(probes - self._belt_mm) < limits.OBJECT_HEIGHT_MM)
         probe_mm = self._facts["pitch_mm"] * rows.shape[1] / probes.shape[1]
         # Neighbours must agree, which spikes do not.
         pairs = np.count_nonzero(off_belt[:, 1:] & off_belt[:, :-1], axis=1)
-        return np.asarray(pairs >= max(2, _MIN_WIDTH_MM / probe_mm - 1))
+        return np.asarray(pairs >= max(2, limits.OBJECT_WIDTH_MM / probe_mm - 1))
 
     def _close(self) -> list[Piece]:
         fish_mm, fault, self._fish_mm, self._fault = self._fish_mm, self._fault, None, None
-        if fish_mm is None or not (fault or fish_mm[1] - fish_mm[0] >= _MIN_LENGTH_MM):
+        if fish_mm is None or not (fault or fish_mm[1] - fish_mm[0] >= limits.OBJECT_LENGTH_MM):
             return []
-        start_mm = fish_mm[0] - _margin_mm(fish_mm[1] - fish_mm[0])
+        start_mm = fish_mm[0] - _gap_mm(fish_mm[1] - fish_mm[0])
         own = (kept for kept in self._kept if kept.travel_mm >= start_mm)
         rows, indices, counts, travel_mm = zip(*own, strict=True)
         # The belt behind this fish is also the belt ahead of the next.
@@ -172,8 +165,8 @@ class FishSplitter:
         return [Piece({"profiles": profiles}, facts, encoder_count=counts[0], faults=faults)]
 
 
-def _margin_mm(length_mm: float) -> float:
-    return min(max(_MARGIN_MM, 0.17 * length_mm), _MAX_MARGIN_MM)
+def _gap_mm(length_mm: float) -> float:
+    return min(max(limits.MIN_GAP_MM, limits.GAP_SHARE * length_mm), limits.MAX_GAP_MM)
 
 
 def _probes(rows: Grid) -> Grid:

@@ -223,8 +223,9 @@ DOUBTFUL_HEAD = ReasonCode(
 STRETCHED = ReasonCode(
     "fish_stretched",
     3038,
-    "The head looks squeezed or drawn out along the belt. Check step_mm, pitch_mm and the encoder.",
-    "鱼头沿输送带方向显得被压缩或拉长。请检查 step_mm、pitch_mm 和编码器。",
+    "The head looks squeezed or drawn out along the belt. Check step_mm, pitch_mm and the encoder, "
+    "and rinse off any ice.",
+    "鱼头沿输送带方向显得被压缩或拉长。请检查 step_mm、pitch_mm 和编码器，并冲掉冰。",
 )
 COARSE_SCAN = ReasonCode(
     "fish_coarse_scan",

@@ -48,7 +48,7 @@ def check_shape(
     if (
         small_end > limits.MAX_SMALL_END
         or sections.taper < limits.MIN_TAPER
-        or length_mm < limits.MIN_LENGTH_TO_WIDTH * sections.depth_mm
+        or length_mm < limits.MIN_LENGTH_TO_WIDTH * sections.max_width_mm
     ):
         raise InputError(text.NO_HEAD_END())
     if large_end > limits.MAX_LARGE_END:
@@ -89,18 +89,17 @@ def doubts(
 
 def proportions(sections: Sections) -> dict[str, float]:
     """The outline in numbers that do not depend on the fish's size."""
-    trunk_mm, depth_mm, top_mm = sections.trunk_mm, sections.depth_mm, sections.top_mm
+    trunk_mm, max_width_mm, top_mm = sections.trunk_mm, sections.max_width_mm, sections.top_mm
     width, ridge, midline = (
         np.interp(_TRUNK * trunk_mm, sections.along_mm, values)
         for values in (
-            sections.width_mm / depth_mm,
+            sections.width_mm / max_width_mm,
             sections.ridge_mm / top_mm,
-            sections.centre_mm / depth_mm,
+            sections.centre_mm / max_width_mm,
         )
     )
-
     return {
-        "width": depth_mm / trunk_mm,
+        "width": max_width_mm / trunk_mm,
         "thickness": top_mm / trunk_mm,
         "snout_width": float(np.interp(0.04, _TRUNK, width)),
         "peduncle_width": float(width[(_TRUNK > 0.71) & (_TRUNK < 0.97)].min()),
@@ -164,7 +163,8 @@ def _is_cut_off(scan: LevelledScan, heights: HeightMap, sections: Sections) -> b
     if scan.border is None or not scan.is_profiles:
         # With a patchy table or none, the fish's own outline can be the edge of the scan.
         stump = scan.border is not None and sections.ridge_mm[-4] > TRUNK_LEVEL * top_mm
-        return touching > (TRUNK_LEVEL if stump or _is_blunt(sections) else 0.85)
+        most = TRUNK_LEVEL if stump or _is_blunt(sections) else limits.MAX_HEIGHT_AT_BORDER
+        return touching > most
     if not 0 < touching <= TRUNK_LEVEL:
         return touching > 0
     # The edge may clip a side fin, but not the tail.
@@ -188,13 +188,14 @@ def _has_cliff(heights: HeightMap, sections: Sections) -> bool:
     top_mm, cell_mm = sections.top_mm, heights.side_mm
     lowest = cv2.erode(heights.height_mm, NEIGHBOURS)
     # An oval's own side rises this much in its first cell, as it does from a fin.
-    own_rise = math.sqrt(cell_mm / sections.depth_mm)
-    steps = (heights.height_mm - lowest > max(0.15, own_rise) * top_mm) & (lowest > 0.35 * top_mm)
-    least_count = 0.25 * sections.length_mm / cell_mm
+    own_rise = math.sqrt(cell_mm / sections.max_width_mm)
+    steps = heights.height_mm - lowest > max(limits.CLIFF_RISE, own_rise) * top_mm
+    steps &= lowest > limits.CLIFF_FOOT * top_mm
+    least_count = limits.MAX_CLIFF * sections.length_mm / cell_mm
     if np.count_nonzero(steps) <= least_count:
         return False
     trunk = (heights.height_mm > TRUNK_LEVEL * top_mm).view(np.uint8)
-    inset = 2 * max(2, round(0.12 * sections.depth_mm / cell_mm)) + 1
+    inset = 2 * max(2, round(0.12 * sections.max_width_mm / cell_mm)) + 1
     inside = cv2.erode(trunk, np.ones((inset, inset), np.uint8))
     return bool(np.count_nonzero(inside[steps]) > least_count)
 
@@ -202,6 +203,6 @@ def _has_cliff(heights: HeightMap, sections: Sections) -> bool:
 def _has_ledge(heights: HeightMap, sections: Sections) -> bool:
     """One fish bulges everywhere above its fins. Under another, it shows as a narrow ledge."""
     hollow_mm = cv2.blur(heights.height_mm, (3, 3)) - heights.height_mm
-    above_fins = cv2.erode(heights.height_mm, NEIGHBOURS) > 0.12 * sections.top_mm
-    count = np.count_nonzero(above_fins & (hollow_mm > 0.015 * sections.top_mm))
+    above_fins = cv2.erode(heights.height_mm, NEIGHBOURS) > limits.LEDGE_HEIGHT * sections.top_mm
+    count = np.count_nonzero(above_fins & (hollow_mm > limits.LEDGE_DEPTH * sections.top_mm))
     return bool(count * heights.side_mm > limits.MAX_LEDGE * sections.length_mm)

@@ -10,14 +10,14 @@ _PERCENTS = np.arange(5, 85, 5)
 
 
 def features(piece: Piece) -> dict[str, float]:
-    fish = measure_sides(piece)[0]
+    fish = min(measure_sides(piece), key=lambda side: len(side.doubts))
     if fish.doubts:
         raise InputError(*fish.doubts)
     sections = fish.sections
     named = {
         "length_mm": sections.length_mm,
         "trunk_mm": sections.trunk_mm,
-        "width_mm": sections.depth_mm,
+        "width_mm": sections.max_width_mm,
         "thickness_mm": sections.top_mm,
         "groove_mm": float(fish.head.groove_chances @ fish.flank.along_mm),
     }

@@ -7,18 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.learn.arrays import Floats
-from catchline.stations.fish.measure.scan.height_map import (
-    MISSING,
-    Grid,
-    HeightMap,
-    as_grid,
-)
+from catchline.stations.fish.measure.scan.height_map import MISSING, Grid, HeightMap, as_grid
 from catchline.stations.fish.measure.sections import Sections
 
 # The stretch of the length, from the snout, that the flank covers.
 _HEAD_ZONE = (0.016, 0.44)
 ROWS_ACROSS = 28
-# The share of the body's half depth that is flat enough to show a groove.
+# The share of the body's half width that is flat enough to show a groove.
 _FLAT_SHARE = 0.8
 COLUMNS_PER_LENGTH = 320
 FLANK_SHARES = np.arange(*np.rint(np.multiply(_HEAD_ZONE, COLUMNS_PER_LENGTH))) / COLUMNS_PER_LENGTH
@@ -43,12 +38,12 @@ class Flank(NamedTuple):
 def resample_flank(fine: HeightMap, snout_mm: Floats, axes: Floats, sections: Sections) -> Flank:
     cell_mm = sections.length_mm / COLUMNS_PER_LENGTH
     along_mm = FLANK_SHARES * sections.length_mm
-    centre_mm, half_depth_mm = sections.head_outline(along_mm)
-    across_mm = centre_mm + _ROW_PLACES * half_depth_mm
+    centre_mm, half_width_mm = sections.head_outline(along_mm)
+    across_mm = centre_mm + _ROW_PLACES * half_width_mm
     x_mm, y_mm = (snout_mm[i] + along_mm * axes[0, i] + across_mm * axes[1, i] for i in (0, 1))
 
     # Blurring over a sample's own patch first lets every point of the sensor count.
-    patch_mm = np.abs(axes).T @ (cell_mm, 2 * _FLAT_SHARE * half_depth_mm[-1] / ROWS_ACROSS)
+    patch_mm = np.abs(axes).T @ (cell_mm, 2 * _FLAT_SHARE * half_width_mm[-1] / ROWS_ACROSS)
     rows, columns = (2 * int(cells / 2) + 1 for cells in (patch_mm / fine.cell_mm).tolist())
     patch = np.full((rows, columns), 1 / (rows * columns), np.float32)
 

@@ -89,5 +89,5 @@ def _is_whole_fish(height: Grid, scan: LevelledScan) -> bool:
         sections, _, _ = cross_sections(scan.coarse._replace(height_mm=height))
     except InputError:
         return False
-    # Half a fish is a wedge, whose broad end may be ragged enough to pass for a blunt snout.
-    return sections.end_sizes(scan)[1] < (0.17 if sections.taper > 2 else 0.3)
+    is_wedge = sections.taper > 2
+    return sections.end_sizes(scan)[1] < (limits.WEDGE_END if is_wedge else limits.NEIGHBOUR_END)

@@ -85,7 +85,7 @@ def fish_panel(fish: MeasuredFish, marks: tuple[Mark, ...]) -> Panel:
     """The fish alone, with its snout on the left."""
     sections = fish.sections
     cell_mm, border_mm = fish.length_mm / _CELLS_PER_LENGTH, _BORDER * fish.length_mm
-    reach_mm = 0.6 * sections.depth_mm + border_mm
+    reach_mm = 0.6 * sections.max_width_mm + border_mm
     top_mm = float(sections.centre_mm.max()) + reach_mm
     rows = int((top_mm - sections.centre_mm.min() + reach_mm) / cell_mm)
     columns = int((1 + 2 * _BORDER) * _CELLS_PER_LENGTH)

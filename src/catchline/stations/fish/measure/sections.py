@@ -21,21 +21,23 @@ class Sections(NamedTuple):
     """One entry for each slice across the fish, in the head's frame."""
 
     along_mm: Floats
+    # Where the midline lies, across.
     centre_mm: Floats
     # From back to belly, without fins.
     width_mm: Floats
+    # The height of the slice's highest point.
     ridge_mm: Floats
     # Where the ridge lies, across.
     ridge_across_mm: Floats
-    # The ridge's highest point.
+    # The ridge's highest point: the fish's thickness.
     top_mm: float
     # Along the midline, to the end of what shows of the tail.
     length_mm: float
     # The same, to where the trunk thins into the tail fin.
     trunk_mm: float
     # The trunk's greatest width.
-    depth_mm: float
-    # The scene's x, y of the tail's end.
+    max_width_mm: float
+    # The levelled scan's x, y of the tail's end.
     tail_mm: Floats
     # A height that the body passes, and its fins do not.
     above_fins_mm: float
@@ -72,12 +74,12 @@ class Sections(NamedTuple):
         return self._replace(along_mm=self.along_mm - shift_mm, length_mm=self.length_mm - shift_mm)
 
     def head_outline(self, along_mm: Floats) -> tuple[Floats, Floats]:
-        """The midline and half depth as parabolas, which cannot wiggle like a groove."""
+        """The midline and half width as parabolas, which cannot wiggle like a groove."""
         near = slice(*self.along_mm.searchsorted((0.0416 * self.length_mm, along_mm[-1])).tolist())
         outline = np.array([self.centre_mm[near], self.width_mm[near] / 2]).T
         terms = polyfit(self.along_mm[near] / self.length_mm, outline, 2)
-        centre_mm, half_depth_mm = polyval(along_mm / self.length_mm, terms)
-        return centre_mm, np.maximum(half_depth_mm, 1.0)
+        centre_mm, half_width_mm = polyval(along_mm / self.length_mm, terms)
+        return centre_mm, np.maximum(half_width_mm, 1.0)
 
 
 def cross_sections(heights: HeightMap) -> tuple[Sections, Floats, Floats]:
@@ -135,7 +137,7 @@ def cross_sections(heights: HeightMap) -> tuple[Sections, Floats, Floats]:
         top_mm=top_mm,
         length_mm=float(stretch[1:].sum() * cell_mm),
         trunk_mm=float(stretch[: last - first].sum() * cell_mm),
-        depth_mm=float(width_mm[ridge_mm > 0.6 * top_mm].max()),
+        max_width_mm=float(width_mm[ridge_mm > 0.6 * top_mm].max()),
         tail_mm=corner_mm + points_mm[:, -1] @ axes,
         above_fins_mm=above_fins_mm,
         taper=abs(taper),

@@ -11,6 +11,7 @@ from catchline.core.verdict import Verdict
 from catchline.stations.fish.measure.fish import MeasuredFish, measure_sides
 from catchline.stations.fish.methods.candidates import EdgeCandidates
 from catchline.stations.fish.methods.cut import CutOptions, Estimate, plan_cut
+from catchline.stations.fish.methods.estimate import clearest_side
 from catchline.stations.fish.methods.margins import Margins
 from catchline.stations.fish.methods.training import measure_labelled
 
@@ -32,7 +33,7 @@ def _build(power: int, state: State, options: CutOptions) -> Inspector:
     factor, margins = state["factor"], Margins.from_errors(state["errors_mm"], options.risk)
 
     def inspect(piece: Piece) -> Verdict:
-        fish = measure_sides(piece)[0]
+        fish, _ = clearest_side(measure_sides(piece))
         return plan_cut(fish, Estimate(factor * fish.length_mm**power), margins, options)
 
     return inspect

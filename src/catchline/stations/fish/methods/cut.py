@@ -77,7 +77,7 @@ def plan_cut(
         "head_low_mm": low_mm,
         "head_high_mm": high_mm,
         "length_mm": fish.length_mm,
-        "width_mm": sections.depth_mm,
+        "width_mm": sections.max_width_mm,
         "thickness_mm": sections.top_mm,
         "volume_ml": area_mm2.sum() / len(area_mm2) * fish.length_mm / 1000,
         "cut_mm": cut_mm,

@@ -20,7 +20,7 @@ class EdgeOffset(NamedTuple):
     offset: float = 0.02
     gain: float = -0.045
     # The standard deviation of a clear edge's head length, as a share of it.
-    spread: float = 0.025
+    spread: float = limits.USUAL_EDGE_SPREAD
 
     def head_mm(self, edge: Edge) -> float:
         return edge.apex_mm * (1 + self.offset + self.gain * edge.gape)
@@ -58,9 +58,9 @@ def choose_edge(candidates: EdgeCandidates, prior: HeadPrior, offset: EdgeOffset
     pull = seen_variance / (seen_variance + prior_variance)
     head_mm = seen_mm + pull * (prior.head_mm - seen_mm)
     elsewhere = float((chances * ~candidates.near(edge)) @ (heads_mm - head_mm) ** 2)
-    variance = (1 - pull) * seen_variance + elsewhere * min(
-        (1 - chance) / (1 - limits.SURE_EDGE), 1
-    ) ** 4
+    # The chances elsewhere widen the interval in full only once the edge is no longer sure.
+    doubt = min((1 - chance) / (1 - limits.SURE_EDGE), 1) ** 4
+    variance = (1 - pull) * seen_variance + doubt * elsewhere
     choice = EdgeChoice(Estimate(head_mm, math.sqrt(variance)), chance, edge.clarity)
     if choice.is_clear:
         return choice._replace(estimate=choice.estimate._replace(edge=edge))
@@ -68,7 +68,9 @@ def choose_edge(candidates: EdgeCandidates, prior: HeadPrior, offset: EdgeOffset
 
 
 def clearest_side(sides: list[MeasuredFish]) -> tuple[MeasuredFish, EdgeCandidates]:
-    seen = [(fish, find_candidates(fish)) for fish in sides]
+    """Of the sides that raise no doubt, or else of all."""
+    sound = [fish for fish in sides if not fish.doubts] or sides
+    seen = [(fish, find_candidates(fish)) for fish in sound]
     if len(seen) == 1:
         return seen[0]
     choices = [choose_edge(candidates, candidates.prior, EdgeOffset()) for _, candidates in seen]

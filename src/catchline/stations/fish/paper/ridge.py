@@ -65,7 +65,7 @@ def ridge_inputs(fish: MeasuredFish, options: RidgeOptions) -> Floats:
     """The ridge line from snout to tail, and then the length."""
     shape = fish.sections
     along_mm = (np.arange(options.ridge_points) + 0.5) / options.ridge_points * shape.along_mm[-1]
-    reach_mm = 0.6 * shape.depth_mm
+    reach_mm = 0.6 * shape.max_width_mm
     across_mm = np.interp(along_mm, shape.along_mm, shape.centre_mm)[:, None]
     across_mm = across_mm + np.arange(-reach_mm, reach_mm, _PITCH_MM)
     x_mm, y_mm = (

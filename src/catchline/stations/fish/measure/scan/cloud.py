@@ -29,7 +29,7 @@ _MIN_POINTS = 300
 _ENOUGH_POINTS = 400_000
 _MESH_SAMPLES = 200_000
 _MAX_CELLS = 1_500_000
-# In a wider scene, the tolerance on the belt could swallow a small fish.
+# In a wider scan, the tolerance on the belt could swallow a small fish.
 _WIDE_MM = 800.0
 
 

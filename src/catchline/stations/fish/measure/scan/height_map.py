@@ -54,7 +54,7 @@ class HeightMap(NamedTuple):
 
 
 class LevelledScan(NamedTuple):
-    """x and y lie in the belt's plane, and for profiles they are the scan's own."""
+    """Heights above the belt. x and y lie in its plane, and are a profile matrix's own."""
 
     # Cells of about 1.6 mm, with spikes still in, and MISSING where nothing was seen.
     coarse: HeightMap

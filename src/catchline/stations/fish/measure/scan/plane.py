@@ -20,7 +20,7 @@ class Plane(NamedTuple):
 
 
 def find_support(points: Points, tolerance_mm: float, trials: int) -> Plane | None:
-    """The plane under the fish, from points spread evenly over the scene.
+    """The plane under the fish, from points spread evenly over the scan.
 
     There is none if the best plane only grazes the fish's own flank, or cuts through its middle.
     """
