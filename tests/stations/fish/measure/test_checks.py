@@ -113,7 +113,7 @@ def test_a_fishs_outline_with_a_crease_and_no_head_is_not_cut(monkeypatch):
 
 def test_a_fish_that_slid_under_the_laser_is_unsure():
     height_mm = heights()
-    height_mm[row_at(60) :] = np.roll(height_mm[row_at(60) :], 20, axis=1)
+    height_mm[row_at(60) :] = np.roll(height_mm[row_at(60) :], 25, axis=1)
     assert "fish_odd_outline" in [reason.code for reason in inspect(scanned(height_mm)).reasons]
 
 
