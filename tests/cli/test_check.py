@@ -39,6 +39,12 @@ def test_a_sound_line_passes(tmp_path, monkeypatch, capsys):
     assert {path.name for path in tmp_path.iterdir()} == {"line.toml", "photos", "tag.model"}
 
 
+def test_a_grader_that_could_sort_nothing_is_refused(tmp_path, monkeypatch, capsys):
+    tag_model(size="3").save(tmp_path / "tag.model")
+    _, faults = check(tmp_path, monkeypatch, capsys, scale=tmp_path / "no-scale")
+    assert "size '3', for which tags has no code" in faults["lane[1].model"]
+
+
 def test_each_part_that_fails_is_named(tmp_path, monkeypatch, capsys):
     tag_model(simulated=True).save(tmp_path / "tag.model")
     scale = ScaleServer()

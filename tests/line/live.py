@@ -124,11 +124,12 @@ class Live:
             if "spawn_main" in " ".join(child.cmdline()) and not child.net_connections()
         ]
 
-    def send(self, fault=None, serial=None):
+    def send(self, fault=None, serial=None, lamp=None):
         """One animal, from the photo-eye to the gate. Whatever passes must be itself, on record."""
         self.serial = self.serial % 200 + 1 + 20 * (self.serial == 200)
         serial = serial or self.serial
-        photo = cv2.imencode(".png", np.full((40, 40), serial, np.uint8))[1].tobytes()
+        pixels = np.array([[serial, lamp]]) if lamp else np.full((40, 40), serial)
+        photo = cv2.imencode(".png", pixels.astype(np.uint8))[1].tobytes()
         path = self.folder / "photos" / f"{time.monotonic_ns()}.png"
         if fault == "stale frame":
             path.write_bytes(photo)

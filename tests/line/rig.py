@@ -30,7 +30,7 @@ STEP_S, PERIOD_S, DEADLINE_S, RATE_HZ = 0.05, 0.5, 2.0, 100
 DELAYS_S = {"photo": 0.1, "trace": 0.2, "weight_g": 0.8}
 TRACE_ROWS = 12
 # Under a lamp this dim, a real model would be wrong.
-TOO_DIM = LAMP - 30
+TOO_DIM = LAMP - 35
 # These spoil the animals that enter while they last, and the others spoil a stretch of time.
 ANIMAL_FAULTS = ("corrupt bytes", "lost samples", "stale frame", "missing photo", "half a file")
 FAULTS = (

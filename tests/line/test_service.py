@@ -1,4 +1,4 @@
-"""The twelve faults, injected into one running line, and its Modbus server seen by mbpoll."""
+"""Faults injected into one running line, and its Modbus server seen by mbpoll."""
 
 import resource
 import signal
@@ -10,6 +10,7 @@ import urllib.request
 
 import pytest
 
+from catchline.cli.main import main
 from catchline.line.control.changes import Control
 from catchline.line.plc.handshake import BUFFER_SIZE
 from catchline.line.plc.registers import MAP_VERSION, At
@@ -17,7 +18,7 @@ from catchline.line.record.store import Record
 from catchline.line.telemetry.status import FaultCode
 from tests.devices.peers import free_port, wait_until
 from tests.line.live import ROOT, Live, gone, mbpoll, mbpoll_read
-from tests.line.tags import HANG, STATIONS, tag_model
+from tests.line.tags import HANG, LAMP, STATIONS, tag_model
 
 
 @pytest.fixture(scope="module")
@@ -162,6 +163,16 @@ def test_a_shadow_is_recorded_and_promoted_and_a_damaged_model_drives_nothing(li
         control.roll_back("tags", 0)
         control.roll_back("tags", 0)
         line.wait_for(At.MODEL, 1)
+
+
+def test_a_dim_lamp_withholds_ok_through_a_restart_until_it_is_accepted(line):
+    line.refuses("lamp has drifted", lamp=LAMP // 2)
+    line.process.kill()
+    line.process.wait()
+    line.start()
+    line.wait_for(At.FAULT, FaultCode.SENSOR)
+    line.refuses("lamp has drifted", lamp=LAMP)
+    assert main(["accept", str(line.folder), "tags", "--by", "Ann"]) == 0
 
 
 def test_mbpoll_reads_beside_the_plc(line):

@@ -3,6 +3,7 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 from catchline.line.record.raw.storage import Storage
+
 from catchline.line.telemetry.reports import Reports
 from catchline.line.telemetry.status import LineStatus, StatusBoard
 
