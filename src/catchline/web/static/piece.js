@@ -23,6 +23,13 @@ export function headline(piece) {
   return station.values(Object.fromEntries(known.map((name) => [name, piece.results[name]])));
 }
 
+/** What the PLC was told, in the knife's frame. A guillotine's cut is not the picture's. */
+function knifeCut(points) {
+  if (!points) return [];
+  const ends = [points[0], points.at(-1)].map(([x, y]) => `(${number(x, 1)}, ${number(y, 1)})`);
+  return [[t("piece.knife_cut"), `${ends.join(" – ")} mm`]];
+}
+
 export async function showPiece(id) {
   const [piece, { panels, differs }] = await Promise.all([
     get("piece", { id }),
@@ -64,6 +71,7 @@ export async function showPiece(id) {
       [t("piece.encoder"), piece.encoder_count ?? "–"],
       [t("model"), modelName(piece.model)],
       [t("latency"), `${number(piece.latency_ms, 1)} ms`],
+      ...knifeCut(piece.results.knife_cut_mm),
     ]),
     piece.history.length > 0 &&
       h("div", h("h3", t("labels")), h("ul.plain", piece.history.map(labelling))),

@@ -140,9 +140,9 @@ export function plot(panel, { width, height, bare = false, title = String }) {
   };
 }
 
-/** Photos stand side by side, and other panels above one another. */
+/** Images stand side by side, and other panels above one another. */
 export function picture(panels, station, { width, height, bare }) {
-  const isRow = panels.every((panel) => panel.axes === false);
+  const isRow = panels.every((panel) => panel.image);
   const [columns, rows] = isRow ? [panels.length, 1] : [1, panels.length];
   const size = {
     width: (width - 6 * (columns - 1)) / columns,

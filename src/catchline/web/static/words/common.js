@@ -144,6 +144,7 @@ export const COMMON = {
   "piece.id": ["Piece", "产品编号"],
   "piece.number": ["PLC number", "PLC 序号"],
   "piece.encoder": ["Encoder count", "编码器计数"],
+  "piece.knife_cut": ["The knife's cut, end to end", "刀具切线的两端"],
   "piece.label": ["Label it", "标注此件"],
   "piece.undo": ["Undo its last label", "撤销最近的标注"],
   "piece.undone": ["Undone", "已撤销"],
