@@ -17,9 +17,9 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-from catchline.stations.crab import shell
 from catchline.stations.crab.shell.geometry import CROP_PX, PATCH_PX, SCENE_PX
 from scripts import shell_scenes as scenes
+from scripts.quantise_shell import TRAINED
 from scripts.shell_grounds import draw_ground
 from scripts.shell_networks import Edger, Finder, Screener, Tracer
 
@@ -129,7 +129,7 @@ def main() -> None:
     parser.add_argument("--runs", nargs="+", choices=RUNS, default=list(RUNS))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--checkpoints", type=Path, default=Path("build/shell"))
-    parser.add_argument("--out", type=Path, default=Path(shell.__file__).parent)
+    parser.add_argument("--out", type=Path, default=TRAINED)
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     arguments.checkpoints.mkdir(parents=True, exist_ok=True)

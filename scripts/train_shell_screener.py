@@ -17,14 +17,13 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor
 
-from catchline.stations.crab import shell
+from scripts.quantise_shell import TRAINED
 from scripts.shell_faults import screener_sample
 from scripts.shell_grounds import draw_ground
 from scripts.shell_networks import Screener
 from scripts.shell_scenes import draw_crab
 from scripts.train_shell import export
 
-WEIGHTS = Path(shell.__file__).parent
 SHARED_LAYERS = ("stem.", "stages.", "rises.0.")
 BATCH_SIZE = 24
 FIRST_POOL_SIZE = 200
@@ -33,7 +32,7 @@ LEARNING_RATE = 2.5e-3
 
 def start_from_tracer(network: Screener) -> None:
     """The norms keep their names in the tracer's file, and each follows its kernel."""
-    graph = onnx.load(WEIGHTS / "tracer.onnx").graph
+    graph = onnx.load(TRAINED / "tracer.onnx").graph
     arrays = {
         tensor.name.removesuffix(".half"): torch.tensor(numpy_helper.to_array(tensor)).float()
         for tensor in graph.initializer
@@ -99,7 +98,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=2800)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=WEIGHTS / "screener.onnx")
+    parser.add_argument("--out", type=Path, default=TRAINED / "screener.onnx")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     train(arguments.steps, arguments.seed, arguments.out)

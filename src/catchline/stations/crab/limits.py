@@ -43,9 +43,11 @@ MIN_FRAME_MARGIN, MAX_BLUR = 0.02, 0.0135
 # Shares of the length: the error that the tracer expects, and that with its views' scatter added.
 MAX_EXPECTED_ERROR, MAX_LENGTH_ERROR = 0.032, 0.045
 # The screener's log-odds: a second crab is possible above the first, and plain above the second.
-MAYBE_SECOND_CRAB_LOG_ODDS, SECOND_CRAB_LOG_ODDS = -0.6, 3.0
+MAYBE_SECOND_CRAB_LOG_ODDS, SECOND_CRAB_LOG_ODDS = -0.4, 3.0
 # Likewise for a hidden front or rear, and for cover elsewhere on the shell.
-HIDDEN_END_LOG_ODDS, COVERED_LOG_ODDS = 0.5, 0.0
+HIDDEN_END_LOG_ODDS, COVERED_LOG_ODDS = 0.6, -1.5
+# With all three below this, one view is enough. Otherwise a closer one is averaged in.
+PLAINLY_SOUND_LOG_ODDS = -2.5
 # The paper's circle may differ from the traced length by this share.
 MAX_CIRCLE_MISFIT = 0.1
 

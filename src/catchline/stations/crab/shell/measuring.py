@@ -1,6 +1,6 @@
 """From a photo to the carapace's sizes, with their errors and any doubts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -17,6 +17,7 @@ from catchline.vision.images import Image
 
 # Each view of the shell: its zoom, its turn in radians, and whether it is mirrored.
 VIEWS = ((1.0, 0.0, True), (0.94, 0.05, False), (1.06, -0.05, True))
+SECOND_SCREENING_ZOOM = 1.22
 # Outline, colour and blur are read from a view this much finer than the tracer's crop.
 CLOSE_UP = 2
 CLOSE_UP_PX = (CLOSE_UP * CROP_PX[0], CLOSE_UP * CROP_PX[1])
@@ -113,7 +114,11 @@ def measure_shell(image: Image) -> Shell:
 
 def _screening_doubts(photo: Pyramid, pose: Pose) -> list[Reason]:
     """A good crab is alone, and its whole rim is in plain view."""
-    second_crab, hidden_end, covered = screen(photo, pose)
+    log_odds = screen(photo, pose)
+    if log_odds.max() > limits.PLAINLY_SOUND_LOG_ODDS:
+        closer = replace(pose, size_px=pose.size_px / SECOND_SCREENING_ZOOM)
+        log_odds = (log_odds + screen(photo, closer, mirror=True)) / 2
+    second_crab, hidden_end, covered = log_odds
     if second_crab > limits.SECOND_CRAB_LOG_ODDS:
         raise InputError(text.TWO_CRABS_IN_BACK())
     doubts = {

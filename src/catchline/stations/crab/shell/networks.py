@@ -111,10 +111,10 @@ def trace(photo: Pyramid, pose: Pose, *, mirror: bool = False) -> Trace:
     )
 
 
-def screen(photo: Pyramid, pose: Pose) -> Points:
+def screen(photo: Pyramid, pose: Pose, *, mirror: bool = False) -> Points:
     """The log-odds of a second crab, of a hidden front or rear, and of cover elsewhere."""
     view = photo.view(pose.from_scene(), SCENE_PX)
-    images = standardised(view, view[SCENE_MIDDLE])[None]
+    images = standardised(view, view[SCENE_MIDDLE])[None, :, :: -1 if mirror else 1]
     return np.asarray(session(_graph("screener")).run(None, {"images": images})[0][0], dtype=float)
 
 
