@@ -72,12 +72,14 @@ def test_the_limit_keeps_the_share_and_one_wrong_label_does_not_move_it_far():
     assert stats.norm.sf(limits, -8, 4).mean() < 0.15
 
 
-# Student's 6.965 x sqrt(4 / 3), and the tabled one-sided tolerance factor for 99% and 90%.
-@pytest.mark.parametrize(("count", "reach"), [(3, 8.042), (12, 3.371)])
-def test_with_few_strokes_the_limit_is_the_stricter_normal_bound(count, reach):
-    seen = np.linspace(-1, 5, count)
-    expected = seen.mean() - reach * seen.std(ddof=1)
-    assert classifier_with(seen).pass_limit(0.99) == pytest.approx(expected, rel=0.002)
+@pytest.mark.parametrize("count", [3, 12, 60])
+def test_with_few_strokes_the_limit_keeps_the_share_on_average_and_in_most_training_sets(count):
+    rng = np.random.default_rng(0)
+    classifier = classifier_with(np.zeros(count))
+    drawn = rng.normal(0, 1, (4000, count))
+    missed = stats.norm.cdf([replace(classifier, held_out_shell=s).pass_limit(0.99) for s in drawn])
+    assert 0.003 < missed.mean() < 0.012
+    assert np.mean(missed < 0.01) > 0.78
 
 
 def test_a_limit_from_few_strokes_says_so():

@@ -60,7 +60,7 @@ KERNEL_SHARPNESS = 1.0
 # them. The kernel is best on kinds that training has met, and only whole groups tell of others.
 SHARES_BY_GROUP, SHARES_BY_STROKE = (0.65, 0.25, 0.1), (0.04, 0.06, 0.9)
 # With few shell-on strokes, this share of models must keep the catch share, and not just the mean.
-CATCH_CONFIDENCE = 0.9
+CATCH_CONFIDENCE = 0.8
 
 # The stream.
 STREAM_BEGINS_POWER, STREAM_CONTINUES_POWER = 12.0, 6.0
