@@ -38,7 +38,8 @@ def spectrum(signal: Signal, octaves: int) -> tuple[Signal, Signal]:
 
 @lru_cache(maxsize=4)
 def _taper(count: int) -> Signal:
-    return np.sqrt(np.sin(np.pi / (count + 1) * np.arange(1, count + 1, dtype=np.float32)).clip(0))
+    phases = np.pi / (count + 1) * np.arange(1, count + 1, dtype=np.float32)
+    return np.asarray(np.sqrt(np.sin(phases).clip(0)))
 
 
 @lru_cache(maxsize=8)
