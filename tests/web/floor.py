@@ -10,6 +10,8 @@ from dataclasses import replace
 import numpy as np
 from starlette.testclient import TestClient
 
+from catchline.core.lazy import Lazy
+from catchline.core.plc_mapping import Demo, PlcMapping
 from catchline.core.verdict import Status, Verdict
 from catchline.line.control.changes import Control
 from catchline.line.engine.entry import Entry, Outcome
@@ -23,7 +25,11 @@ from catchline.web.config import WebConfig
 from catchline.web.server import serve
 from tests.toy import TOY
 
-EVERY_STATION = {**STATIONS, TOY.name: TOY}
+TOY_MAPPING = PlcMapping({"file": "stream"}, {"meat_g": 1}, Demo(60, {"file": 0.1}, 2.0, 4))
+EVERY_STATION = {
+    **STATIONS,
+    TOY.name: replace(TOY, plc_mapping=Lazy("tests.web.floor:TOY_MAPPING")),
+}
 PATIENCE_S = 300
 
 
