@@ -53,10 +53,10 @@ device = {{ kind = "mt-sics", port = "{scale}", silence_s = 1.0 }}
 
 
 def gone(processes):
-    """A process that nobody has reaped holds nothing."""
+    """A process that nobody has reaped holds nothing, once its last thread has ended."""
     for process in processes:
         with suppress(psutil.NoSuchProcess):
-            if process.status() != psutil.STATUS_ZOMBIE:
+            if process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
                 return False
     return True
 
