@@ -37,6 +37,7 @@ def add_parser(subparsers: shared.Subparsers) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from catchline.cli.serving import Config, serve, stop_requests
+    from catchline.line.simulation.belt import can_simulate
     from catchline.line.simulation.demo import demo_tables
     from catchline.line.simulation.plant import Plant
     from catchline.stations import STATIONS
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("--port and --plc-port should be two different ports, from 1 to 65535.")
     if not arguments.seconds >= 0:
         raise InputError(f"--seconds should be 0 or more, but is {arguments.seconds:g}.")
-    stations = {name: each for name, each in STATIONS.usable().items() if each.plc_mapping}
+    stations = {name: each for name, each in STATIONS.usable().items() if can_simulate(each)}
     with stop_requests() as stopping:
         tables = demo_tables(arguments.dir, arguments.plc_port, stations)
         config = Config(**tables, web=WebConfig(port=arguments.port))

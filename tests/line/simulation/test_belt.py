@@ -48,3 +48,17 @@ def test_a_belt_that_waits_before_every_fish_still_dates_them():
     for trigger_s, part in zip(triggers_s, parts, strict=False):
         assert given.after_s[0] < part.time_s - trigger_s < given.after_s[1]
         assert not part.content.fault
+
+
+def test_a_whiskers_stream_is_joined_again_after_the_feed_has_paused():
+    station = STATIONS["shrimp"]
+    lane = simulated_lane("a", station, 40)
+    maker, triggers_s, parts = PartMaker(0, "file", station, lane.settings), [], []
+    for count, events in enumerate(
+        itertools.islice(animals(station, np.random.default_rng(3), 40), 7)
+    ):
+        trigger, *readings = (each.later(5 * (count // 3)) for each in events)
+        triggers_s.append(trigger.time_s)
+        parts += [part for each in readings for part in maker.take(each.reading)]
+    earliest_s, latest_s = lane.inputs["file"].after_s
+    assert any(earliest_s < part.time_s - triggers_s[4] < latest_s for part in parts)

@@ -29,12 +29,20 @@ class BeltEvent:
         reading = self.reading and replace(self.reading, time_s=self.reading.time_s + by_s)
         if isinstance(reading, Weighing):
             reading = replace(reading, start_s=reading.start_s + by_s)
-        elif isinstance(reading, Rows) and reading.block.encoder_counts is not None:
-            # Rows are dated by their index, so a wait skips some. The counts show that the belt
-            # stood still.
+        elif isinstance(reading, Rows):
+            # Rows are dated by their index, so a wait skips some.
             index = reading.block.first_index + round(by_s * reading.facts["rate_hz"])
             reading = replace(reading, block=replace(reading.block, first_index=index))
         return BeltEvent(self.time_s + by_s, self.name, reading)
+
+
+def can_simulate(station: Station) -> bool:
+    """The belt makes streams, photos and weights, but no exported files."""
+    if station.plc_mapping is None:
+        return False
+    mapping = plc_mapping_of(station)
+    feeds = [mapping.feeds[name] for name in mapping.demo.delays_s]
+    return feeds == ["stream"] if station.streaming else "stream" not in feeds
 
 
 def simulated_lane(name: str, station: Station, per_minute: float) -> LaneConfig:
