@@ -21,7 +21,7 @@ from catchline.line.processes import SPAWN
 from catchline.line.record.store import Record
 from catchline.stations import STATIONS
 
-SAMPLES = Path(__file__).parents[1] / "fixtures/0.1.0"
+SAMPLES = Path(__file__).parents[2] / "fixtures/0.1.0"
 SETTINGS = {"shrimp": {"rate_hz": 1300}, "crab": {}, "fish": {"step_mm": 0.6, "pitch_mm": 0.6}}
 
 
