@@ -10,6 +10,8 @@ Feed = Literal["stream", "photo", "weight"]
 # Every transport carries this many values, and any code fits a PLC's signed 16-bit INT.
 MAX_VALUES = 10
 MAX_CODE = 32767
+# Each has one bit of a 32-bit word for its box-full signal.
+MAX_CHUTES = 32
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class PlcMapping:
     cut: str | None = None
     # Facts for the splitter that a lane may give, besides the station's settings.
     stream_settings: tuple[str, ...] = ()
+    # The value that holds a second, straight cut, in the same frame as `cut`.
+    tail_cut: str | None = None
 
     def mistakes(self, answers: Mapping[str, Iterable[str]] | None = None) -> list[str]:
         """What would fail on a line. `answers` lists the words that each value is known to take."""

@@ -2,9 +2,20 @@ import pytest
 
 from catchline.core.plc_mapping import Demo, PlcMapping
 from catchline.line.engine.entry import Outcome
-from catchline.line.plc.answers import Answer
+from catchline.line.plc.answers import Answer, Cut
 from catchline.line.plc.handshake import LAST_NUMBER, Handshake
-from catchline.line.plc.messages import Heartbeat, Loss, Result, Signals, Trigger
+from catchline.line.plc.messages import (
+    BoxAck,
+    Delivery,
+    EncoderCount,
+    Heartbeat,
+    Loss,
+    LotRequest,
+    PlcWeight,
+    Result,
+    Signals,
+    Trigger,
+)
 from catchline.line.plc.reasons import RESULT_EXPIRED
 from catchline.line.plc.registers import READ_END, At, Registers
 from catchline.line.plc.transport import LaneLayout
@@ -32,6 +43,12 @@ class Bench:
                 trigger, self.now_s + 1, Outcome.OK, Answer(2, {"offset_mm": -0.5}), 0, -1, 70_000
             )
         )
+
+    def heard(self, kind):
+        return [message for message in self.told if isinstance(message, kind)]
+
+    def beat(self, **signals):
+        self.handshake.take(Heartbeat((Signals(**signals),) * 2))
 
     def acknowledge(self, number):
         self.registers.write(100 + At.RESULT_ACK, [number])
@@ -104,3 +121,72 @@ def test_ready_needs_a_living_loop():
     assert bench.registers.read(90, 125)[10 + At.READY :: 100] == [1, 1]
     bench.now_s += 1.5
     assert bench.registers.read(0, 3) == [1, 0, 2]
+
+
+def test_each_ok_is_reported_once_as_taken_or_not():
+    bench = Bench()
+    for number in (1, 2, 3):
+        bench.answer(bench.trigger(number))
+    bench.acknowledge(1)
+    bench.now_s += 1.01
+    bench.acknowledge(2)
+    bench.trigger(0)
+    assert bench.heard(Delivery) == [
+        Delivery(0, number, 70_000, number == 1) for number in (1, 2, 3)
+    ]
+
+
+def test_a_lot_is_asked_for_once_and_acknowledged():
+    bench = Bench()
+    for lot in ([0, 0], [1, 2], [1, 2], [0, 0]):
+        assert bench.registers.write(100 + At.LOT_HIGH, lot)
+    assert bench.heard(LotRequest) == [LotRequest(0, 65538)]
+    bench.beat(lot=65538)
+    assert bench.read()[At.LOT_ACK_HIGH :] == [1, 2]
+    assert not bench.registers.write(100 + At.LOT_HIGH - 1, [0, 0])
+    assert not bench.registers.write(100 + At.WEIGHT_NUMBER, [0, 0])
+
+
+def test_a_weight_is_new_when_its_number_changes():
+    bench = Bench()
+    for weight in ([0, 999, 6], [1, 4, 7], [1, 4, 7], [0xFFFF, 0xFFFB, 8], [0, 0, 0]):
+        bench.registers.write(100 + At.WEIGHT_HIGH, weight)
+    assert bench.heard(PlcWeight) == [PlcWeight(0, 7, 6554.0, 500), PlcWeight(0, 8, -0.5, 500)]
+
+
+def test_the_belt_is_reported_moving_or_standing_but_not_without_an_encoder():
+    bench = Bench()
+    for count in (0, 0, 5, 5, 5, 5, 0):
+        bench.now_s += 0.04
+        bench.registers.write(100 + At.LIVE_ENCODER_HIGH, [0, count])
+    assert [each.count for each in bench.heard(EncoderCount)] == [5, 5, 0]
+
+
+def test_one_acknowledgement_changes_one_box():
+    bench = Bench()
+
+    def full_after(ack, chutes=None):
+        bench.registers.write(100 + At.BOX_ACK_HIGH, divmod(ack, 65536))
+        if chutes:
+            bench.beat(full_chutes=frozenset(chutes))
+        high, low = bench.read()[At.BOX_FULL_HIGH : At.LOT_ACK_HIGH]
+        return high << 16 | low
+
+    bench.beat(full_chutes=frozenset({1, 32}))
+    assert full_after(1) == 1 << 31  # It stood from before the start.
+    assert full_after(0) == 1 << 31 | 1
+    assert not bench.heard(BoxAck)
+    assert full_after(0b11) == 1 << 31
+    assert full_after(0, {1, 32}) == 1 << 31  # That heartbeat had crossed the ack.
+    assert full_after(1 << 31, {32}) == 0
+    assert [full_after(1 << 31, {32}) for _ in range(3)] == [0] * 3
+    assert full_after(0) == 1 << 31
+    assert bench.heard(BoxAck) == [BoxAck(0, 1), BoxAck(0, 32)]
+
+
+def test_a_tail_cut_has_its_own_registers():
+    bench = Bench()
+    assert bench.read()[At.TAIL_CUT_POSITION] == 0x8000
+    answer = Answer(1, tail_cut=Cut.through([[200, 0], [210, 10]]))
+    bench.handshake.take(Result(bench.trigger(1), 501, Outcome.OK, answer))
+    assert bench.read()[At.TAIL_CUT_POSITION : At.BOX_FULL_HIGH] == [2050, 4500]

@@ -49,6 +49,8 @@ class Answer:
     code: int
     values: Mapping[str, float] = field(default_factory=dict)
     cut: Cut | None = None
+    # The PLC is told its position and slant.
+    tail_cut: Cut | None = None
 
 
 class AnswerCoder:
@@ -72,9 +74,11 @@ class AnswerCoder:
         words = answers.get(self.sort_by or "", ())
         return [word for word in words if str(word).casefold() not in self._codes]
 
-    def answer(self, values: Mapping[str, Any], cut: Cut | None = None) -> Answer:
+    def answer(
+        self, values: Mapping[str, Any], cut: Cut | None = None, tail_cut: Cut | None = None
+    ) -> Answer:
         """Raises InputError if the PLC cannot be told all of it. Nothing is ever clipped."""
-        answer = Answer(self._code(values), self._numbers(values), cut)
+        answer = Answer(self._code(values), self._numbers(values), cut, tail_cut)
         self._transport.check_answer(self._mapping, answer)
         return answer
 

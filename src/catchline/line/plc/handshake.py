@@ -6,12 +6,18 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from catchline.core.plc_mapping import MAX_CHUTES
 from catchline.line.engine.entry import Outcome
 from catchline.line.plc.messages import (
+    BoxAck,
+    Delivery,
+    EncoderCount,
     FromPlc,
     Heartbeat,
     Loss,
+    LotRequest,
     PlcState,
+    PlcWeight,
     Posted,
     Result,
     Signals,
@@ -28,6 +34,8 @@ CLOCK_WRAP = 32768
 BUFFER_SIZE = 8
 LOOP_TIMEOUT_S = 1.0
 PLC_TIMEOUT_S = 2.0
+# The loop hears of a moving belt at most this often, and of a standing one this often.
+MOVING_REPORT_S, STANDING_REPORT_S = 0.005, 0.1
 _LONG_SILENCE_S = CLOCK_WRAP / CLOCK_HZ / 2
 _LOOP_SILENT = Signals(fault=FaultCode.WORKER)
 
@@ -38,13 +46,20 @@ def following(number: int) -> int:
 
 @dataclass(frozen=True)
 class PlcValues:
-    """What the PLC says to one lane. `trigger` or `result_ack` is None if it was not written."""
+    """What the PLC says to one lane. None stands for a value that was not written."""
 
     job: int = 0
     encoder_count: int = 0
     stamp: int = 0
     trigger: int | None = None
     result_ack: int | None = None
+    lot: int | None = None
+    live_encoder_count: int | None = None
+    # Bit 0 is chute 1.
+    box_ack: int | None = None
+    weight_g: float = 0.0
+    # The trigger number of the piece that was weighed.
+    weight_number: int | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +72,8 @@ class LaneValues:
     buffered: int
     overrun: bool
     result: Result | None
+    # Bit 0 is chute 1.
+    box_full: int = 0
 
 
 @dataclass(frozen=True)
@@ -94,8 +111,8 @@ class Handshake:
             if isinstance(message, Heartbeat):
                 self._heartbeat = following(self._heartbeat)
                 self._signals, self._heard_s = message.lanes, now_s
-                for lane in self._lanes:
-                    lane.review(now_s)
+                for lane, signals in zip(self._lanes, message.lanes, strict=False):
+                    lane.review(signals, now_s)
             else:
                 self._lanes[message.trigger.lane].post(message, now_s)
         self._news.set()
@@ -133,6 +150,35 @@ def _distance(earlier: int, later: int) -> int:
     return distance if distance < LAST_NUMBER // 2 else 0
 
 
+class _Boxes:
+    """Full rises, ack rises, full falls, ack falls. So one ack can never stand for two boxes."""
+
+    def __init__(self) -> None:
+        self._full: frozenset[int] = frozenset()
+        # None until the PLC is heard: an ack that stands from before may be another box's.
+        self._held: set[int] | None = None
+        # The next heartbeat may have left the loop before an ack reached it, so it takes two.
+        self._heartbeats_left: dict[int, int] = {}
+
+    @property
+    def shown(self) -> frozenset[int]:
+        return self._full.difference(self._held or (), self._heartbeats_left)
+
+    def review(self, full: frozenset[int]) -> None:
+        self._full = full
+        self._heartbeats_left = {
+            chute: n - 1 for chute, n in self._heartbeats_left.items() if n > 1
+        }
+
+    def acknowledge(self, bits: int) -> list[int]:
+        """Returns the chutes whose boxes have just been changed."""
+        held = {chute for chute in range(1, MAX_CHUTES + 1) if bits >> (chute - 1) & 1}
+        changed = [] if self._held is None else sorted(held & self.shown)
+        self._held = held
+        self._heartbeats_left |= dict.fromkeys(changed, 2)
+        return changed
+
+
 class _Lane:
     def __init__(
         self, index: int, last_number: int, now_s: float, tell_loop: Callable[[FromPlc], None]
@@ -148,6 +194,10 @@ class _Lane:
         self._results: deque[Result] = deque()
         self._overrun = False
         self._state = PlcState(index)
+        self._lot = 0
+        self._weight_number: int | None = None
+        self._encoder: EncoderCount | None = None
+        self._boxes = _Boxes()
 
     def write(self, values: PlcValues, now_s: float) -> None:
         self._job, taken = values.job, values.result_ack
@@ -156,12 +206,43 @@ class _Lane:
             self._resuming = False
             if taken and self._last_number and (untaken := _distance(taken, self._last_number)):
                 self._tell_loop(Loss(self._index, "undelivered", min(untaken, BUFFER_SIZE)))
+        self._expire(now_s)
         if self._results and self._results[0].trigger.number == taken:
-            self._results.popleft()
+            self._report_delivery(self._results.popleft(), taken=True)
             self._overrun &= bool(self._results)
+        # The loop must know the lot and the belt's place before the piece.
+        self._take_lot(values.lot)
+        self._take_encoder(values.live_encoder_count, now_s)
         if values.trigger is not None and values.trigger != self._last_number:
             self._trigger(values.trigger, values, now_s)
+        self._take_weight(values.weight_number, values.weight_g, now_s)
+        if values.box_ack is not None:
+            for chute in self._boxes.acknowledge(values.box_ack):
+                self._tell_loop(BoxAck(self._index, chute))
         self._written_s = now_s
+
+    def _take_lot(self, lot: int | None) -> None:
+        if lot is not None and lot != self._lot:
+            self._lot = lot
+            if lot:
+                self._tell_loop(LotRequest(self._index, lot))
+
+    def _take_encoder(self, count: int | None, now_s: float) -> None:
+        last = self._encoder
+        if count is None or not (count or last):  # A PLC with no encoder leaves it at 0.
+            return
+        pause_s = STANDING_REPORT_S if last and last.count == count else MOVING_REPORT_S
+        if not last or now_s - last.time_s >= pause_s:
+            self._encoder = EncoderCount(self._index, count, now_s)
+            self._tell_loop(self._encoder)
+
+    def _take_weight(self, number: int | None, weight_g: float, now_s: float) -> None:
+        if number is None:
+            return
+        # The number that stands when the PLC is first heard belongs to an earlier piece.
+        if number and self._weight_number not in (None, number):
+            self._tell_loop(PlcWeight(self._index, number, weight_g, now_s))
+        self._weight_number = number
 
     def _trigger(self, number: int, values: PlcValues, now_s: float) -> None:
         last_number, self._last_number = self._last_number, number
@@ -197,7 +278,8 @@ class _Lane:
             self._overrun = True
         self._results.append(result)
 
-    def review(self, now_s: float) -> None:
+    def review(self, signals: Signals, now_s: float) -> None:
+        self._boxes.review(signals.full_chutes)
         self._expire(now_s)
         silent = now_s - max(self._written_s, self._started_s) > PLC_TIMEOUT_S
         state = PlcState(self._index, self._job, silent, self._overrun)
@@ -209,7 +291,10 @@ class _Lane:
         self._expire(now_s)
         clock, results = int(now_s * CLOCK_HZ) % CLOCK_WRAP, self._results
         oldest = results[0] if results else None
-        return LaneValues(clock, signals, self._last_number, len(results), self._overrun, oldest)
+        box_full = sum(1 << (chute - 1) for chute in self._boxes.shown)
+        return LaneValues(
+            clock, signals, self._last_number, len(results), self._overrun, oldest, box_full
+        )
 
     def _expire(self, now_s: float) -> None:
         """An `ok` does not outlive its deadline, so no later piece can inherit it."""
@@ -224,3 +309,9 @@ class _Lane:
     def _drop(self, result: Result) -> None:
         if result.outcome is Outcome.OK:  # Any other piece goes to recheck as it should.
             self._tell_loop(Loss(self._index, "undelivered"))
+        self._report_delivery(result, taken=False)
+
+    def _report_delivery(self, result: Result, taken: bool) -> None:
+        if result.outcome is Outcome.OK:
+            number = result.trigger.number or 0
+            self._tell_loop(Delivery(self._index, number, result.record_id, taken))

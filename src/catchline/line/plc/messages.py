@@ -30,6 +30,51 @@ class PlcState:
 
 
 @dataclass(frozen=True)
+class LotRequest:
+    """The PLC's lot number has changed, or is heard for the first time. It is never 0."""
+
+    lane: int
+    number: int
+
+
+@dataclass(frozen=True)
+class PlcWeight:
+    """The PLC's load cell has weighed the piece with this trigger number."""
+
+    lane: int
+    number: int
+    weight_g: float
+    time_s: float
+
+
+@dataclass(frozen=True)
+class EncoderCount:
+    """The belt's count, modulo 2**32. A belt that stands still is reported too, less often."""
+
+    lane: int
+    count: int
+    time_s: float
+
+
+@dataclass(frozen=True)
+class BoxAck:
+    """The chute's full box has been changed for an empty one. Chutes count from 1."""
+
+    lane: int
+    chute: int
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Sent once for each `ok` result: whether the PLC acknowledged it before its deadline."""
+
+    lane: int
+    number: int
+    record_id: int
+    taken: bool
+
+
+@dataclass(frozen=True)
 class Loss:
     lane: int
     kind: str
@@ -68,6 +113,10 @@ class Signals:
     collect: bool = False
     job: int = 0
     model_id: int = 0
+    # The PLC's number for the lot in force, or 0.
+    lot: int = 0
+    # The chutes whose box is full, from 1 to `MAX_CHUTES`.
+    full_chutes: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -78,4 +127,6 @@ class Heartbeat:
 
 
 ToPlc = Result | Heartbeat
-FromPlc = Trigger | PlcState | Loss | Posted
+FromPlc = (
+    Trigger | PlcState | Loss | Posted | LotRequest | PlcWeight | EncoderCount | BoxAck | Delivery
+)

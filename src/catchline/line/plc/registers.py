@@ -61,10 +61,29 @@ class At(IntEnum):
     CUT_POINT_COUNT = 42
     CUT_POINTS = 43
     REASON = 75
+    TAIL_CUT_POSITION = 76
+    TAIL_CUT_SLANT = 77
+    BOX_FULL_HIGH = 78
+    BOX_FULL_LOW = 79
+    LOT_ACK_HIGH = 80
+    LOT_ACK_LOW = 81
+    # The PLC writes these too, if it has any of them.
+    LOT_HIGH = 90
+    LOT_LOW = 91
+    LIVE_ENCODER_HIGH = 92
+    LIVE_ENCODER_LOW = 93
+    BOX_ACK_HIGH = 94
+    BOX_ACK_LOW = 95
+    WEIGHT_HIGH = 96
+    WEIGHT_LOW = 97
+    WEIGHT_NUMBER = 98
 
 
 WRITE_COUNT = At.RESULT_ACK + 1
-READ_END = At.REASON + 1
+READ_END = At.LOT_ACK_LOW + 1
+SECOND_WRITE = range(At.LOT_HIGH, At.WEIGHT_NUMBER + 1)
+# Multipliers: lengths are in 0.1 mm, angles in 0.01 degrees, and the load cell's weight in 0.1 g.
+PER_MM, PER_DEG, PER_G = 10, 100, 10
 
 
 def base_address(lane_index: int) -> int:
@@ -76,6 +95,11 @@ def words(count: int) -> tuple[int, int]:
     return divmod(count % (1 << 32), 1 << 16)
 
 
+def signed(count: int, bits: int = 32) -> int:
+    half = 1 << (bits - 1)
+    return (count + half) % (2 * half) - half
+
+
 def answer_registers(mapping: PlcMapping, answer: Answer) -> list[int]:
     """From `At.VALUES` to the cut's last point. Raises InputError if a value does not fit."""
     registers = [NO_VALUE] * (At.CUT_POSITION - At.VALUES)
@@ -85,12 +109,21 @@ def answer_registers(mapping: PlcMapping, answer: Answer) -> list[int]:
             registers[index] = _scaled(name, answer.values[name], scale)
     if cut := answer.cut:
         registers += [
-            _scaled("cut_position", cut.position_mm, 10),
-            _scaled("cut_slant", cut.slant_deg, 100),
+            _scaled("cut_position", cut.position_mm, PER_MM),
+            _scaled("cut_slant", cut.slant_deg, PER_DEG),
             len(cut.points_mm),
-            *(_scaled("cut_points", mm, 10) for point in cut.points_mm for mm in point),
+            *(_scaled("cut_points", mm, PER_MM) for point in cut.points_mm for mm in point),
         ]
     return registers
+
+
+def tail_cut_registers(answer: Answer | None) -> list[int]:
+    if not (answer and (cut := answer.tail_cut)):
+        return [NO_VALUE] * 2
+    return [
+        _scaled("tail_cut_position", cut.position_mm, PER_MM),
+        _scaled("tail_cut_slant", cut.slant_deg, PER_DEG),
+    ]
 
 
 def _scaled(name: str, value: float, multiplier: int) -> int:
@@ -104,7 +137,7 @@ class Registers:
 
     def __init__(self, handshake: Handshake, lanes: Sequence[LaneLayout]) -> None:
         self._handshake, self._lanes = handshake, lanes
-        self._written = [[0] * WRITE_COUNT for _ in lanes]
+        self._written = [[0] * LANE_SPAN for _ in lanes]
 
     def read(self, address: int, count: int) -> list[int]:
         first, offset = divmod(address, LANE_SPAN)
@@ -115,16 +148,30 @@ class Registers:
     def write(self, address: int, values: Sequence[int]) -> bool:
         """False if these are not the PLC's registers."""
         page, offset = divmod(address, LANE_SPAN)
-        if not 1 <= page <= len(self._lanes) or offset + len(values) > WRITE_COUNT:
+        end = offset + len(values)
+        writable = end <= WRITE_COUNT or (offset in SECOND_WRITE and end <= SECOND_WRITE.stop)
+        if not (writable and 1 <= page <= len(self._lanes)):
             return False
         written, fresh = self._written[page - 1], dict(enumerate(values, offset))
-        written[offset : offset + len(values)] = values
+        written[offset:end] = values
+
+        def pair(high: At) -> int:
+            return written[high] << 16 | written[high + 1]
+
+        def fresh_pair(high: At) -> int | None:
+            return pair(high) if high + 1 in fresh else None  # The low word completes it.
+
         told = PlcValues(
             job=written[At.JOB],
-            encoder_count=written[At.ENCODER_HIGH] << 16 | written[At.ENCODER_LOW],
+            encoder_count=pair(At.ENCODER_HIGH),
             stamp=written[At.STAMP],
             trigger=fresh.get(At.TRIGGER),
             result_ack=fresh.get(At.RESULT_ACK),
+            lot=fresh_pair(At.LOT_HIGH),
+            live_encoder_count=fresh_pair(At.LIVE_ENCODER_HIGH),
+            box_ack=fresh_pair(At.BOX_ACK_HIGH),
+            weight_g=signed(pair(At.WEIGHT_HIGH)) / PER_G,
+            weight_number=fresh.get(At.WEIGHT_NUMBER),
         )
         self._handshake.write(page - 1, told)
         return True
@@ -139,7 +186,7 @@ class Registers:
         lane = self._handshake.read(index)
         signals, result = lane.signals, lane.result
         registers = [
-            *_padded(self._written[index], At.HEARTBEAT),
+            *self._written[index][: At.HEARTBEAT],
             *(heartbeat, lane.clock),
             *(signals.ready, signals.fault, signals.collect, signals.job, signals.model_id),
             *(lane.trigger_ack, lane.buffered, lane.overrun),
@@ -152,7 +199,14 @@ class Registers:
             if answer:
                 registers += answer_registers(self._lanes[index].mapping, answer)
         registers = _padded(_padded(registers, At.VALUES), At.REASON, NO_VALUE)
-        return [*registers, result.reason_number if result else 0]
+        return [
+            *registers,
+            result.reason_number if result else 0,
+            *tail_cut_registers(result.answer if result else None),
+            *words(lane.box_full),
+            *words(signals.lot),
+            *self._written[index][READ_END:],
+        ]
 
 
 def _padded(registers: list[int], length: int, filler: int = 0) -> list[int]:

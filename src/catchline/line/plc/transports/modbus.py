@@ -12,7 +12,12 @@ from catchline.core.plc_mapping import PlcMapping
 from catchline.devices.config import Port
 from catchline.line.plc.answers import Answer
 from catchline.line.plc.handshake import Handshake
-from catchline.line.plc.registers import Registers, answer_registers, base_address
+from catchline.line.plc.registers import (
+    Registers,
+    answer_registers,
+    base_address,
+    tail_cut_registers,
+)
 from catchline.line.plc.transport import LaneLayout, Transport
 from catchline.line.processes import listen
 
@@ -41,6 +46,7 @@ class ModbusTransport(Transport):
 
     def check_answer(self, mapping: PlcMapping, answer: Answer) -> None:
         answer_registers(mapping, answer)
+        tail_cut_registers(answer)
 
     def serve(self, handshake: Handshake, lanes: Sequence[LaneLayout]) -> None:
         # A stranger's stray bytes are not worth a log line.
