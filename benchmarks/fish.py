@@ -178,7 +178,7 @@ def _carp(quick: bool) -> Iterator[Figure]:
     """Fresh fish for every draw."""
     names = ("default", "length-ratio", "fixed-knife")
     rows: dict[str, list[dict]] = {name: [] for name in names}
-    for draw in range(1 if quick else 10):
+    for draw in range(1 if quick else 5):
         rng = np.random.default_rng(draw)
         fish = [simulate(rng, species="carp") for _ in range(TRAINING + TESTING)]
         training = _examples(fish[:TRAINING])
@@ -224,7 +224,7 @@ def _new_shapes(quick: bool) -> Iterator[Figure]:
 
 def _untrained(quick: bool) -> Iterator[Figure]:
     rng, model, errors_mm = np.random.default_rng(777), Model(FISH), []
-    count = 50 if quick else 2400
+    count = 50 if quick else 1200
     for specimen in (simulate(rng, drift=1 / 6) for _ in range(count)):
         if (verdict := model.inspect(specimen.piece)).status is Status.OK:
             errors_mm.append(abs(verdict.values["head_mm"] - specimen.labels["head_mm"]))

@@ -66,7 +66,7 @@ def test_fouled_fish_are_cut_well_or_not_at_all(fishes):
 
 def test_clean_fish_are_still_cut(fishes):
     ok, wrong = outcomes(clean, fishes, 25).mean(axis=0)
-    assert ok >= 0.8
+    assert ok >= 0.9
     assert wrong == 0
 
 

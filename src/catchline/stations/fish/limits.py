@@ -74,6 +74,9 @@ FAINT_EDGE, CLEAR_EDGE = 0.33, 0.4
 CLARITY_LOG_ODDS, CLARITY_WEIGHT = ((0.25, 0.45, 0.9), (-3.2, 0.9, 3.3)), 0.3
 # The chance that the edge is the gill cover's.
 SURE_EDGE = 0.88
+# Ice and drops bend more sharply than skin: this is a curvature, per column of the flank. With
+# such relief in this zone, in multiples of the edge's position, the edge must be this likely.
+SHARP_RELIEF, RELIEF_ZONE, SURE_FOULED_EDGE = 0.25, (0.7, 1.1), 0.96
 # An edge is credited with the chances between these multiples of its own position.
 EDGE_REACH = (0.88, 1.1)
 # An edge may be the preopercle if the first zone is smoother than the second, and the eye lies

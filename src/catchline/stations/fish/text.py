@@ -273,6 +273,12 @@ PREOPERCLE = ReasonCode(
     "The gill cover's edge may lie behind the groove that was found. Cut by hand.",
     "鳃盖边缘可能在所找到的沟之后。请人工切割。",
 )
+FOREIGN_MATTER = ReasonCode(
+    "fish_foreign_matter",
+    3057,
+    "Something lies on the gill cover, and may hide its edge. Rinse the head and scan again.",
+    "鳃盖上有异物，可能遮住了边缘。请冲洗鱼头后重新扫描。",
+)
 PROFILES_LOST = ReasonCode(
     "fish_profiles_lost",
     3070,

@@ -90,7 +90,10 @@ class Arcs:
 
     def __init__(self, flank: Flank, columns: slice) -> None:
         self._flank = flank
-        self._concavity = concavity = _concavity(flank)
+        self._curvature = as_grid(_ROW_BLUR @ flank.height_mm @ _CURVATURE)
+        # A hole's rim bends the line that fills it.
+        self._curvature *= cv2.erode(flank.known.view(np.uint8), NEIGHBOURS[:1])
+        self._concavity = concavity = _concavity(flank, self._curvature)
         self._depth = as_grid(
             cv2.copyMakeBorder(concavity, 0, 0, _MARGIN, _BEHIND, cv2.BORDER_CONSTANT)
         )
@@ -125,6 +128,12 @@ class Arcs:
             float(apex_mm), float(apex_across_mm), float(bend), float(self.clarity[column]), gape
         )
 
+    def is_fouled(self, edge: Edge) -> bool:
+        """Whether something stands more sharply than skin does, on the cover or at its edge."""
+        zone = self._flank.along_mm.searchsorted(np.multiply(limits.RELIEF_ZONE, edge.apex_mm))
+        bulges = -self._curvature[2:-2, slice(*zone)]
+        return bool(bulges.max(initial=0) > limits.SHARP_RELIEF * self._flank.column_mm)
+
     def may_be_preopercle(self, edge: Edge) -> bool:
         """If the true edge is unseen, its smooth cover follows this one, and the eye is late."""
         # The snout's columns are unreliable, and the filters ring in the last few.
@@ -137,11 +146,8 @@ class Arcs:
         return bool(heads[bulge.argmax()] > limits.LATEST_EYE)
 
 
-def _concavity(flank: Flank) -> Grid:
-    """Curvature along the fish, less the body's own, in units of its usual size."""
-    sharp = _ROW_BLUR @ flank.height_mm @ _CURVATURE
-    # A hole's rim bends the line that fills it.
-    sharp *= cv2.erode(flank.known.view(np.uint8), NEIGHBOURS[:1])
+def _concavity(flank: Flank, sharp: Grid) -> Grid:
+    """The curvature along the fish, in units of its usual size."""
     sizes = np.abs(sharp[:, SNOUT_COLUMNS:][flank.known[:, SNOUT_COLUMNS:]])
     roughness = 1.48 * np.median(sizes) if len(sizes) else 0.0
     return as_grid(sharp / max(roughness, _SMOOTHEST * flank.column_mm))

@@ -30,7 +30,9 @@ class EdgeCandidates(NamedTuple):
     along_mm: Floats
     likelihood: Floats
     edges: tuple[Edge, ...]
+    # Those of the edges that may be the preopercle, and those with foreign matter close by.
     possible_preopercles: tuple[Edge, ...]
+    fouled: tuple[Edge, ...]
 
     def chances(self, prior: HeadPrior) -> Floats:
         others = limits.OTHER_SPECIES_ODDS * self.prior.density(self.along_mm)
@@ -52,7 +54,8 @@ def find_candidates(fish: MeasuredFish) -> EdgeCandidates:
     arcs = Arcs(fish.flank, slice(max(first - _SEARCH_COLUMNS, 0), last + _SEARCH_COLUMNS + 1))
     support, density = np.interp(arcs.clarity, *limits.CLARITY_LOG_ODDS), prior.density(along_mm)
     likelihood = chances * np.exp(limits.CLARITY_WEIGHT * support)
-    remaining, traceable = likelihood * density, np.exp(support) * density
+    # Between arcs that are equally clear, the prior decides.
+    remaining, traceable = likelihood * density, np.exp(support) * density**0.01
     least = 0.02 * remaining.max()
     edges = []
     for _ in range(_MAX_EDGES):
@@ -74,4 +77,5 @@ def find_candidates(fish: MeasuredFish) -> EdgeCandidates:
         likelihood,
         tuple(edges),
         tuple(filter(arcs.may_be_preopercle, edges)),
+        tuple(filter(arcs.is_fouled, edges)),
     )
