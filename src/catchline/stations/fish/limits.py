@@ -61,7 +61,7 @@ BLUNT_SNOUT = 0.68
 # A cloud with a smaller fish may be in another unit.
 SMALL_FISH_MM = 100.0
 # The head network's chance that the scan is squeezed or drawn out along the belt.
-MAX_STRETCH_CHANCE = 0.3
+MAX_STRETCH_CHANCE = 0.45
 # The points' spacing, as a share of the head: a groove can fall between points further apart.
 # The second is for the spacing times the edge's blur.
 MAX_SPACING, MAX_BLURRED_SPACING = 0.04, 0.05
@@ -71,7 +71,7 @@ MAX_SPACING, MAX_BLURRED_SPACING = 0.04, 0.05
 # The share of an arc that shows as groove. Plain skin reaches about 0.3 by chance.
 FAINT_EDGE, CLEAR_EDGE = 0.33, 0.4
 # Three clarities with the log-odds that each gives an arc, and their weight beside the network's.
-CLARITY_LOG_ODDS, CLARITY_WEIGHT = ((0.25, 0.45, 0.9), (-3.2, 0.9, 3.3)), 0.3
+CLARITY_LOG_ODDS, CLARITY_WEIGHT = ((0.25, 0.45, 0.9), (-3.2, 0.9, 3.3)), 0.5
 # The chance that the edge is the gill cover's.
 SURE_EDGE = 0.88
 # Ice and drops bend more sharply than skin: this is a curvature, per column of the flank. With

@@ -35,10 +35,7 @@ class FishSplitter:
 
     def __init__(self, facts: Mapping[str, Any]) -> None:
         if not (facts.get("pitch_mm") and (facts.get("step_mm") or facts.get("mm_per_count"))):
-            raise InputError(
-                "A stream of profiles needs pitch_mm, and step_mm or mm_per_count. "
-                "Add them to the lane's settings."
-            )
+            raise InputError(text.STREAM_NO_SCALE())
         self._facts = dict(facts)
         self._belt_mm: Grid | None = None
         self._next_index: int | None = None
@@ -57,7 +54,7 @@ class FishSplitter:
         elif self._facts.get("step_mm"):
             travel_mm = indices * float(self._facts["step_mm"])
         else:
-            raise InputError("The profiles carry no encoder counts, so step_mm must be given.")
+            raise InputError(text.STREAM_NO_COUNTS())
 
         pieces = []
         belt_mm, occupied = None, np.zeros(len(rows), bool)

@@ -299,3 +299,16 @@ NO_GAP = ReasonCode(
     "line with the belt empty.",
     "输送带已连续 {length_mm:.0f} mm 没有空隙。请在鱼之间留出间距，并在输送带空载时启动生产线。",
 )
+STREAM_NO_SCALE = ReasonCode(
+    "fish_stream_no_scale",
+    3073,
+    "A stream of profiles needs pitch_mm, and step_mm or mm_per_count. Add them to the lane's "
+    "settings.",
+    "轮廓数据流需要 pitch_mm，以及 step_mm 或 mm_per_count。请将它们加入通道的设置。",
+)
+STREAM_NO_COUNTS = ReasonCode(
+    "fish_stream_no_counts",
+    3074,
+    "The profiles carry no encoder counts, so step_mm must be given.",
+    "轮廓数据不带编码器计数，因此必须给出 step_mm。",
+)

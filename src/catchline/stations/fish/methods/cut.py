@@ -105,7 +105,7 @@ def plan_cut(
     if edge:
         marks.append(Mark("curve", "groove", edge.apex_mm - lead_mm[1:-1], across_mm[1:-1]))
     panels = belt_panel(fish, along_mm, across_mm), fish_panel(fish, tuple(marks))
-    return Verdict.judged(values, [*fish.doubts, *doubts], panels)
+    return Verdict.judged(values, [*dict.fromkeys([*fish.doubts, *doubts])], panels)
 
 
 def _knife_lead_mm(edge: Edge, across_mm: Floats, half_mm: float, cut: str) -> Floats:

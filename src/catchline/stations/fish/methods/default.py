@@ -60,7 +60,7 @@ def build(state: State, options: CutOptions) -> Inspector:
         else:
             choice = choose_edge(candidates, candidates.prior, unfamiliar_offset)
             used, doubts = unfamiliar_margins, _edge_doubts(choice, candidates.spacing_mm)
-            if shape and not fish.doubts:
+            if shape:
                 doubts += _shape_doubts(shape, candidates.outline)
         # A familiar outline is no excuse: another species may share it, with a longer head.
         if choice.estimate.edge in candidates.possible_preopercles:
