@@ -79,3 +79,10 @@ def test_whatever_the_spacing_and_losses_no_piece_gets_anothers_reading(gaps_s, 
     pieces, _ = track(triggers_s, readings, trigger_lag_s=0.05)
     for n, (piece, is_sound) in enumerate(zip(pieces, sound(pieces), strict=True)):
         assert not is_sound or piece.joined.facts == {"scale": 2, "photo": n, "weight": n}
+
+
+def test_a_reading_lost_at_a_gap_in_the_feed_does_not_hide_a_lag():
+    triggers_s = [0.7 * place for place in range(20) if place != 15]
+    readings = [("photo", t + 1.5, n) for n, t in enumerate(triggers_s) if n != 13]
+    pieces, _ = track(triggers_s, readings, {"photo": INPUTS["photo"]})
+    assert not any(sound(pieces))

@@ -25,8 +25,9 @@ LAG_WANDER_S = 1.0
 # The shortest pause of the feed, and how many pieces are then let in to try the device.
 PAUSE_S, TRIAL_PIECES = 3.0, 2
 # Uneven spacing rules a lag out once this many readings have followed their own triggers this many
-# times more closely than they follow the earlier ones.
-UNEVEN_PIECES, UNEVEN_RATIO = 8, 3.0
+# times more closely than they follow the earlier ones. The lag must also have jumped this many
+# times, since a reading that is lost at a gap in the feed makes one jump.
+UNEVEN_PIECES, UNEVEN_RATIO, UNEVEN_JUMPS = 8, 3.0, 3
 # A lag is lasting, and a device's numbers are a count, after this many readings in a row.
 LASTING_READINGS = 3
 
@@ -35,8 +36,13 @@ LASTING_READINGS = 3
 class _Range:
     low: float = math.inf
     high: float = -math.inf
+    latest: float = math.nan
+    jump_count: int = 0
 
-    def add(self, value: float) -> None:
+    def add(self, value: float, jump: float = math.inf) -> None:
+        """A value that is more than `jump` from the one before it is counted."""
+        self.jump_count += abs(value - self.latest) > jump
+        self.latest = value
         if not math.isnan(value):
             self.low, self.high = min(self.low, value), max(self.high, value)
 
@@ -281,12 +287,16 @@ class StepCheck:
         self._run_end_s = part.time_s
         self._delivery_s = max(self._delivery_s, part.received_s - part.time_s)
         self._own_delays.add(part.time_s - trigger.latest_s)
-        widest_s = self._wander_s
-        if self._run_length >= UNEVEN_PIECES:
-            widest_s = min(widest_s, UNEVEN_RATIO * self._own_delays.width + self._tolerance_s)
-        for lag, delays in self._lags.items():
-            delays.add(part.time_s - self._triggers_s[-1 - lag])
-        self._lags = {lag: delays for lag, delays in self._lags.items() if delays.width <= widest_s}
+        own_width_s = self._own_delays.width
+        for lag, delays in list(self._lags.items()):
+            delays.add(part.time_s - self._triggers_s[-1 - lag], own_width_s + self._tolerance_s)
+            uneven = (
+                self._run_length >= UNEVEN_PIECES
+                and delays.jump_count >= UNEVEN_JUMPS
+                and delays.width > UNEVEN_RATIO * own_width_s + self._tolerance_s
+            )
+            if uneven or delays.width > self._wander_s:
+                del self._lags[lag]
         # The next animal had not reached the photo-eye, so this reading cannot be a later piece's.
         self._may_lead &= next_trigger_s <= part.time_s
         clock_offset_s = math.nan
