@@ -1,6 +1,16 @@
 """Open, in-line inspection for seafood plants."""
 
-from catchline.api import evaluate, features, inspect_sheet, load, read, simulate, train, untrained
+from catchline.api import (
+    evaluate,
+    features,
+    inspect_sheet,
+    load,
+    read,
+    reproduce,
+    simulate,
+    train,
+    untrained,
+)
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.reasons import Reason
@@ -17,6 +27,7 @@ __all__ = [
     "inspect_sheet",
     "load",
     "read",
+    "reproduce",
     "simulate",
     "train",
     "untrained",

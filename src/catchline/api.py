@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from catchline.evaluation.batch import SheetVerdicts
     from catchline.evaluation.compare import Comparison
     from catchline.evaluation.estimators import Features
+    from catchline.evaluation.reproduction import Reproduction
     from catchline.evaluation.rows import Sheet
     from catchline.evaluation.splits import Split
 
@@ -154,9 +155,46 @@ def simulate(
     *,
     count: int = 100,
     seed: int = 0,
+    options: Mapping[str, Any] | None = None,
     progress: Progress = silent,
 ) -> Path:
-    """Writes `sheet.csv` and its files into the folder, and returns the sheet's path."""
+    """Writes `sheet.csv` and its files into the folder, and returns the sheet's path.
+
+    `options` are the simulator's, such as the species.
+    """
     from catchline.evaluation import simulation
 
-    return simulation.simulate(_station(station), Path(folder), count, seed, progress)
+    return simulation.simulate(
+        _station(station), Path(folder), count, seed, options or {}, progress
+    )
+
+
+def reproduce(
+    station: str,
+    sheet: Sheet | None = None,
+    *,
+    report: str | Path | None = None,
+    seed: int = 0,
+    seeds: int | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Reproduction:
+    """Runs the experiments of the station's paper, on a sheet or else on simulated animals.
+
+    `seeds` is how many are run. The result's `exhibits` are the report's tables and figures.
+    """
+    from catchline.core.files import check_report_path
+    from catchline.evaluation import examples, reproduction
+    from catchline.evaluation.reproduction.report import write_report
+
+    declared, animals, source = _station(station), None, None
+    if report is not None:
+        check_report_path(Path(report))
+    if sheet is not None:
+        animals, source = examples.from_sheet(declared, sheet, settings), sheet_name(sheet)
+    elif settings:
+        raise InputError(f"{', '.join(settings)} is for a sheet's rows. Give a sheet, or omit it.")
+    result = reproduction.reproduce(declared, animals, source, seed, seeds, progress)
+    if report is not None:
+        write_report(result, Path(report))
+    return result

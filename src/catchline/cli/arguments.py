@@ -79,13 +79,13 @@ def cells_of(arguments: argparse.Namespace) -> dict[str, str]:
     }
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_options(parser: argparse.ArgumentParser, owner: str = "a method") -> None:
     parser.add_argument(
         "--set",
         action="append",
         default=[],
         metavar="OPTION=VALUE",
-        help="set a method's option; `catchline show STATION` lists them",
+        help=f"set {owner}'s option; `catchline show STATION` lists them",
     )
 
 

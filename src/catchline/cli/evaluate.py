@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from catchline import api
 from catchline.cli import arguments as shared
 from catchline.cli import terminal
-from catchline.core.errors import InputError
+from catchline.core.files import check_report_path
 from catchline.core.verdict import Status
 from catchline.stations import STATIONS
 
@@ -55,8 +55,8 @@ def add_parser(subparsers: shared.Subparsers) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     station = STATIONS[arguments.station]
-    if arguments.report and arguments.report.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report's name should end in .html, but is {arguments.report}.")
+    if arguments.report:
+        check_report_path(arguments.report)
     methods = arguments.method or ["default"]
     model = api.untrained(station.name) if arguments.untrained else None
     comparison = api.evaluate(

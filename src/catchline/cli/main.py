@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from catchline.core.errors import InputError
 
 COMMANDS = (
-    *("inspect", "train", "evaluate", "simulate", "show", "calibrate"),
+    *("inspect", "train", "evaluate", "simulate", "reproduce", "show", "calibrate"),
     *("demo", "run", "check", "knife", "accept", "replay", "export", "backup", "archive"),
 )
 _EXAMPLES = """examples:
   catchline demo
-  catchline simulate fish carp --count 200
+  catchline simulate fish carp --count 200 --set species=carp
   catchline train fish carp/sheet.csv --out carp.model
   catchline inspect fish scan.npy --step-mm 0.5 --pitch-mm 0.16 --model carp.model
 

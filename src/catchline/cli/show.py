@@ -39,6 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _print_station(station: Station) -> None:
+    from catchline.evaluation.simulation import simulator_options
+
     print(station.summary)
     roles = {"input": station.inputs, "setting": station.settings, "label": station.labels}
     columns = [(c.name, role, c.help) for role, columns in roles.items() for c in columns]
@@ -46,6 +48,10 @@ def _print_station(station: Station) -> None:
     for name in station.methods:
         method = station.method(name)
         _print_options(f"{name}: {method.summary}", method.options(), method.adjustable)
+    simulator = _flattened(simulator_options(station)())
+    terminal.print_table(
+        "The simulator, for `simulate --set`", ("option", "value", "meaning"), simulator
+    )
 
 
 def _print_options(title: str, options: "BaseModel", adjustable: frozenset[str]) -> None:

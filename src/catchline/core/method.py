@@ -26,6 +26,17 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
+def parse_options(options: type[Options], given: Mapping[str, Any], owner: str) -> Options:
+    try:
+        return options.model_validate(given)
+    except ValidationError as error:
+        mistakes = "; ".join(
+            f"{'.'.join(map(str, mistake['loc']))}: {mistake['msg']}" for mistake in error.errors()
+        )
+        known = ", ".join(options.model_fields) or "none"
+        raise InputError(f"Bad option. {mistakes}. This {owner}'s options: {known}.") from None
+
+
 @dataclass(eq=False)
 class Example:
     """A labelled animal. Its piece is read on demand, so that a large sheet fits in memory."""
@@ -121,12 +132,4 @@ class Method:
     answers: Callable[[State, Any], Mapping[str, Sequence[str]]] | None = None
 
     def parse_options(self, given: Mapping[str, Any]) -> Options:
-        try:
-            return self.options.model_validate(given)
-        except ValidationError as error:
-            mistakes = "; ".join(
-                f"{'.'.join(map(str, mistake['loc']))}: {mistake['msg']}"
-                for mistake in error.errors()
-            )
-            known = ", ".join(self.options.model_fields) or "none"
-            raise InputError(f"Bad option. {mistakes}. This method's options: {known}.") from None
+        return parse_options(self.options, given, "method")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from catchline.core.marks import Panel
     from catchline.core.method import Method
+    from catchline.core.paper import Paper
     from catchline.core.plc_mapping import PlcMapping
     from catchline.core.stream import Passage, Splitter
     from catchline.core.translations import Translations
@@ -36,7 +37,10 @@ class Specimen:
 
 class Simulator(Protocol):
     def __call__(self, rng: Generator, *, drift: float = 0.0) -> Specimen:
-        """One animal. `drift`, from 0 to 1, wears the sensor or changes the animals."""
+        """One animal. `drift`, from 0 to 1, wears the sensor or changes the animals.
+
+        Further keyword-only parameters, with defaults, are the options of `simulate --set`.
+        """
 
 
 class StreamSimulator(Protocol):
@@ -73,6 +77,8 @@ class Station:
     baselines: Mapping[str, Lazy[Method]] = field(default_factory=dict)
     # The paper's random split: the share tested, and how many times it was drawn.
     paper_split: tuple[float, int] = (0.3, 1)
+    # The experiments of that paper, for `reproduce`.
+    paper: Lazy[Paper] | None = None
     # Further figures for one labelled verdict, such as yield; `evaluate` averages each.
     row_scores: Lazy[Callable[[Mapping[str, Any], Verdict], Mapping[str, float]]] | None = None
     # The values that tables show, and the numeric ones whose drift raises an alarm.

@@ -14,6 +14,7 @@ from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.batch import verdict_row
 from catchline.evaluation.estimators import Estimator
+from catchline.evaluation.examples import kind_of_data
 from catchline.evaluation.progress import Progress, silent
 from catchline.evaluation.scores import Scores, score
 from catchline.evaluation.splits import Split
@@ -84,8 +85,7 @@ class Comparison:
 
     @property
     def data(self) -> str:
-        kinds = {"simulated" if example.simulated else "real" for example in self.examples}
-        return " and ".join(sorted(kinds))
+        return kind_of_data(self.examples)
 
     @property
     def headline(self) -> str:

@@ -87,6 +87,10 @@ def from_sheet(
     return [from_row(station, row, cache.read) for row in _repeats_grouped(station, rows)]
 
 
+def kind_of_data(examples: Sequence[Example]) -> str:
+    return " and ".join(sorted({"simulated" if each.simulated else "real" for each in examples}))
+
+
 def _key(cell: object) -> Hashable:
     """Arrays count as different here. `evaluate` finds their copies by fingerprint."""
     return cell if isinstance(cell, Hashable) else id(cell)

@@ -64,7 +64,10 @@ class LSSVM(Regressor):
 
 
 class TunedLSSVM(LSSVM):
-    """A particle swarm picks both parameters, on a log scale, by leave-one-out error."""
+    """A particle swarm picks both parameters, on a log scale, by leave-one-out error.
+
+    `search_errors_` is the swarm's least mean squared error after each move.
+    """
 
     def __init__(
         self,
@@ -92,5 +95,6 @@ class TunedLSSVM(LSSVM):
             rng,
             self.search_settings or SearchSettings(),
         )
+        self.search_errors_ = found.history * self.target_scale_**2
         penalty, kernel_width = np.exp(found.best).tolist()
         return penalty, kernel_width

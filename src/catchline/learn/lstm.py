@@ -4,7 +4,10 @@ From a zero state the forget gate and the recurrent weights multiply zero, which
 h = o * tanh(i * g), with i and o sigmoid gates and g a tanh candidate.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from catchline.learn.arrays import Floats
@@ -55,7 +58,10 @@ def clipped(slopes: Floats, threshold: float) -> Floats:
 
 
 class LSTM(Regressor):
-    """LSTM, dropout and a linear output, trained by Adam on clipped gradients."""
+    """LSTM, dropout and a linear output, trained by Adam on clipped gradients.
+
+    `staged_predict` gives the predictions after each epoch. A stored model keeps only the last.
+    """
 
     def __init__(
         self,
@@ -78,17 +84,21 @@ class LSTM(Regressor):
     def _outputs(self, inputs: Floats) -> Floats:
         return outputs(self.weights_, inputs)
 
+    def staged_predict(self, X: ArrayLike) -> Iterator[Floats]:
+        inputs = self._checked(X)
+        for weights in self.epoch_weights_:
+            yield outputs(weights, inputs) * self.target_scale_ + self.target_mean_
+
     def _learn(self, inputs: Floats, targets: Floats) -> None:
         rng, units = np.random.default_rng(self.random_state), self.hidden_units
         weights = rng.uniform(-1, 1, (3 * (inputs.shape[1] + 1) + 1) * units + 1) / np.sqrt(units)
         mean, square = np.zeros((2, len(weights)))
         mean_decay, square_decay = _ADAM_DECAYS
+        batch_count, self.epoch_weights_ = -(-len(targets) // self.batch_size), []
         batches = (
             batch
             for _ in range(self.epochs)
-            for batch in np.array_split(
-                rng.permutation(len(targets)), -(-len(targets) // self.batch_size)
-            )
+            for batch in np.array_split(rng.permutation(len(targets)), batch_count)
         )
         for step, rows in enumerate(batches, start=1):
             kept = (rng.random((len(rows), units)) >= self.dropout) / (1 - self.dropout)
@@ -98,4 +108,6 @@ class LSTM(Regressor):
             square = square_decay * square + (1 - square_decay) * slopes**2
             spread = np.sqrt(square / (1 - square_decay**step)) + 1e-8
             weights -= self.learning_rate * mean / (1 - mean_decay**step) / spread
+            if step % batch_count == 0:
+                self.epoch_weights_.append(weights.copy())
         self.weights_ = weights

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,11 +52,27 @@ def gradient(weights: Floats, inputs: Floats, targets: Floats) -> Floats:
     )
 
 
+class History(NamedTuple):
+    """Mean squared errors in the target's own unit, at the start and after each step."""
+
+    # The best of the search's population. It is empty without a search.
+    search: Floats
+    training: Floats
+    validation: Floats
+
+    @property
+    def kept_errors(self) -> tuple[float, float]:
+        """The training and validation error at the epoch whose weights were kept."""
+        epoch = np.nanargmin(self.validation)
+        return float(self.training[epoch]), float(self.validation[epoch])
+
+
 class Network(Regressor):
     """A back-propagation network, whose first weights a global `search` may choose.
 
     `validation_share` of the rows is held out. Training stops once their error has not improved
-    for `max_failures` epochs, and it picks among several `hidden_units`.
+    for `max_failures` epochs, and it picks among several `hidden_units`. `histories_` holds
+    the course of each one's training, which a stored model does not keep.
     """
 
     def __init__(
@@ -97,46 +114,55 @@ class Network(Regressor):
         held = round(self.validation_share * len(order)) * (len(order) >= _MIN_ROWS_TO_VALIDATE)
         training = inputs[order[held:]], targets[order[held:]]
         validation = (inputs[order[:held]], targets[order[:held]]) if held else training
-        trials = [
-            (*self._train(self._first_weights(units, *training, rng), training, validation), units)
-            for units in np.atleast_1d(self.hidden_units).tolist()
-        ]
-        self.weights_, _, self.hidden_units_ = min(trials, key=lambda trial: trial[1])
+        self.histories_: dict[int, History] = {}
+        trained = {}
+        for units in np.atleast_1d(self.hidden_units).tolist():
+            first, search_errors = self._first_weights(units, *training, rng)
+            trained[units], errors = self._train(first, training, validation)
+            curves = (search_errors, *errors.T)
+            self.histories_[units] = History(*(each * self.target_scale_**2 for each in curves))
+        self.hidden_units_ = min(trained, key=lambda units: self.histories_[units].kept_errors[1])
+        self.weights_ = trained[self.hidden_units_]
 
     def _first_weights(
         self, units: int, inputs: Floats, targets: Floats, rng: np.random.Generator
-    ) -> Floats:
+    ) -> tuple[Floats, Floats]:
+        """The weights, and the search's least error after each of its steps."""
         first_count = (inputs.shape[1] + 1) * units
         if self.search is None:
             # Scaled by fan-in, or hundreds of inputs would saturate every unit from the start.
             fan_ins = np.repeat([inputs.shape[1], units], [first_count, units + 1])
-            return np.asarray(rng.uniform(-1, 1, len(fan_ins)) / np.sqrt(fan_ins))
+            return rng.uniform(-1, 1, len(fan_ins)) / np.sqrt(fan_ins), np.empty(0)
         bounds = np.full(first_count + units + 1, self.weight_bound)
-        return SEARCHES[self.search](
+        found = SEARCHES[self.search](
             lambda weights: mean_squared_error(weights, inputs, targets),
             -bounds,
             bounds,
             rng,
             self.search_settings or SearchSettings(),
-        ).best
+        )
+        return found.best, found.history
 
     def _train(
         self, weights: Floats, training: tuple[Floats, Floats], validation: tuple[Floats, Floats]
-    ) -> tuple[Floats, float]:
+    ) -> tuple[Floats, Floats]:
+        """The weights that validate best, and each epoch's training and validation error."""
         steps = {"levenberg-marquardt": _marquardt_steps, "gradient-descent": self._descent_steps}
-        best, best_error, failures = weights, mean_squared_error(weights, *validation), 0
+        errors = [[mean_squared_error(weights, *rows) for rows in (training, validation)]]
+        best, best_error, failures = weights, errors[0][1], 0
         for stepped in islice(steps[self.optimiser](weights, *training), self.epochs):
-            error = mean_squared_error(stepped, *validation)
+            errors.append([mean_squared_error(stepped, *rows) for rows in (training, validation)])
+            training_error, error = errors[-1]
             failures += 1
             if error < best_error:
                 best, best_error, failures = stepped, error, 0
             if (
                 failures >= self.max_failures
-                or not self.goal < mean_squared_error(stepped, *training) < 1e12
+                or not self.goal < training_error < 1e12
                 or np.linalg.norm(gradient(stepped, *training)) < self.min_gradient
             ):
                 break
-        return best, best_error
+        return best, np.array(errors)
 
     def _descent_steps(self, weights: Floats, inputs: Floats, targets: Floats) -> Iterator[Floats]:
         """Descends half the mean squared error, the classic cost of back-propagation."""

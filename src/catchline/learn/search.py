@@ -28,6 +28,8 @@ class SearchSettings(Options):
 class Found(NamedTuple):
     best: Floats
     cost: float
+    # The least cost so far, at the start and after each generation or move.
+    history: Floats
 
 
 def roulette_chances(costs: Floats) -> Floats:
@@ -53,6 +55,7 @@ def genetic(
     size, pairs = settings.population, settings.population // 2
     genes = rng.uniform(low, high, (size, len(low)))
     costs = np.array([cost(individual) for individual in genes])
+    history = [costs.min()]
     for generation in range(settings.iterations):
         if costs.min() <= settings.goal:
             break
@@ -72,7 +75,8 @@ def genetic(
         )
         genes[0] = elite
         costs = np.array([cost(individual) for individual in genes])
-    return Found(genes[costs.argmin()], float(costs.min()))
+        history.append(costs.min())
+    return Found(genes[costs.argmin()], float(costs.min()), np.array(history))
 
 
 def particle_swarm(
@@ -84,6 +88,7 @@ def particle_swarm(
     speeds = rng.uniform(-top_speed, top_speed, positions.shape)
     bests = positions.copy()
     best_costs = np.array([cost(position) for position in positions])
+    history = [best_costs.min()]
     for inertia in np.linspace(settings.first_inertia, settings.last_inertia, settings.iterations):
         if best_costs.min() <= settings.goal:
             break
@@ -99,7 +104,8 @@ def particle_swarm(
         costs = np.array([cost(position) for position in positions])
         better = costs < best_costs
         bests[better], best_costs[better] = positions[better], costs[better]
-    return Found(bests[best_costs.argmin()], float(best_costs.min()))
+        history.append(best_costs.min())
+    return Found(bests[best_costs.argmin()], float(best_costs.min()), np.array(history))
 
 
 SEARCHES = {"ga": genetic, "pso": particle_swarm}

@@ -1,16 +1,13 @@
 """`evaluate --report`: one self-contained HTML file."""
 
-import base64
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from catchline.core.columns import Column
-from catchline.core.files import replacing
 from catchline.evaluation.compare import Comparison, Trial
 from catchline.evaluation.progress import Progress, silent
 from catchline.evaluation.report import findings, plots
+from catchline.evaluation.report.page import write_page
 from catchline.evaluation.tables import Table, confusion_table, describe, score_tables
 from catchline.formats.pictures import render
 
@@ -26,20 +23,15 @@ def write_report(comparison: Comparison, path: Path, progress: Progress = silent
         for label in comparison.station.labels
         if any(label.name in trial.scores["labels"] for trial in comparison.trials)
     ]
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__, "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    environment.filters["base64"] = lambda png: base64.b64encode(png).decode()
-    page = environment.get_template("report.html").render(
+    write_page(
+        "report/report.html",
+        path,
+        comparison.data,
         comparison=comparison,
         lead=lead,
         tables=list(score_tables({trial.title: trial.scores for trial in comparison.trials})),
         sections=[_section(comparison, label, curve) for label in labels],
     )
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8")
 
 
 def _section(
@@ -57,7 +49,7 @@ def _section(
             for trial in ([] if numeric else methods)
         ],
         "residuals": [plots.residuals(trial, label) for trial in methods if numeric],
-        "calibration": plots.calibration(methods, label),
+        "calibration": (plots.coverage if label.interval else plots.calibration)(methods, label),
         "curve": plots.learning_curve(curve, label),
         "advice": findings.curve_advice(curve, label),
         "mistakes": [

@@ -1,6 +1,5 @@
 """The report's plots, as PNG. Each is None where there is nothing to draw."""
 
-import io
 from collections.abc import Sequence
 from itertools import cycle
 
@@ -13,6 +12,7 @@ from catchline.core.verdict import Status
 from catchline.evaluation.bootstrap import Measure
 from catchline.evaluation.compare import Trial
 from catchline.evaluation.report.findings import CurvePoint, headline
+from catchline.evaluation.report.page import png
 from catchline.evaluation.scores import answer_of, truth_of
 from catchline.formats.pictures import COLOURS
 from catchline.learn.arrays import Floats
@@ -29,16 +29,17 @@ def _plot(
     return figure, axes
 
 
-def _png(figure: Figure) -> bytes:
-    stream = io.BytesIO()
-    figure.savefig(stream, format="png", dpi=100)
-    return stream.getvalue()
-
-
 def _with_bars(measures: Sequence[Measure | None]) -> tuple[Floats, Floats]:
     table = [(m["value"], m["low"], m["high"]) if m else (None,) * 3 for m in measures]
     values, lows, highs = np.array(table, dtype=float).T
     return values, np.array([values - lows, highs - values])
+
+
+def _rows_with_bars(axes: Axes, names: Sequence[str], measures: Sequence[Measure | None]) -> None:
+    values, bars = _with_bars(measures)
+    axes.errorbar(values, range(len(names)), xerr=bars, fmt="o", color=COLOURS[0], capsize=4)
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.5, -0.5)
 
 
 def _headline_title(label: Column) -> str:
@@ -49,11 +50,9 @@ def ranking(trials: Sequence[Trial], label: Column) -> bytes:
     figure, axes = _plot(
         f"{_headline_title(label)}, with 95% intervals", "", (8, 1 + 0.35 * len(trials))
     )
-    values, bars = _with_bars([headline(trial.scores, label) for trial in trials])
-    axes.errorbar(values, range(len(trials)), xerr=bars, fmt="o", color=COLOURS[0], capsize=4)
-    axes.set_yticks(range(len(trials)), [trial.title for trial in trials])
-    axes.set_ylim(len(trials) - 0.5, -0.5)
-    return _png(figure)
+    measures = [headline(trial.scores, label) for trial in trials]
+    _rows_with_bars(axes, [trial.title for trial in trials], measures)
+    return png(figure)
 
 
 def residuals(trial: Trial, label: Column) -> bytes:
@@ -66,7 +65,7 @@ def residuals(trial: Trial, label: Column) -> bytes:
     axes.axhline(0, color="black", linewidth=0.8)
     axes.set_title(trial.name)
     axes.legend()
-    return _png(figure)
+    return png(figure)
 
 
 def _columns(trial: Trial, label: Column, *value_names: str) -> list[Floats]:
@@ -76,12 +75,25 @@ def _columns(trial: Trial, label: Column, *value_names: str) -> list[Floats]:
     return list(np.array([truths, *answers], dtype=float))
 
 
+def coverage(trials: Sequence[Trial], label: Column) -> bytes | None:
+    """A row for each method. Bins by width would mean nothing, where intervals share one width."""
+    names, measures = [], []
+    for trial in trials:
+        measure = trial.scores["labels"][label.name]["measures"]["interval_coverage"]
+        if measure["value"] is not None:
+            _, lows, highs = _columns(trial, label, *label.interval or ())
+            names.append(f"{trial.name}\nmean width {np.nanmean(highs - lows):.3g}")
+            measures.append(measure)
+    if not names:
+        return None
+    figure, axes = _plot("share of labels inside", "", (5, 1.2 + 0.55 * len(names)))
+    axes.axvline(0.95, color="black", linestyle=":")
+    _rows_with_bars(axes, names, measures)
+    return png(figure)
+
+
 def _claims(trial: Trial, label: Column) -> tuple[Floats, Floats]:
-    """For each answer, its confidence or its interval's width, and whether it was borne out."""
-    if label.interval:
-        truths, lows, highs = _columns(trial, label, *label.interval)
-        known = ~np.isnan(truths + lows + highs)
-        return (highs - lows)[known], ((lows <= truths) & (truths <= highs))[known].astype(float)
+    """For each answer, its confidence, and whether it was right."""
     pairs = [
         (confidence, truth == answer_of(verdict, label.name))
         for example, verdict in zip(trial.examples, trial.verdicts, strict=True)
@@ -92,21 +104,27 @@ def _claims(trial: Trial, label: Column) -> tuple[Floats, Floats]:
     return confidences, right
 
 
+def calibration_points(confidences: Floats, right: Floats) -> Floats:
+    """Each bin's mean confidence and share right. Equal confidences share a bin."""
+    bin_count = int(np.clip(len(confidences) // 10, 1, _BINS))
+    edges = np.quantile(confidences, np.arange(1, bin_count) / bin_count)
+    bins = np.searchsorted(edges, confidences, side="right")
+    members = (bins == each for each in np.unique(bins))
+    return np.array([(confidences[rows].mean(), right[rows].mean()) for rows in members])
+
+
 def calibration(trials: Sequence[Trial], label: Column) -> bytes | None:
-    if label.interval:
-        figure, axes = _plot("width of the 95% interval", "share of labels inside")
-        axes.axhline(0.95, color="black", linestyle=":", label="promised")
-    else:
-        figure, axes = _plot("confidence", "share right")
-        axes.plot([0.5, 1], [0.5, 1], color="black", linestyle=":", label="promised")
+    figure, axes = _plot("confidence", "share right")
+    lowest = 0.5
     for trial, colour, marker in zip(trials, cycle(COLOURS), cycle("osD^v<")):
-        claims, borne_out = _claims(trial, label)
-        if len(claims):
-            bins = np.array_split(np.argsort(claims), int(np.clip(len(claims) // 10, 1, _BINS)))
-            points = np.array([(claims[rows].mean(), borne_out[rows].mean()) for rows in bins])
+        confidences, right = _claims(trial, label)
+        if len(confidences):
+            points = calibration_points(confidences, right)
             axes.plot(*points.T, marker=marker, color=colour, label=trial.name)
+            lowest = min(lowest, points[0, 0])
+    axes.plot([lowest, 1], [lowest, 1], color="black", linestyle=":", label="promised")
     axes.legend(fontsize=8)
-    return _png(figure) if len(axes.lines) > 1 else None
+    return png(figure) if len(axes.lines) > 1 else None
 
 
 def learning_curve(curve: Sequence[CurvePoint], label: Column) -> bytes | None:
@@ -118,4 +136,4 @@ def learning_curve(curve: Sequence[CurvePoint], label: Column) -> bytes | None:
     counts = [point.training_count for point in curve]
     axes.errorbar(counts, values, yerr=bars, marker="o", color=COLOURS[0], capsize=4)
     axes.set_xlim(left=0)
-    return _png(figure)
+    return png(figure)
