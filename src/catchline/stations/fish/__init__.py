@@ -51,6 +51,7 @@ FISH = Station(
     translations=Lazy(f"{__name__}.text:TRANSLATIONS"),
     preview=Lazy(f"{__name__}.measure.panels:preview"),
     features=Lazy(f"{__name__}.measure.features:features"),
+    paper=Lazy(f"{__name__}.paper.experiments:PAPER"),
     paper_split=(50 / 204, 1),
     shown=("head_mm", "head_low_mm", "head_high_mm", "length_mm", "give_away_g"),
     main_label="head_mm",

@@ -5,9 +5,10 @@ from catchline.stations.fish.measure.fish import measure_sides
 from catchline.stations.fish.paper.ridge import (
     RidgeOptions,
     kalman,
+    measure_ridge,
     median_filter,
     remove_belt,
-    ridge_inputs,
+    ridge_at,
     ridge_line,
 )
 from tests.stations.fish.scenes import TROUT, heights, piece_of, scanned
@@ -40,11 +41,10 @@ def test_the_belt_never_drags_a_ridge_down():
 
 
 @pytest.mark.parametrize("yaw_rad", [0.0, 2.8])
-def test_the_ridge_runs_from_snout_to_tail(yaw_rad):
-    inputs = ridge_inputs(
-        measure_sides(piece_of(scanned(heights(yaw_rad=yaw_rad))))[0], RidgeOptions()
-    )
-    along_mm = np.float32((np.arange(60) + 0.5) / 60 * TROUT.length_mm)
-    truth_mm = TROUT.height_mm(along_mm, 0 * along_mm)
-    assert inputs[8:48] == pytest.approx(truth_mm[8:48], abs=1.5)
-    assert inputs[60:] == pytest.approx([TROUT.length_mm], abs=5)
+def test_the_ridge_is_at_millimetres_from_the_snout_and_0_past_the_tail(yaw_rad):
+    fish = measure_sides(piece_of(scanned(heights(yaw_rad=yaw_rad))))[0]
+    along_mm = np.arange(35, 400, 5, dtype=np.float32)
+    heights_mm = ridge_at(measure_ridge(fish, RidgeOptions()), along_mm)
+    body = along_mm < 0.8 * TROUT.length_mm
+    assert heights_mm[body] == pytest.approx(TROUT.height_mm(along_mm, 0 * along_mm)[body], abs=1.5)
+    assert not heights_mm[along_mm > TROUT.length_mm + 5].any()

@@ -27,7 +27,8 @@ from catchline.stations.fish.methods.cut import CutOptions, Estimate, plan_cut
 from catchline.stations.fish.methods.estimate import clearest_side
 from catchline.stations.fish.methods.margins import Margins
 from catchline.stations.fish.methods.training import measure_labelled
-from catchline.stations.fish.paper.ridge import RidgeOptions, ridge_inputs
+from catchline.stations.fish.paper import ridge
+from catchline.stations.fish.paper.ridge import RidgeOptions
 
 _CALIBRATION_FOLDS = 5
 
@@ -71,7 +72,7 @@ class LstmOptions(PaperOptions):
     epochs: int = Field(default=200, ge=1, description="Passes over the training fish")
 
 
-def _lssvm(options: LssvmOptions, seed: int) -> TunedLSSVM:
+def make_lssvm(options: LssvmOptions, seed: int) -> TunedLSSVM:
     return TunedLSSVM(
         (options.min_gam, options.max_gam),
         (options.min_sig2, options.max_sig2),
@@ -80,7 +81,7 @@ def _lssvm(options: LssvmOptions, seed: int) -> TunedLSSVM:
     )
 
 
-def _pso_bp(options: PsoBpOptions, seed: int) -> Network:
+def make_pso_bp(options: PsoBpOptions, seed: int) -> Network:
     swarm = SearchSettings(
         population=options.particles,
         iterations=options.iterations,
@@ -106,13 +107,27 @@ def _pso_bp(options: PsoBpOptions, seed: int) -> Network:
     )
 
 
-def _lstm(options: LstmOptions, seed: int) -> LSTM:
+def make_lstm(options: LstmOptions, seed: int) -> LSTM:
     own = set(LstmOptions.model_fields) - set(PaperOptions.model_fields)
     return LSTM(**options.model_dump(include=own), random_state=seed)
 
 
-def _inputs(fish: MeasuredFish, candidates: EdgeCandidates, options: RidgeOptions) -> Floats:
-    return ridge_inputs(fish, options)
+def _ridge(fish: MeasuredFish, candidates: EdgeCandidates, options: RidgeOptions) -> Floats:
+    return ridge.measure_ridge(fish, options)
+
+
+def ridge_inputs(
+    examples: Sequence[Example], options: PaperOptions, along_mm: Floats | None = None
+) -> tuple[Floats, Floats, Floats]:
+    """Each sound fish's ridge heights and head_mm, and the positions, which span these fish."""
+    ridges, heads_mm = measure_labelled(examples, _ridge, options.ridge())
+    if along_mm is None:
+        along_mm = ridge.ridge_positions_mm(ridges, options.ridge_points)
+    return np.array([ridge.ridge_at(each, along_mm) for each in ridges]), heads_mm, along_mm
+
+
+def on_components(regressor: Any, options: PaperOptions) -> Pipeline:
+    return make_pipeline(StandardScaler(), PCA(options.variance), MinMaxScaler((-1, 1)), regressor)
 
 
 def _fit(
@@ -121,20 +136,15 @@ def _fit(
     options: PaperOptions,
     seed: int,
 ) -> State:
-    ridges, heads_mm = measure_labelled(examples, _inputs, options.ridge())
-    inputs = np.array(ridges)
-
-    def pipeline(last: Any) -> Pipeline:
-        return make_pipeline(StandardScaler(), PCA(options.variance), MinMaxScaler((-1, 1)), last)
-
+    inputs, heads_mm, along_mm = ridge_inputs(examples, options)
     last = regressor(options, seed)
-    fitted = pipeline(last).fit(inputs, heads_mm)
+    fitted = on_components(last, options).fit(inputs, heads_mm)
     if isinstance(last, TunedLSSVM):
         # Two tuned numbers barely flatter the errors, and a search in each fold is slow.
         last = LSSVM(last.penalty_, last.kernel_width_)
     folds = KFold(min(_CALIBRATION_FOLDS, len(inputs)), shuffle=True, random_state=seed)
-    held_out_mm = cross_val_predict(pipeline(last), inputs, heads_mm, cv=folds)
-    return {"pipeline": to_state(fitted), "errors_mm": heads_mm - held_out_mm}
+    held_out_mm = cross_val_predict(on_components(last, options), inputs, heads_mm, cv=folds)
+    return {"pipeline": to_state(fitted), "along_mm": along_mm, "errors_mm": heads_mm - held_out_mm}
 
 
 def _build(state: State, options: PaperOptions) -> Inspector:
@@ -144,7 +154,11 @@ def _build(state: State, options: PaperOptions) -> Inspector:
 
     def inspect(piece: Piece) -> Verdict:
         fish, _ = clearest_side(measure_sides(piece))
-        components = to_components.transform(ridge_inputs(fish, ridge_options)[None])
+        if "along_mm" in state:
+            inputs = ridge.ridge_at(ridge.measure_ridge(fish, ridge_options), state["along_mm"])
+        else:
+            inputs = ridge.stretched_ridge(fish, ridge_options)
+        components = to_components.transform(inputs[None])
         doubts = []
         if np.abs(components).max() > 1 + 2 * limits.MAX_COMPONENT_EXCESS:
             doubts.append(text.UNFAMILIAR())
@@ -164,6 +178,6 @@ def _method(name: str, options: type[PaperOptions], regressor: Callable[[Any, in
     )
 
 
-LSSVM_METHOD = _method("LS-SVM, tuned by a particle swarm", LssvmOptions, _lssvm)
-PSO_BP_METHOD = _method("network, started by a particle swarm", PsoBpOptions, _pso_bp)
-LSTM_METHOD = _method("LSTM", LstmOptions, _lstm)
+LSSVM_METHOD = _method("LS-SVM, tuned by a particle swarm", LssvmOptions, make_lssvm)
+PSO_BP_METHOD = _method("network, started by a particle swarm", PsoBpOptions, make_pso_bp)
+LSTM_METHOD = _method("LSTM", LstmOptions, make_lstm)

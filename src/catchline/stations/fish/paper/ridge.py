@@ -1,5 +1,7 @@
 """The paper's measuring: belt removal, Kalman and median filters, and the ridge line."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -11,7 +13,8 @@ from catchline.stations.fish.measure.fish import MeasuredFish
 from catchline.stations.fish.measure.scan.height_map import MISSING, despiked
 
 # Sections are resampled to the paper's sensor, since a filter's reach depends on the pitch.
-_PITCH_MM = 0.16
+PITCH_MM = 0.16
+SECTION_STEP_MM = 2.0
 
 
 class RidgeOptions(Options):
@@ -20,7 +23,7 @@ class RidgeOptions(Options):
     measurement_noise: float = Field(default=0.1, gt=0, description="Kalman filter: R")
     first_covariance: float = Field(default=1.0, ge=0, description="Kalman filter: initial P")
     median_rank: int = Field(default=2, ge=0, le=50, description="Median filter: points each side")
-    ridge_points: int = Field(default=60, ge=3, le=1000, description="Sections along the fish")
+    ridge_points: int = Field(default=60, ge=3, le=1000, description="Heights along the belt")
 
 
 def remove_belt(sections: Floats, threshold_mm: float) -> NDArray[np.bool_]:
@@ -61,21 +64,43 @@ def ridge_line(sections: Floats, options: RidgeOptions) -> Floats:
     return np.asarray((median_filter(filtered, options.median_rank) * within).max(axis=1))
 
 
-def ridge_inputs(fish: MeasuredFish, options: RidgeOptions) -> Floats:
-    """The ridge line from snout to tail, and then the length."""
+def measure_ridge(fish: MeasuredFish, options: RidgeOptions) -> Floats:
+    """The ridge's height every `SECTION_STEP_MM` from the snout to the tail."""
+    along_mm = np.arange(0, fish.sections.along_mm[-1], SECTION_STEP_MM)
+    return ridge_line(sections_at(fish, along_mm), options)
+
+
+def ridge_positions_mm(ridges: Sequence[Floats], count: int) -> Floats:
+    """Even steps from the snout, over the longest of these fish."""
+    return np.linspace(0, max(map(len, ridges)) * SECTION_STEP_MM, count + 2)[1:-1]
+
+
+def ridge_at(ridge: Floats, along_mm: Floats) -> Floats:
+    """The same positions serve every fish, with 0 past its tail, so that its length shows."""
+    return np.asarray(np.interp(along_mm, np.arange(len(ridge)) * SECTION_STEP_MM, ridge, right=0))
+
+
+def stretched_ridge(fish: MeasuredFish, options: RidgeOptions) -> Floats:
+    """The inputs of models of formats 1 and 2: a ridge stretched to the fish, and its length."""
+    shares = (np.arange(options.ridge_points) + 0.5) / options.ridge_points
+    sections = sections_at(fish, shares * fish.sections.along_mm[-1])
+    return np.append(ridge_line(sections, options), fish.length_mm)
+
+
+def sections_at(fish: MeasuredFish, along_mm: Floats) -> Floats:
+    """A row of heights right across the fish, `PITCH_MM` apart, at each distance from its snout."""
     shape = fish.sections
-    along_mm = (np.arange(options.ridge_points) + 0.5) / options.ridge_points * shape.along_mm[-1]
     reach_mm = 0.6 * shape.max_width_mm
     across_mm = np.interp(along_mm, shape.along_mm, shape.centre_mm)[:, None]
-    across_mm = across_mm + np.arange(-reach_mm, reach_mm, _PITCH_MM)
+    across_mm = across_mm + np.arange(-reach_mm, reach_mm, PITCH_MM)
     x_mm, y_mm = (
         fish.snout_mm[i] + along_mm[:, None] * fish.axes[0, i] + across_mm * fish.axes[1, i]
         for i in (0, 1)
     )
     corners_mm = np.array([[x_mm.min(), y_mm.min()], [x_mm.max(), y_mm.max()]])
-    fine = fish.scan.fine(corners_mm[0], corners_mm[1], _PITCH_MM)
+    fine = fish.scan.fine(corners_mm[0], corners_mm[1], PITCH_MM)
     height_mm = despiked(fine.height_mm)
     height_mm[height_mm == MISSING] = np.nan
     sections = fine._replace(height_mm=height_mm).at(x_mm, y_mm)
     sections = np.where(np.isnan(sections), fish.heights.at(x_mm, y_mm), sections)
-    return np.append(ridge_line(sections.astype(float), options), fish.length_mm)
+    return sections.astype(float)

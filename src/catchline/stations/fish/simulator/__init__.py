@@ -1,15 +1,17 @@
 """Simulated fish under a simulated line-laser profiler."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.random import Generator
+from pydantic import Field
 
 from catchline.core.piece import Piece
 from catchline.core.station import Specimen
 from catchline.core.stream import Block, Passage
-from catchline.stations.fish.simulator.anatomy import NEWCOMER, SPECIES, Fish, Grid
+from catchline.stations.fish.simulator.anatomy import NEWCOMER, PAPER_CARP, SPECIES, Fish, Grid
 
 BELT_DISTANCE_MM = 250.0
 FIELD_MM = 192.0
@@ -96,17 +98,33 @@ def scan(height_mm: Grid, pitch_mm: float, tilt: float, rng: Generator) -> Grid:
     return distance
 
 
-def simulate(rng: Generator, *, drift: float = 0.0, species: str | None = None) -> Specimen:
-    """One fish of any species, or of the one named. `drift` is the chance of a new species."""
-    name = species or str(rng.choice(list(SPECIES)))
+def simulate(
+    rng: Generator,
+    *,
+    drift: float = 0.0,
+    species: Annotated[
+        Literal["carp", "trout", "mackerel", "bream", "perch", "pike"] | None,
+        Field(description="carp, trout, mackerel, bream, perch or pike; otherwise a mix"),
+    ] = None,
+    paper: Annotated[
+        bool, Field(description="As in the paper: straight, head first, and carp of its Table 1")
+    ] = False,
+    head_spread: Annotated[
+        float | None,
+        Field(ge=0, le=0.1, description="Of the head's share of the length; 0 fixes that share"),
+    ] = None,
+) -> Specimen:
+    """One fish. `drift` is the chance of a new species."""
+    name = species or ("carp" if paper else str(rng.choice(list(SPECIES))))
     if rng.random() < drift:
         name = "pike"
-    fish = Fish(SPECIES.get(name, NEWCOMER), rng)
+    kind = PAPER_CARP if paper and name == "carp" else SPECIES.get(name, NEWCOMER)
+    fish = Fish(kind if head_spread is None else replace(kind, head_spread=head_spread), rng)
     step_mm, pitch_mm = 0.6, 0.6
     span_mm = fish.length_mm + 2 * _MARGIN_MM
     height_mm = lay(
         fish,
-        Pose.random(rng, span_mm / 2),
+        Pose(span_mm / 2, FIELD_MM / 2) if paper else Pose.random(rng, span_mm / 2),
         np.arange(0, span_mm, step_mm, dtype=np.float32),
         np.arange(0, FIELD_MM, pitch_mm, dtype=np.float32),
     )

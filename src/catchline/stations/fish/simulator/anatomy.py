@@ -4,7 +4,7 @@ The species are caricatures with invented proportions, apart from the carp's siz
 paper's. Lengths are shares of the total length unless a name says otherwise.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -28,6 +28,10 @@ class Species:
     snout_taper: float
     # How far the trailing edge lies behind the groove's floor, as a share of the head.
     flap: float
+    # How much each varies in fish of one length. The body gives away only part of the head's.
+    head_spread: float = 0.04
+    depth_spread: float = 0.04
+    thickness_spread: float = 0.05
 
 
 SPECIES = {
@@ -37,6 +41,16 @@ SPECIES = {
     "bream": Species(215.0, 0.07, 0.205, 0.38, 0.12, 0.42, 0.85, 0.036),
     "perch": Species(205.0, 0.08, 0.275, 0.28, 0.14, 0.36, 0.70, 0.034),
 }
+# The paper's Table 1. The head varies by 4.6% and the length by 4.0%, which leaves the head 2.3% of
+# its own. Depth and thickness vary no more than the length does, so they get none of their own.
+PAPER_CARP = replace(
+    SPECIES["carp"],
+    depth=100.9 / 223.6,
+    thickness=47.49 / 223.6,
+    head_spread=0.023,
+    depth_spread=0.0,
+    thickness_spread=0.0,
+)
 NEWCOMER = Species(280.0, 0.03, 0.26, 0.155, 0.095, 0.52, 0.95, 0.024)
 
 
@@ -48,11 +62,10 @@ class Fish:
             return mean * float(np.exp(spread * np.clip(rng.normal(), -2.5, 2.5)))
 
         self.length_mm = vary(species.length_mm, species.length_spread)
-        # The body gives away only part of the head's own variation.
-        head_factor = vary(1.0, 0.04)
+        head_factor = vary(1.0, species.head_spread)
         self.head_mm = species.head * self.length_mm * head_factor
-        self.depth_mm = vary(species.depth * self.length_mm, 0.04)
-        self.thickness_mm = vary(species.thickness * self.length_mm, 0.05)
+        self.depth_mm = vary(species.depth * self.length_mm, species.depth_spread)
+        self.thickness_mm = vary(species.thickness * self.length_mm, species.thickness_spread)
         self._deepest_at = vary(species.deepest_at, 0.03) * head_factor**0.5
         self._snout_taper = vary(species.snout_taper, 0.05)
         self._floor_mm = self.head_mm * (1 - vary(species.flap, 0.15))
