@@ -29,6 +29,23 @@ def test_a_model_answers_as_it_did(release, station):
     assert model.card.validation["labels"]
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("fish-lstm", {"head_mm": pytest.approx(49.2, abs=0.1)}),
+        (
+            "crab-bp",
+            {"sex": "female", "template_score": pytest.approx(0.616, abs=0.002), "grade": "2"},
+        ),
+    ],
+)
+def test_a_model_of_a_paper_s_method_keeps_its_old_measuring(name, expected):
+    release = RELEASES[0].with_name("0.2.0")
+    model = catchline.load(release / f"{name}.model")
+    ((_, verdict),) = catchline.inspect_sheet(model, release / f"{model.station.name}-sheet.csv")
+    assert {key: verdict.values[key] for key in expected} == expected
+
+
 @pytest.mark.parametrize("release", WITH_RECORDS, ids=lambda path: path.name)
 def test_a_record_keeps_its_pieces_labels_lots_and_models(release, tmp_path):
     with Record(shutil.copytree(release, tmp_path / "copy") / "record.sqlite") as record:

@@ -39,7 +39,9 @@ CRAB = Station(
             "shell width",
             ("壳宽", "头胸甲宽", "甲宽", "shell width"),
         ),
-        Column("grade", "text", "the grade's name or number", ("等级",)),
+        Column(
+            "grade", "text", "the grade's name or number", ("等级",), confidence="grade_confidence"
+        ),
         Column(
             "edible_share", "number", "edible weight over live weight", ("可食率",), bounds=(0, 1)
         ),
@@ -59,6 +61,7 @@ CRAB = Station(
     simulator=Lazy(f"{__name__}.simulator:simulate"),
     plc_mapping=Lazy(f"{__name__}.plc:PLC_MAPPING"),
     translations=Lazy(f"{__name__}.text:TRANSLATIONS"),
+    paper=Lazy(f"{__name__}.paper.experiments:PAPER"),
     paper_split=(0.3, 4),
     shown=("sex", "weight_g", "carapace_length_mm", "carapace_width_mm", "fatness", "grade"),
     watched=("background_grey", "shell_grey", "fatness"),

@@ -17,11 +17,14 @@ class Measuring(Options):
         default=0.1, gt=0, description="Hough: as a share of the photo's short side (ours)"
     )
     max_radius: float = Field(default=0.25, le=1, description="Hough: likewise (ours)")
-    match_threshold: float = Field(
-        default=0.7, ge=0, le=1, description="A template match at or above it is male"
+    match_threshold: float | None = Field(
+        default=None,
+        ge=0,
+        le=1,
+        description="A template match at or above it is male. Unset, it is learned",
     )
     turn_step_deg: float = Field(
-        default=15, ge=1, le=360, description="Between the template's rotations (ours)"
+        default=15, ge=1, le=360, description="Between the rotations tried before refining (ours)"
     )
     scales: tuple[Annotated[float, Field(ge=0.3, le=3)], ...] = Field(
         default=(0.85, 1.0, 1.15), min_length=1, description="The template's sizes (ours)"
@@ -36,6 +39,14 @@ class Measuring(Options):
 
 class PaperOptions(LabelOptions):
     measuring: Measuring = Field(default_factory=Measuring, description="The image processing")
+    template: str | None = Field(
+        default=None,
+        description="A picture of a male's apron, cut from a belly photo of this camera and not "
+        "resized. Unset, one is cut from a labelled male",
+    )
+    min_sex_confidence: float = Field(
+        default=0.9, ge=0.5, le=1, description="Below it, the template's answer is unsure (ours)"
+    )
     hidden_units: tuple[Annotated[int, Field(ge=1, le=100)], ...] = Field(
         default=(3, 4, 5, 6, 7), min_length=1, description="The hidden sizes to search"
     )

@@ -1,5 +1,6 @@
 """The paper's template match, which tells a male's apron."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,58 +8,115 @@ import cv2
 import numpy as np
 
 from catchline.core.errors import InputError
+from catchline.learn.arrays import Floats
 from catchline.stations.crab import text
 from catchline.stations.crab.measure.window import Window
 from catchline.stations.crab.paper.options import Measuring
 from catchline.vision.images import Image
 
-_CANDIDATE_COUNT, _TRIAL_COUNT = 4, 4
+# How many of the best coarse matches are refined, and how far each may move.
+_REFINED_COUNT, _SLACK_PX = 4, 4
+_FINEST_TURN_DEG = 0.9
+# The first change of scale tried: half of the usual step between scales.
+_FIRST_ZOOM = 0.07
 
 
 class Match(NamedTuple):
     score: float
-    window: Window
+    # In the belly's pixels.
+    corners: Floats
+
+
+class _Pose(NamedTuple):
+    score: float
+    centre_px: Floats
+    turn_rad: float
+    zoom: float
 
 
 class Template:
-    """A region of a male's belly, at every rotation and scale."""
+    """A region of a male's belly, at every rotation and scale.
+
+    `region` is its centre, width and height. Models of formats 1 and 2 give a square's centre
+    and side, and refine nothing.
+    """
 
     def __init__(self, belly: Image, region: Sequence[float], options: Measuring) -> None:
-        x_px, y_px, side_px = region
-        turned = [
-            Window(np.array([x_px, y_px]), side_px, angle_rad)
-            for angle_rad in np.radians(np.arange(0, 360, options.turn_step_deg))
+        x_px, y_px, *sides_px = region
+        self._key = (belly.tobytes(), tuple(region), options)
+        self._side_px, self._turn_step_deg = max(sides_px), options.turn_step_deg
+        self._size_px = np.rint([sides_px[0], sides_px[-1]]).astype(int)
+        self.upright: Image | None = None
+        if len(sides_px) == 2:
+            self.upright = np.asarray(
+                cv2.getRectSubPix(belly, self._size_px.tolist(), (x_px, y_px))
+            )
+        self._views = [
+            (turn_rad, Window(np.array([x_px, y_px]), self._side_px, turn_rad).cut(belly, size_px))
+            for size_px in (round(scale * self._side_px) for scale in options.scales)
+            for turn_rad in np.radians(np.arange(0, 360, options.turn_step_deg))
         ]
-        self.views = {
-            size_px: [window.cut(belly, size_px) for window in turned]
-            for size_px in (round(scale * side_px) for scale in options.scales)
-        }
+
+    # Equal templates share the scores that training keeps for each crab.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Template) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
 
     def match(self, belly: Image) -> Match:
         """Eq. 4, with the means removed and normalised."""
-        matches = []
-        for size_px in (size_px for size_px in self.views if size_px <= min(belly.shape)):
-            for view in self.views[size_px]:
-                scores = cv2.matchTemplate(belly, view, cv2.TM_CCOEFF_NORMED)
-                _, score, _, corner = cv2.minMaxLoc(scores)
-                matches.append(Match(score, Window(np.add(corner, (size_px - 1) / 2), size_px)))
-        if not matches:
+        poses = []
+        for turn_rad, view in self._views:
+            if len(view) <= min(belly.shape):
+                score, centre_px = _best_place(belly, view)
+                poses.append(_Pose(score, centre_px, -turn_rad, len(view) / self._side_px))
+        if not poses:
             raise InputError(text.BELLY_NARROWER_THAN_TEMPLATE())
-        return max(matches, key=lambda match: match.score)
+        poses = sorted(poses, key=lambda pose: -pose.score)[:_REFINED_COUNT]
+        if self.upright is not None:
+            poses = [self._refined(belly, self.upright, pose) for pose in poses]
+        best = max(poses, key=lambda pose: pose.score)
+        corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2 * self._size_px
+        return Match(best.score, best.centre_px + corners @ _axes(best.turn_rad, best.zoom).T)
+
+    def _refined(self, belly: Image, upright: Image, pose: _Pose) -> _Pose:
+        """Tries a turn and a zoom to each side, and halves both, down to about a degree."""
+        pose = _scored(belly, upright, pose)
+        turn_deg, zoom = self._turn_step_deg / 2, _FIRST_ZOOM
+        while turn_deg >= _FINEST_TURN_DEG:
+            trials = [
+                *(
+                    pose._replace(turn_rad=pose.turn_rad + math.radians(s * turn_deg))
+                    for s in (1, -1)
+                ),
+                *(pose._replace(zoom=pose.zoom * (1 + s * zoom)) for s in (1, -1)),
+            ]
+            pose = max(pose, *(_scored(belly, upright, t) for t in trials), key=lambda p: p.score)
+            turn_deg, zoom = turn_deg / 2, zoom / 2
+        return pose
 
 
-def choose_template(
-    males: Sequence[tuple[Image, Sequence[float]]], females: Sequence[Image], options: Measuring
-) -> tuple[Image, Sequence[float]]:
-    """Stands in for the paper's choice by hand: the male that best tells others from females."""
+def _best_place(picture: Image, view: Image) -> tuple[float, Floats]:
+    _, score, _, corner = cv2.minMaxLoc(cv2.matchTemplate(picture, view, cv2.TM_CCOEFF_NORMED))
+    return score, np.add(corner, (np.array(view.shape[::-1]) - 1) / 2)
 
-    def margin(index: int) -> float:
-        template = Template(*males[index], options)
-        others = [belly for belly, _ in (*males[:index], *males[index + 1 :])]
-        male, female = (
-            np.mean([template.match(belly).score for belly in bellies[:_TRIAL_COUNT]] or [0.0])
-            for bellies in (others, females)
-        )
-        return float(male - female)
 
-    return males[max(range(min(len(males), _CANDIDATE_COUNT)), key=margin)]
+def _axes(turn_rad: float, zoom: float) -> Floats:
+    cosine, sine = math.cos(turn_rad), math.sin(turn_rad)
+    return np.array([[cosine, -sine], [sine, cosine]]) * float(zoom)
+
+
+def _scored(belly: Image, upright: Image, pose: _Pose) -> _Pose:
+    """The photo is turned and not the template, so that no pixel outside the template counts."""
+    size_px, axes = np.array(upright.shape[::-1]) + 2 * _SLACK_PX, _axes(pose.turn_rad, pose.zoom)
+    corner_px = pose.centre_px - axes @ (size_px - 1) / 2
+    picture = cv2.warpAffine(
+        belly,
+        np.column_stack([axes, corner_px]),
+        size_px.tolist(),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    score, place_px = _best_place(np.asarray(picture), upright)
+    return pose._replace(score=score, centre_px=corner_px + axes @ place_px)

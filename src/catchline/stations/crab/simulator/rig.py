@@ -1,11 +1,13 @@
 """The paper's rig: a mitten crab on a clear belt, between two cameras, and then on a scale."""
 
 from dataclasses import replace
+from typing import Annotated, Literal
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from pydantic import Field
 
 from catchline.core.piece import Piece
 from catchline.core.station import Specimen
@@ -19,6 +21,7 @@ from catchline.stations.crab.simulator.appearance import (
 from catchline.stations.crab.simulator.body import Body, draw_body
 from catchline.stations.crab.simulator.carapace import FAMILIES
 from catchline.stations.crab.simulator.painting import paint
+from catchline.vision.images import to_grey
 
 FIELD_MM = (352.0, 239.0)
 # The lens resolves no finer than this, so a finer sensor is filled by interpolation.
@@ -30,13 +33,24 @@ FATNESS = {"female": (62.9, 2.9), "male": (75.9, 4.3)}
 SMALL_SHARE = 0.25
 # The least edible share of each grade.
 GRADE_LIMITS = {"1": 0.42, "2": 0.385, "3": 0.0}
+_Side = Annotated[int, Field(ge=160, le=6000)]
 
 
 def simulate(
-    rng: Generator, *, drift: float = 0.0, size_px: tuple[int, int] = (1600, 1088)
+    rng: Generator,
+    *,
+    drift: float = 0.0,
+    size_px: Annotated[tuple[_Side, _Side], Field(description="The photos' width and height")] = (
+        1600,
+        1088,
+    ),
+    sex: Annotated[
+        Literal["male", "female"] | None, Field(description="male or female; otherwise a mix")
+    ] = None,
+    paper: Annotated[bool, Field(description="As in the paper: a greyscale camera")] = False,
 ) -> Specimen:
-    """One crab. `drift` dims the lamps, and `size_px` is the photos' width and height."""
-    sex = "female" if rng.random() < 0.5 else "male"
+    """One crab. `drift` dims the lamps."""
+    sex = sex or ("female" if rng.random() < 0.5 else "male")
     length_mm = rng.normal(*LENGTH_MM[sex])
     if rng.random() < SMALL_SHARE:
         length_mm *= rng.uniform(0.78, 0.93)
@@ -60,6 +74,8 @@ def simulate(
         name: _photograph(rng, body, appearance, length_mm, mm_per_px, size_px, turn, lamp, name)
         for name, turn in (("back", turn_deg), ("belly", -turn_deg))
     }
+    if paper:
+        arrays = {name: to_grey(photo) for name, photo in arrays.items()}
     labels = {
         "sex": sex,
         "carapace_length_mm": round(length_mm, 2),

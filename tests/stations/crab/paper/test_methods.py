@@ -2,17 +2,22 @@ import cv2
 import numpy as np
 import pytest
 
+from catchline.core.errors import InputError
+from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.evaluation.training import fit
+from catchline.formats.images import write_image
 from catchline.stations.crab import CRAB
 from catchline.stations.crab.measure.traits import fatness
 from catchline.stations.crab.paper import measuring
 from catchline.stations.crab.paper.options import Measuring
+from catchline.stations.crab.paper.sex import best_limit
 from catchline.stations.crab.paper.template import Template
 from catchline.vision.images import to_grey
-from tests.stations.crab.crabs import examples, only, training_examples, unseen
+from tests.stations.crab.crabs import examples, only, specimens, training_examples, unseen
 
 QUICK = {"measuring": {"turn_step_deg": 90, "scales": [1]}, "search_settings": {"iterations": 5}}
+APRON = (100, 103, 56, 56)
 
 
 def disc(grey=60):
@@ -48,15 +53,15 @@ def test_fatness():
 
 
 def test_the_match_ignores_brightness_and_a_blank_frame_scores_nothing():
-    template = Template(belly(True), (100, 103, 56), Measuring())
+    template = Template(belly(True), APRON, Measuring())
     match = template.match(belly(True) // 2 + 20)
     assert match.score > 0.95
-    assert match.window.centre_px == pytest.approx((100, 103), abs=1)
+    assert match.corners.mean(axis=0) == pytest.approx((100, 103), abs=1)
     assert template.match(np.full((80, 80), 200, np.uint8)).score == 0
 
 
 def test_the_template_turns_and_scales():
-    template = Template(belly(True), (100, 103, 56), Measuring())
+    template = Template(belly(True), APRON, Measuring())
     assert template.match(belly(True, 130, 1.15)).score > 0.9
     assert template.match(belly(False)).score < 0.7
 
@@ -95,7 +100,43 @@ def test_bellies_alone_give_sex():
     model = fit(CRAB, examples(pairs), "bp", QUICK, 0)
     scores = [model.inspect(piece).values for piece, _ in pairs]
     assert max(scores, key=lambda values: values["template_score"])["sex"] == "male"
-    assert all((v["sex"] == "male") == (v["template_score"] >= 0.7) for v in scores)
+    limit = model.state["template"]["limit"]
+    assert limit != 0.7
+    assert all((v["sex"] == "male") == (v["template_score"] >= limit) for v in scores)
+    strict = {"measuring": {**QUICK["measuring"], "match_threshold": 0.99}}
+    assert fit(CRAB, examples(pairs), "bp", strict, 0).state["template"]["limit"] == 0.99
+
+
+def test_the_limit_lies_between_the_sexes():
+    assert best_limit(np.array([0.5, 0.62, 0.7]), np.array([0.3, 0.4])) == pytest.approx(0.45)
+    assert best_limit(np.array([0.2, 0.6, 0.7]), np.array([0.3, 0.4])) == pytest.approx(0.5)
+
+
+def test_a_crab_turned_between_two_steps_matches_as_well_as_any():
+    apron = measuring.small_belly(a_male().arrays["belly"], Measuring())[0]
+    region = measuring.apron_region(a_male().arrays["belly"])
+    turned = cv2.warpAffine(apron, cv2.getRotationMatrix2D(region[:2], 7.5, 1), apron.shape[::-1])
+    coarse, refined = (Template(apron, each, Measuring()) for each in (region[:3], region))
+    assert refined.match(turned).score > max(0.95, coarse.match(turned).score + 0.05)
+
+
+def a_male():
+    return next(crab.piece for crab in specimens() if crab.labels["sex"] == "male")
+
+
+def test_the_user_s_template_is_kept_in_the_model(tmp_path):
+    photo, path = a_male().arrays["belly"], tmp_path / "apron.png"
+    x_px, y_px = (round(at * photo.shape[1] / 320) for at in measuring.apron_region(photo)[:2])
+    write_image(path, photo[y_px - 30 : y_px + 30, x_px - 45 : x_px + 45])
+    pairs = [(only(e.load(), "belly"), {"sex": e.labels["sex"]}) for e in training_examples(4)]
+    saved = fit(CRAB, examples(pairs), "bp", {"template": str(path)}, 0).to_bytes()
+    path.unlink()
+    values = Model.load(saved, {"crab": CRAB}).inspect(only(a_male(), "belly")).values
+    assert (values["sex"], values["template_score"] > 0.9) == ("male", True)
+    for picture, message in ((photo, "just the apron"), (np.zeros((50, 50), np.uint8), "blank")):
+        write_image(path, picture)
+        with pytest.raises(InputError, match=message):
+            fit(CRAB, examples(pairs), "bp", {"template": str(path)}, 0)
 
 
 def test_the_majority_baseline():
