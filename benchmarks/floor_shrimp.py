@@ -67,6 +67,7 @@ DESIGNED: dict[str, Fault] = {
     "second half": lambda x, rng: x[len(x) // 2 :],
     "first half, padded": lambda x, rng: np.pad(x[: len(x) // 2], ((0, len(x) // 2), (0, 0))),
     "frozen for an eighth": _frozen,
+    "reversed polarity": lambda x, rng: -x,
 }
 TESTED: dict[str, Fault] = {
     "soft saturation": lambda x, rng: 2 * x.std(axis=0) * np.tanh(x / (2 * x.std(axis=0))),
@@ -76,7 +77,6 @@ TESTED: dict[str, Fault] = {
     "channels swapped": lambda x, rng: x[:, ::-1],
     "crosstalk": lambda x, rng: x @ [[0.7, 0.3], [0.3, 0.7]],
     "one film on both channels": lambda x, rng: x[:, [1, 1]],
-    "reversed polarity": lambda x, rng: -x,
     "leaky amplifier": partial(_filtered, order=1, hz=30, kind="high"),
     "each sample held twice": lambda x, rng: np.repeat(x[::2], 2, axis=0),
     "belt a quarter slower than stated": lambda x, rng: signal.resample_poly(x, 4, 3),

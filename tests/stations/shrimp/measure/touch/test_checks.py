@@ -124,7 +124,9 @@ def test_an_invalid_stroke_is_drawn_as_it_came():
     assert np.array_equal([mark.y for mark in panel.marks], piece.arrays["stroke"].T)
 
 
-def test_real_shell_does_not_pass_through_a_weak_or_damped_sensor_or_by_halves(real_slides):
+def test_real_shell_does_not_pass_through_a_weak_damped_or_reversed_sensor_or_by_halves(
+    real_slides,
+):
     model, hard, soft = real_slides
 
     def passed(pieces, change):
@@ -135,6 +137,7 @@ def test_real_shell_does_not_pass_through_a_weak_or_damped_sensor_or_by_halves(r
     for gain in (0.7, 0.6):
         assert passed(hard, lambda x, gain=gain: gain * x) <= 0.02
     assert passed(hard + soft, lambda x: x[1250:]) == 0
+    assert passed(hard, np.negative) <= 0.02
     damping = signal.butter(1, 300, fs=1300)
     assert passed(hard + soft, lambda x: signal.lfilter(*damping, x - x[0], axis=0)) <= 0.02
 

@@ -12,7 +12,7 @@ from catchline.stations.shrimp import text
 from catchline.stations.shrimp.measure.touch import limits
 from catchline.stations.shrimp.measure.touch.conditioning import without_hum_or_drift
 from catchline.stations.shrimp.measure.touch.contact import Contact
-from catchline.stations.shrimp.measure.touch.familiarity import Familiarity
+from catchline.stations.shrimp.measure.touch.familiarity import Familiarity, is_reversed, skews
 from catchline.stations.shrimp.measure.touch.features import Vector
 from catchline.stations.shrimp.measure.touch.pairs import Profiles, profiles
 from catchline.stations.shrimp.measure.touch.preprocessor import ContactSegment, Preprocessor
@@ -51,6 +51,7 @@ class StrokeChecks:
         # Models of formats 1 and 2 stored none of these. Their sensor may stand still at rest, and
         # only a belt's speed shows that their load is that of a shrimp.
         self._speeds_mm_s = state.get("belt_range_mm_s")
+        self._usual_skews = state.get("usual_skews", np.zeros(channel_count))
         self._usual_signs = state.get("usual_signs", [text.CONTACT_FROZEN.code])
         usual_rise = limits.UNTRAINED_LOAD_RISE if self.preprocessor.belt_mm_s else math.inf
         self._most_load_rise = state.get("most_load_rise", usual_rise)
@@ -74,7 +75,8 @@ class StrokeChecks:
             name, ratio = self.preprocessor.sensor.name(channel), measured.log_gains[channel]
             return [*doubts, text.LEVEL(channel=name, ratio=math.exp(ratio))]
         doubts += as_reasons(self._contact_doubt(segment, shell))
-        if not familiarity.is_familiar(measured.quantiles.spreads):
+        miswired = is_reversed(skews(segment.cleaned), self._usual_skews).any()
+        if miswired or not familiarity.is_familiar(measured.quantiles.spreads):
             doubts.append(text.UNFAMILIAR())
         return doubts
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from catchline.core.method import State
 from catchline.learn.folds import Fold
@@ -19,6 +20,16 @@ _FINE_BANDS = 9
 def levels(spreads: Vector) -> Vector:
     """Each channel's log level, from (strokes x) bands x channels x 1 of log spreads."""
     return np.asarray(spreads.sum(axis=-3)[..., 0] / spreads.shape[-3])
+
+
+def skews(signal: Vector) -> Vector:
+    """Of each channel. Unlike the spectrum, it shows a sensor that is wired in reverse."""
+    scaled = signal / (np.sqrt(np.vecdot(signal, signal) / signal.shape[1]) + 1e-20)[:, None]
+    return np.asarray(np.vecdot(scaled * scaled, scaled) / signal.shape[1])
+
+
+def is_reversed(own_skews: Vector, usual_skews: Vector) -> NDArray[np.bool_]:
+    return np.asarray(own_skews * usual_skews < -limits.REVERSED_SKEW * usual_skews**2)
 
 
 def learn_familiarity(spreads: Vector, folds: Sequence[Fold], seed: int) -> State:

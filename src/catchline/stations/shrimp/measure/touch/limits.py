@@ -29,6 +29,9 @@ FAMILIAR_MARGIN, FAMILIAR_SHARE = 1.4, 0.98
 # The same margin holds for the balance of the finest bands, with this share. Changes of their log
 # spreads below this size count for little, however steady they were in training.
 BALANCE_SHARE, BALANCE_TOLERANCE = 0.95, 0.03
+# A channel is wired in reverse if it has this share of its usual skew, with the other sign. It is
+# checked only where at most this share of the training strokes are like that.
+REVERSED_SKEW, REVERSED_SHARE = 0.25, 0.005
 # A sign of damage that this share of the peeled training strokes shows is normal for the rig.
 USUAL_SIGN_SHARE = 0.15
 

@@ -15,7 +15,11 @@ from catchline.stations.shrimp.measure.touch import limits
 from catchline.stations.shrimp.measure.touch.checks import contact_profiles, damage_signs
 from catchline.stations.shrimp.measure.touch.conditioning import lone_jump
 from catchline.stations.shrimp.measure.touch.contact import ContactFinder, Vibration
-from catchline.stations.shrimp.measure.touch.familiarity import learn_familiarity
+from catchline.stations.shrimp.measure.touch.familiarity import (
+    is_reversed,
+    learn_familiarity,
+    skews,
+)
 from catchline.stations.shrimp.measure.touch.features import Features, Vector
 from catchline.stations.shrimp.measure.touch.preprocessor import Preprocessor, at_rate
 from catchline.stations.shrimp.measure.touch.quantiles import band_quantiles, frame_for, octaves_for
@@ -48,6 +52,7 @@ class TrainingStroke(NamedTuple):
     belt_mm_s: float | None
     sign_codes: list[str]
     load_rise: float
+    skews: Vector
     by_scale: list[ScaledStroke]
 
 
@@ -74,11 +79,15 @@ class TrainingSet:
 
     def checks_state(self) -> State:
         """What `StrokeChecks` reads."""
-        lengths, pauses, speeds_mm_s, sign_codes, rises, _ = zip(*self.strokes, strict=True)
+        lengths, pauses, speeds_mm_s, sign_codes, rises, all_skews, _ = zip(
+            *self.strokes, strict=True
+        )
         known_mm_s = [speed for speed in speeds_mm_s if speed]
         peeled = np.flatnonzero(~self.shell)
         signs = Counter(code for row in peeled for code in sign_codes[row])
         usual_rise = float(np.quantile(np.take(rises, peeled), limits.OVERLAP_SHARE))
+        usual_skews = np.median(all_skews, axis=0)
+        reversed_shares = is_reversed(np.array(all_skews), usual_skews).mean(axis=0)
         by_scale = []
         for index, (scale, octaves) in enumerate(self.scales):
             spreads = np.array([stroke.spreads for stroke in self.at_scale(index)])
@@ -93,6 +102,7 @@ class TrainingSet:
             "longest_pause": float(np.quantile(pauses, 0.99, method="higher")),
             "belt_range_mm_s": [min(known_mm_s), max(known_mm_s)] if known_mm_s else None,
             "most_load_rise": max(limits.OVERLAP_LOAD_RISE, limits.OVERLAP_MARGIN * usual_rise),
+            "usual_skews": usual_skews * (reversed_shares <= limits.REVERSED_SHARE),
             "usual_signs": sorted(
                 code
                 for code, count in signs.items()
@@ -110,6 +120,7 @@ def measure_stroke(piece: Piece, preprocessor: Preprocessor, scales: Scales) -> 
         piece.facts.get("belt_mm_s"),
         [sign.code for sign in damage_signs(segment.contact)],
         contact_profiles(segment, preprocessor).load_rise() if cut_out else 1.0,
+        skews(segment.cleaned),
         [ScaledStroke.of(segment.at_scale(scale), octaves, cut_out) for scale, octaves in scales],
     )
 
