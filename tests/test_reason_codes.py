@@ -30,8 +30,6 @@ ON_THE_WAY_TO_A_VERDICT = re.compile(
 )
 # There, errors about a training set or a calibration photo are for the command's user.
 OF_NO_PIECE = re.compile("Training needs|No row|A reference")
-# Its two refusals of a lane's settings still need codes. Add nothing here.
-STILL_PLAIN = "stations/shrimp/measure/stream/splitter.py"
 
 
 def calls():
@@ -90,7 +88,7 @@ def test_no_reason_is_written_as_plain_text():
             given += node.args
         if any(map(is_plain_text, given)) and not OF_NO_PIECE.search(ast.unparse(node)):
             plain.append(f"{path}:{node.lineno}")
-    assert [place for place in plain if not place.startswith(STILL_PLAIN)] == []
+    assert plain == []
 
 
 def spoiled(piece):

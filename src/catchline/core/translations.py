@@ -13,5 +13,3 @@ class Translations:
     titles: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     # English and Chinese for what an option does, or what to do when a watched value drifts.
     advice: Mapping[str, tuple[str, str]] = field(default_factory=dict)
-    # Chinese for the reasons of `unsure` and `invalid`, by a phrase that the English contains.
-    reasons: Mapping[str, str] = field(default_factory=dict)

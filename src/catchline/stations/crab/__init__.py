@@ -46,12 +46,6 @@ CRAB = Station(
             "edible_share", "number", "edible weight over live weight", ("可食率",), bounds=(0, 1)
         ),
     ),
-    methods={
-        "default": Lazy(f"{__name__}.methods.default:DEFAULT"),
-        "ga-bp": Lazy(f"{__name__}.paper.methods:GA_BP"),
-        "pso-bp": Lazy(f"{__name__}.paper.methods:PSO_BP"),
-        "bp": Lazy(f"{__name__}.paper.methods:BP"),
-    },
     baselines={
         "majority": Lazy(f"{__name__}.methods.baselines:MAJORITY"),
         "weight-only": Lazy(f"{__name__}.methods.baselines:WEIGHT_ONLY"),

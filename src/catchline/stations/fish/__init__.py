@@ -24,12 +24,6 @@ FISH = Station(
             drag_panel="fish",
         ),
     ),
-    methods={
-        "default": Lazy(f"{__name__}.methods.default:DEFAULT"),
-        "lstm": Lazy(f"{__name__}.paper.regressors:LSTM_METHOD"),
-        "pso-bp": Lazy(f"{__name__}.paper.regressors:PSO_BP_METHOD"),
-        "lssvm": Lazy(f"{__name__}.paper.regressors:LSSVM_METHOD"),
-    },
     baselines={
         "length-ratio": Lazy(f"{__name__}.methods.baselines:LENGTH_RATIO"),
         "fixed-knife": Lazy(f"{__name__}.methods.baselines:FIXED_KNIFE"),

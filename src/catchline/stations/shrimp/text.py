@@ -3,6 +3,20 @@
 from catchline.core.reasons import ReasonCode
 from catchline.core.translations import Translations
 
+SPLIT_NEEDS_RATE = ReasonCode(
+    "shrimp_split_needs_rate",
+    1350,
+    "Splitting a recording needs its sampling rate. Give rate_hz.",
+    "拆分连续记录需要采样率，请提供 rate_hz。",
+)
+BAD_TRIGGER_DELAY = ReasonCode(
+    "shrimp_bad_trigger_delay",
+    1351,
+    "trigger_delay_s is {delay_s:g}, and should be from 0 to {max_s} seconds. Mount the beam at "
+    "the whisker or before it.",
+    "trigger_delay_s 为 {delay_s:g}，应在 0 到 {max_s} 秒之间。请把光电开关装在触须处或其上游。",
+)
+
 TRANSLATIONS = Translations(
     titles={
         "shrimp": ("Shrimp", "虾仁"),

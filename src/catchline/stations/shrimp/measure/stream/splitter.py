@@ -30,7 +30,7 @@ class ContactSplitter:
 
     def __init__(self, facts: Mapping[str, Any]) -> None:
         if not facts.get("rate_hz"):
-            raise InputError("Splitting a recording needs its sampling rate. Give rate_hz.")
+            raise InputError(text.SPLIT_NEEDS_RATE())
         self._facts = dict(facts)
         rate_hz = float(facts["rate_hz"])
         self._meter = ActivityMeter(rate_hz)
@@ -41,10 +41,7 @@ class ContactSplitter:
         self._wait_rows = limits.TRIGGER_WAIT_S * rate_hz
         delay_s = facts.get("trigger_delay_s") or 0.0
         if not 0 <= delay_s <= _MAX_DELAY_S:
-            raise InputError(
-                f"trigger_delay_s is {delay_s:g}, and should be from 0 to {_MAX_DELAY_S} seconds. "
-                "Mount the beam at the whisker or before it."
-            )
+            raise InputError(text.BAD_TRIGGER_DELAY(delay_s=delay_s, max_s=_MAX_DELAY_S))
         self._delayed_trigger = np.zeros(round(delay_s * rate_hz), np.int64)
         self._has_encoder = False
         self._margin: deque[Frame] = deque(maxlen=limits.QUIET_FRAMES // 2)
