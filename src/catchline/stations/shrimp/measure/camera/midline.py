@@ -33,7 +33,7 @@ def trace_midline(mask: Mask) -> Floats:
     # Near its ends, the depth says more of their shape than of the body's width.
     first, second = np.split(sample(depth, curve)[POINT_COUNT // 8 : -POINT_COUNT // 8], 2)
     curve = curve if first.mean() >= second.mean() else curve[::-1]
-    return np.asarray(curve + (left - 4, top - 4), np.float32)
+    return np.asarray(np.add(curve, (left - 4, top - 4)), np.float32)
 
 
 def sample(image: NDArray[Any], points: NDArray[Any]) -> NDArray[Any]:

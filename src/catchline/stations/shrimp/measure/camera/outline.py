@@ -39,8 +39,9 @@ class Outline:
 
     mask: Mask
     step_px: float
-    # Each pixel's difference from the belt, as a share of the body's usual difference.
-    contrast_share: Floats
+    # The share of each pixel that the shrimp covers, and 1 where no belt can show at all.
+    cover: Floats
+    inner: Mask
     belt_rgb: Floats
 
     def to_photo(self, points: NDArray[Any]) -> Floats:
@@ -84,9 +85,14 @@ def find_shrimp(photo: Image) -> Outline:
     if contrast < max(_LEAST_CONTRAST, _LEAST_CONTRAST_TO_GRAIN * grain):
         raise InputError(reasons.NO_SHRIMP())
     edge = min(max(_EDGE_SHARE * contrast, _EDGE_TO_GRAIN * grain), 0.6 * contrast)
-    mask = _only_object((difference > edge).astype(np.uint8), core, view)
+    mask = _holes_filled(_only_object((difference > edge).astype(np.uint8), core, view))
     belt_rgb = np.array(cv2.mean(belt, mask)[:3], np.float32)
-    return Outline(mask, step_px, np.asarray(difference / contrast, np.float32), belt_rgb)
+    # A pixel at the edge is part shrimp and part belt, so it is compared with the body beside it.
+    beside = cv2.dilate(difference, disc(2))
+    share = np.asarray(difference / np.maximum(beside, edge) * mask, np.float32)
+    inner = cv2.erode(_holes_filled((share > 0.5).astype(np.uint8)), disc(1))
+    inner |= cv2.erode(mask, disc(4))
+    return Outline(mask, step_px, np.maximum(share, inner), inner, belt_rgb)
 
 
 def disc(radius_px: float) -> Mask:
@@ -199,8 +205,13 @@ def _only_object(found: Mask, core: NDArray[np.bool_], view: Mask) -> Mask:
     mask = (labels == inside[0]).astype(np.uint8)
     if len(objects) > 1:
         raise InputError(reasons.SEVERAL(count=len(objects)))
+    return mask
+
+
+def _holes_filled(mask: Mask) -> Mask:
     contours, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for contour, (*_, parent) in zip(contours, nesting[0], strict=True):
-        if parent >= 0 and cv2.contourArea(contour) < _HOLE_SHARE * areas[inside[0]]:
+    largest_hole = _HOLE_SHARE * np.count_nonzero(mask)
+    for index, contour in enumerate(contours):
+        if nesting[0, index, 3] >= 0 and cv2.contourArea(contour) < largest_hole:
             cv2.drawContours(mask, [contour], 0, (1,), cv2.FILLED)
     return mask

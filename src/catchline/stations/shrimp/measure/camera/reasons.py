@@ -41,5 +41,6 @@ TOO_FEW_PIXELS = ReasonCode(
     1506,
     "The shrimp is {length_px:.0f} pixels long, and shell cannot be seen below {least_px}. "
     "Move the camera closer, or raise its resolution.",
-    "虾在照片中仅长 {length_px:.0f} 像素，低于 {least_px} 像素时无法看清残壳。请拉近相机或提高分辨率。",
+    "虾在照片中仅长 {length_px:.0f} 像素，低于 {least_px} 像素时无法看清残壳。"
+    "请拉近相机或提高分辨率。",
 )
