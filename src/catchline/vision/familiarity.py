@@ -39,3 +39,16 @@ def distance(familiarity: State, embeddings: NDArray[Any]) -> NDArray[Any]:
 def distance_limit(held_out_distances: NDArray[Any]) -> float:
     """Beyond this, a photo is unfamiliar. Give distances of animals that were not in the fit."""
     return _LIMIT_MARGIN * float(np.quantile(held_out_distances, _LIMIT_QUANTILE))
+
+
+def whitening(residuals: NDArray[Any], shrinkage: float) -> NDArray[np.float32]:
+    """A matrix after which a row's length is its Mahalanobis distance.
+
+    `shrinkage` adds that share of the mean variance in every direction, so that a direction
+    which a few animals never showed is not taken to be impossible.
+    """
+    spread = feature_spread(residuals)
+    scaled = residuals / spread
+    variances, axes = np.linalg.eigh(scaled.T @ scaled / len(scaled))
+    padded = variances + shrinkage * variances.mean() + 1e-6
+    return np.asarray(axes / np.sqrt(padded) / spread[:, None], np.float32)

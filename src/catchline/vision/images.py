@@ -23,3 +23,8 @@ def shrunk(image: Image, long_side_px: int) -> tuple[Image, float]:
     step = max(image.shape[:2]) / long_side_px
     height_px, width_px = (max(1, round(side / step)) for side in image.shape[:2])
     return resized(image, width_px, height_px), step
+
+
+def is_grey(image: Image) -> bool:
+    """Also where a grey photo was saved with three equal channels."""
+    return image.ndim == 2 or int(np.ptp(image[::8, ::8], axis=2).max()) <= 2
