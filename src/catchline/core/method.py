@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
+from catchline.core.reasons import Reason
 from catchline.core.verdict import Verdict
 from catchline.core.workers import ordered_map
 
@@ -130,6 +131,10 @@ class Method:
     derive_labels: Callable[[Mapping[str, Any], Any], Mapping[str, Any]] | None = None
     # Every word that a model may answer, by value, where its state or options decide them.
     answers: Callable[[State, Any], Mapping[str, Sequence[str]]] | None = None
+    # Changes of adjustable options, by name, that `evaluate` scores beside the model itself.
+    variants: Callable[[State, Any], Mapping[str, Mapping[str, Any]]] | None = None
+    # What a user should know of a trained model, such as a risk that training could not measure.
+    notes: Callable[[State, Any], Sequence[Reason]] | None = None
 
     def parse_options(self, given: Mapping[str, Any]) -> Options:
         return parse_options(self.options, given, "method")

@@ -12,7 +12,7 @@ from catchline.core import model_file
 from catchline.core.errors import InputError
 from catchline.core.method import Options, State
 from catchline.core.piece import Piece
-from catchline.core.reasons import INTERNAL_FAULT
+from catchline.core.reasons import INTERNAL_FAULT, Reason
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 
@@ -101,6 +101,10 @@ class Model:
     def answers(self) -> Mapping[str, Sequence[str]]:
         """Every word that this model may answer, by value, such as its grades."""
         return self.method.answers(self.state, self.options) if self.method.answers else {}
+
+    def notes(self) -> Sequence[Reason]:
+        """What a user should know before relying on this model."""
+        return self.method.notes(self.state, self.options) if self.method.notes else ()
 
     def with_options(self, **changes: Any) -> "Model":
         """The same model with other values for options that training does not fix."""

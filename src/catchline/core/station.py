@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -89,6 +89,8 @@ class Station:
     # A lot's summary counts pieces by the first values, and gives statistics of the second.
     lot_keys: tuple[str, ...] = ()
     lot_measures: tuple[str, ...] = ()
+    # Figures of a whole lot, from each of those measures on the pieces that are `ok`.
+    lot_figures: Lazy[Callable[[Mapping[str, Sequence[float]]], Mapping[str, float]]] | None = None
     streaming: Streaming | None = None
     plc_mapping: Lazy[PlcMapping] | None = None
     translations: Lazy[Translations] | None = None

@@ -1,4 +1,4 @@
-"""Shrimp: a tactile whisker tells whether shell is left after peeling."""
+"""Shrimp: a tactile whisker, a camera or both tell whether shell is left after peeling."""
 
 from catchline.core.columns import Column
 from catchline.core.lazy import Lazy
@@ -6,14 +6,16 @@ from catchline.core.station import Station, Streaming
 
 SHRIMP = Station(
     name="shrimp",
-    summary="A tactile whisker tells whether shell is left after peeling.",
+    summary="A whisker, a camera or both tell whether shell is left after peeling.",
     inputs=(
         Column("file", "file", "the stroke's recording", ("文件", "文件名", "filename", "path")),
+        Column("photo", "file", "the photo from above", ("照片", "图片", "image")),
     ),
     settings=(
         Column("rate_hz", "number", "samples a second", ("采样率",)),
         Column("belt_mm_s", "number", "belt speed, if known", ("带速",)),
         Column("max_length_mm", "number", "the longest single shrimp in a stream", ("最大体长",)),
+        Column("mm_per_px", "number", "the photo's scale", ("每像素毫米",)),
     ),
     labels=(
         Column(
@@ -28,6 +30,7 @@ SHRIMP = Station(
             confidence="confidence",
             measure_names=("AT", "AS", "AP"),
         ),
+        Column("weight_g", "number", "the weight as photographed", ("重量", "体重")),
     ),
     baselines={"majority": Lazy(f"{__name__}.methods.baselines:MAJORITY")},
     row_scores=Lazy(f"{__name__}.scores:row_scores"),
@@ -37,13 +40,15 @@ SHRIMP = Station(
     plc_mapping=Lazy(f"{__name__}.plc:PLC_MAPPING"),
     translations=Lazy(f"{__name__}.text:TRANSLATIONS"),
     preview=Lazy(f"{__name__}.panels:preview"),
-    features=Lazy(f"{__name__}.measure.touch.features:named_features"),
+    features=Lazy(f"{__name__}.measure.features:named_features"),
     paper_split=(0.15, 1),
-    shown=("shell", "confidence"),
-    watched=("contact_level", "noise_floor"),
-    sensor_health=("contact_level", "noise_floor"),
+    shown=("shell", "confidence", "length_mm", "weight_g", "size_class"),
+    watched=("contact_level", "noise_floor", "belt_grey", "blur", "body_grey"),
+    sensor_health=("contact_level", "noise_floor", "belt_grey", "blur"),
     main_label="shell",
-    lot_keys=("shell",),
+    lot_keys=("shell", "size_class"),
+    lot_measures=("length_mm", "weight_g"),
+    lot_figures=Lazy(f"{__name__}.sizes:lot_figures"),
     streaming=Streaming(
         "stroke",
         Lazy(f"{__name__}.measure.stream.splitter:ContactSplitter"),

@@ -1,4 +1,4 @@
-"""The picture of a stroke."""
+"""The pictures of a stroke and of a photo."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,12 +23,20 @@ def stroke_panel(
     return Panel("stroke", "time (s)", "signal", (*curves(time_s, stroke, sensor), *marks))
 
 
+def photo_panel(photo: NDArray[Any], marks: Sequence[Mark] = ()) -> Panel:
+    return Panel("photo", "x (px)", "y (px)", tuple(marks), photo)
+
+
 def preview(piece: Piece) -> tuple[Panel, ...]:
+    stroke = [_raw_stroke_panel(piece)] if "stroke" in piece.arrays else []
+    photo = [photo_panel(piece.arrays["photo"])] if "photo" in piece.arrays else []
+    return (*stroke, *photo)
+
+
+def _raw_stroke_panel(piece: Piece) -> Panel:
     """The samples as they came, against their number if the rate is unknown."""
-    if "stroke" not in piece.arrays:
-        return ()
     samples, rate_hz = piece.arrays["stroke"], piece.facts.get("rate_hz")
     channels = samples.reshape(len(samples), -1).T
     sensor = Sensor(len(channels), tuple(piece.facts.get("channel_names", ())), rate_hz or 1.0)
     panel = stroke_panel(channels, sensor, sensor.rate_hz)
-    return (panel if rate_hz else replace(panel, x_label="sample"),)
+    return panel if rate_hz else replace(panel, x_label="sample")

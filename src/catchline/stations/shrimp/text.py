@@ -2,6 +2,7 @@
 
 from catchline.core.reasons import ReasonCode
 from catchline.core.translations import Translations
+from catchline.stations.shrimp.measure.camera import reasons  # noqa: F401  (Declares its codes.)
 
 SPLIT_NEEDS_RATE = ReasonCode(
     "shrimp_split_needs_rate",
@@ -31,6 +32,26 @@ TRANSLATIONS = Translations(
         "noise_floor": ("Noise floor", "本底噪声"),
         "texture": ("Texture", "纹理"),
         "hardness": ("Hardness", "硬度"),
+        "photo": ("Photo", "照片"),
+        "body": ("Body", "虾体"),
+        "midline": ("Midline", "中线"),
+        "length_mm": ("Length", "体长"),
+        "weight_g": ("Weight", "重量"),
+        "size_class": ("Size", "规格"),
+        "size_class=shell": ("Shell left", "残壳"),
+        "count_per_lb": ("Count a pound", "每磅只数"),
+        "count_per_kg": ("Count a kilogram", "每千克只数"),
+        "uniformity_ratio": ("Uniformity ratio", "均匀度"),
+        "departure": ("Departure from peeled", "与去壳虾的差异"),
+        "touch_shell": ("Shell by touch", "触须判定残壳"),
+        "camera_shell": ("Shell by camera", "相机判定残壳"),
+        "belt_grey": ("Belt brightness", "输送带亮度"),
+        "body_grey": ("Shrimp brightness", "虾体亮度"),
+        "blur": ("Blur", "模糊度"),
+        "send_back_share": ("Good shrimp the camera may send back", "相机允许退回的合格虾比例"),
+        "senses": ("Senses", "检测方式"),
+        "size_limits": ("Size classes", "规格分级"),
+        "size_unit": ("Count unit", "计数单位"),
         "shell_on_caught": ("Shell caught", "残壳被拦下"),
         "good_sent_back": ("Peeled shrimp sent back", "已去壳的被退回"),
         "catch_share": ("Shell to catch", "残壳检出率"),
@@ -40,6 +61,15 @@ TRANSLATIONS = Translations(
             "The share of shell-on shrimp that must not pass. More sends more to recheck.",
             "必须拦下的残壳虾比例。数值越高，送复检的越多。",
         ),
+        "send_back_share": (
+            "More catches smaller patches of shell, and sends more good shrimp to recheck.",
+            "数值越高，能检出的残壳越小，送复检的合格虾也越多。",
+        ),
+        "belt_grey": (
+            "Check the lamps and the exposure, and clean the belt.",
+            "请检查光源和曝光，并清洁输送带。",
+        ),
+        "blur": ("Clean the lens, and check its focus.", "请清洁镜头并检查对焦。"),
         "contact_level": (
             "Check the whisker for wear, and its height over the belt.",
             "请检查触须是否磨损，以及它与输送带的距离。",
@@ -49,6 +79,13 @@ TRANSLATIONS = Translations(
             "请检查触须的线缆、屏蔽和放大器。",
         ),
     },
+)
+
+NO_INPUT = ReasonCode(
+    "shrimp_input_absent",
+    1500,
+    "No stroke or photo was given. Name the whisker's recording in `file`, or a photo in `photo`.",
+    "未提供触须信号或照片。请在 `file` 中给出触须记录文件，或在 `photo` 中给出照片。",
 )
 
 # The recording and the sensor.

@@ -8,7 +8,8 @@ from catchline.stations.shrimp import text
 
 
 def _fit_majority(examples: Sequence[Example], options: Options, seed: int) -> State:
-    return {"shell_share": sum(example.labels["shell"] for example in examples) / len(examples)}
+    shell = [example.labels["shell"] for example in examples if "shell" in example.labels]
+    return {"shell_share": sum(shell) / max(1, len(shell))}
 
 
 def _build_majority(state: State, options: Options) -> Inspector:

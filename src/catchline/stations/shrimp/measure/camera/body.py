@@ -11,7 +11,7 @@ from catchline.core.errors import InputError
 from catchline.formats.resizing import halved
 from catchline.stations.shrimp.measure.camera import reasons
 from catchline.stations.shrimp.measure.camera.midline import arc_lengths, sample, trace_midline
-from catchline.stations.shrimp.measure.camera.outline import Floats, Outline, disc, find_shrimp
+from catchline.stations.shrimp.measure.camera.outline import Floats, Outline, find_shrimp
 from catchline.vision.backbone import PATCH_PX
 from catchline.vision.images import Image, to_grey
 

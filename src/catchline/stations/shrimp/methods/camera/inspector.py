@@ -16,7 +16,13 @@ from catchline.stations.shrimp.measure.camera import features, reasons
 from catchline.stations.shrimp.measure.camera.body import COLUMNS, ROWS, Body, find_body
 from catchline.stations.shrimp.measure.camera.quality import Quality, measure_quality
 from catchline.stations.shrimp.methods.camera import limits
-from catchline.stations.shrimp.methods.camera.checks import Array, Scale, check_maps, overview, peaks
+from catchline.stations.shrimp.methods.camera.checks import (
+    Array,
+    Scale,
+    check_maps,
+    overview,
+    peaks,
+)
 from catchline.stations.shrimp.methods.camera.sizing import weight_g
 from catchline.stations.shrimp.panels import photo_panel
 from catchline.vision import familiarity
@@ -69,13 +75,15 @@ class CameraInspector:
             "confidence": probability if shell else 1 - probability,
             "shell_probability": probability,
             "departure": departure / limit,
-            "shell_boxes_px": [[*each.min(axis=0).tolist(), *each.max(axis=0).tolist()] for each in regions],
+            "shell_boxes_px": [
+                [*each.min(axis=0).tolist(), *each.max(axis=0).tolist()] for each in regions
+            ],
             **size,
             "belt_grey": quality.belt_grey,
             "body_grey": quality.body_grey,
             "blur": quality.blur,
         }
-        marks = [*body_marks(body), *(Mark("outline", "shell", *each.T) for each in regions)]
+        marks = [*_body_marks(body), *(Mark("outline", "shell", *each.T) for each in regions)]
         return Verdict.judged(values, doubts, (photo_panel(photo, marks),))
 
     def _size(self, body: Body, mm_per_px: float | None, shell: bool) -> dict[str, float]:
@@ -92,7 +100,9 @@ class CameraInspector:
         state, doubts = self._state, []
         darkest, brightest = state["body_grey"]
         if not limits.DARKER * darkest <= quality.body_grey <= limits.BRIGHTER * brightest:
-            doubts.append(reasons.LIGHT(grey=quality.body_grey, darkest=darkest, brightest=brightest))
+            doubts.append(
+                reasons.LIGHT(grey=quality.body_grey, darkest=darkest, brightest=brightest)
+            )
         if quality.white_share > min(state["white_share"] + limits.WHITER, limits.MOST_WHITE):
             doubts.append(reasons.OVEREXPOSED(share=quality.white_share))
         if quality.blur > max(limits.BLURRIER * state["blur"], limits.HARMLESS_BLUR):
@@ -117,7 +127,17 @@ class CameraInspector:
         return [text.TOO_CLOSE(catch_percent=100 * self._catch_share, sent_back=sent_back)]
 
 
-def body_marks(body: Body) -> list[Mark]:
+def catch_note(state: State, send_back_share: float) -> Reason:
+    """What is known of the share of shell-on shrimp that the camera catches."""
+    description = state["descriptions"].get("colour") or state["descriptions"]["grey"]
+    shell_on, percent = description["held_out_shell"], 100 * send_back_share
+    if not len(shell_on):
+        return reasons.CATCH_UNMEASURED(percent=percent)
+    caught = np.count_nonzero(shell_on > Scale(description["tails"]).limit(send_back_share))
+    return reasons.CATCH_MEASURED(caught=caught, count=len(shell_on), percent=percent)
+
+
+def _body_marks(body: Body) -> list[Mark]:
     return [
         Mark("outline", "body", *body.outline.points_px.T),
         Mark("curve", "midline", *body.midline_px[::3].T),

@@ -1,8 +1,6 @@
 """Weight from a body's bulk, and the trade's sizes: shrimp a pound or a kilogram."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,7 +26,9 @@ def fit_weight_law(bulks: NDArray[Any], weights_g: NDArray[Any]) -> State:
     errors = log_density - np.median(log_density)
     for _ in range(_ROBUST_ROUNDS):
         trusted = terms.T * (_ERROR / np.maximum(np.abs(errors), _ERROR))
-        law = np.linalg.solve(trusted @ terms + np.diag((_ERROR / spreads) ** 2), trusted @ log_density)
+        law = np.linalg.solve(
+            trusted @ terms + np.diag((_ERROR / spreads) ** 2), trusted @ log_density
+        )
         errors = log_density - terms @ law
     return {"centre": centre, "offset": float(law[0]), "slopes": law[1:]}
 

@@ -75,7 +75,9 @@ def _measured(examples: Sequence[Example], shell: bool, backbone: str | None, se
 
 
 def _weight_law(photos: _Photos) -> State | None:
-    weighed = [(v.bulk, e.labels["weight_g"]) for e, v in photos if v.length_mm and "weight_g" in e.labels]
+    weighed = [
+        (v.bulk, e.labels["weight_g"]) for e, v in photos if v.length_mm and "weight_g" in e.labels
+    ]
     return fit_weight_law(*map(np.array, zip(*weighed, strict=True))) if weighed else None
 
 
@@ -97,7 +99,9 @@ def _describe(peeled: _Photos, shell_on: _Photos, kind: str, seed: int) -> State
             # With all shell-on photos in one fold, there is nothing to learn from the others.
             bad = as_taken[rows[shell[rows]]]
             good = as_taken[rows[~shell[rows]]]
-            checks["shell"] = _fit_shell(checks["spot"], good, bad, seed) if len(bad) else checks["spot"]
+            checks["shell"] = (
+                _fit_shell(checks["spot"], good, bad, seed) if len(bad) else checks["spot"]
+            )
         return checks
 
     held_out: dict[str, Array] = {}
