@@ -45,6 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
     )
     model.save(arguments.out)
     terminal.print_card(model.method_name, model.card)
+    for note in model.notes():
+        print(f"\n{note}")
     print(f"\nSaved {terminal.printable(arguments.out)}")
     return 0
 

@@ -138,6 +138,9 @@ class Station:
                 return self.preview.get()(piece)
         return ()
 
+    def figures_of(self, measures: Mapping[str, Sequence[float]]) -> Mapping[str, float]:
+        return self.lot_figures.get()(measures) if self.lot_figures else {}
+
     def read(self, row: Row) -> Piece:
         """The row's piece. What cannot be read becomes the piece's fault, never an exception."""
         stand_ins = (label for label in self.labels if label.stands_in_for)

@@ -34,6 +34,8 @@ class Trial:
     # Set where the method was trained fold by fold.
     options: Mapping[str, Any] | None = None
     failures: list[str] = field(default_factory=list)
+    # The same models under the method's variants, such as with one of two sensors.
+    variants: dict[str, "Trial"] = field(default_factory=dict)
 
     @property
     def baseline(self) -> bool:
@@ -51,6 +53,12 @@ class Trial:
         self.verdicts += progress(judge_all(model, examples), self.name, len(examples))
         self.examples += [with_derived_labels(model, example) for example in examples]
         self.models += [model] * len(examples)
+        variants = (
+            model.method.variants(model.state, model.options) if model.method.variants else {}
+        )
+        for name, changes in variants.items():
+            variant = self.variants.setdefault(name, Trial(self.station, name))
+            variant.test(model.with_options(**changes), examples, progress)
 
     def add(self, examples: Sequence[Example], verdicts: Sequence[Verdict]) -> None:
         """Verdicts that no model gave."""
@@ -200,7 +208,8 @@ def compare(
     if model:
         model = model.with_options(**options)
         options = model.options.model_dump(mode="json", include=set(model.method.adjustable))
-        trials.append(_try_model(model, examples, warnings, progress))
+        trial = _try_model(model, examples, warnings, progress)
+        trials += [trial, *trial.variants.values()]
     own_options = _share_options(station, names, options, strict=model is None)
     estimators = [Estimator(station, examples, m, label) for m in methods if not isinstance(m, str)]
     waiting = iter(estimators)
@@ -227,7 +236,11 @@ def compare(
                 f"{seen} recordings that {name} was tested on have a copy in its training folds, "
                 "which flatters its scores. Remove the copies, or give them one group and fold."
             )
-        trials.append(trial)
+        # A saved model's variants have the plain names already.
+        for variant in trial.variants.values():
+            if any(each.name == variant.name for each in trials):
+                variant.name = f"{name}: {variant.name}"
+        trials += [trial, *trial.variants.values()]
     if not any(trial.scores["labels"] for trial in trials if not trial.baseline or not model):
         raise InputError(_why_nothing_scored(station, trials))
     return Comparison(station, source, examples, split, seed, trials, warnings)
@@ -252,6 +265,7 @@ def _try_model(
     kind = "model" if model.state else "untrained"
     trial = Trial(model.station, f"{model.method_name} ({kind})")
     trial.test(model, examples, progress)
+    warnings += model.notes()
     if model.card.simulated:
         warnings.append("The model was trained on simulated data.")
     if seen := trial.seen_count():

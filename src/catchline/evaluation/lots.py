@@ -1,6 +1,7 @@
 """A lot's summary: counts by class, and statistics of what was measured."""
 
 import math
+from array import array
 from collections import Counter, defaultdict
 from typing import Any
 
@@ -15,6 +16,7 @@ class LotSummary:
         self._station = station
         self._counts: Counter[tuple[Any, ...]] = Counter()
         self._sums: dict[tuple[tuple[Any, ...], str], list[float]] = defaultdict(lambda: [0, 0, 0])
+        self._measures: dict[str | None, dict[str, array[float]]] = defaultdict(dict)
 
     def add(self, verdict: Verdict, group: str | None = None) -> None:
         ok = verdict.status == Status.OK
@@ -25,6 +27,13 @@ class LotSummary:
             if (value := verdict.values.get(name)) is not None:
                 sums = self._sums[key, name]
                 sums[:] = sums[0] + 1, sums[1] + value, sums[2] + value * value
+                if ok and self._station.lot_figures:
+                    self._measures[group].setdefault(name, array("d")).append(value)
+
+    def figures(self) -> list[dict[str, Any]]:
+        """The station's own figures for each group that has any."""
+        lines = [(group, self._station.figures_of(own)) for group, own in self._measures.items()]
+        return [{"group": group, **figures} for group, figures in lines if figures]
 
     def lines(self) -> list[dict[str, Any]]:
         statuses = list(Status)

@@ -129,6 +129,7 @@ def _score_numbers(
             lambda w: np.sqrt(variance(w) * count / max(count - 1, 1) / squared_error(w))
         ),
         "median_relative_error": bootstrap.add(lambda w: weighted_median(w, abs(errors / actual))),
+        "mean_relative_error": bootstrap.add(lambda w: weighted_mean(w, abs(errors / actual))),
         "MAE_among_ok": bootstrap.add(lambda w: weighted_mean(w, _among_ok(abs(errors), verdicts))),
     }
     if label.interval:

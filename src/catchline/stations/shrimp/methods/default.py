@@ -29,7 +29,7 @@ class DefaultOptions(Options):
         "A higher share sends more good shrimp back as unsure.",
     )
     send_back_share: float = Field(
-        0.01,
+        0.02,
         ge=0.001,
         le=0.3,
         description="The share of good shrimp that the camera may send back. "

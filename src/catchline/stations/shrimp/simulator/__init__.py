@@ -7,12 +7,13 @@ paper's; every other figure is a plausible guess, not a measurement.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from pydantic import Field
 
 from catchline.core.piece import Piece
 from catchline.core.station import Specimen
@@ -40,6 +41,13 @@ class Species:
     grain_mm: float
 
 
+SpeciesName = Literal[
+    "Macrobrachium rosenbergii",
+    "Panulirus argus",
+    "Penaeus chinensis",
+    "Oratosquilla oratoria",
+    "Metapenaeus ensis",
+]
 SPECIES = (
     Species("Macrobrachium rosenbergii", (82, 98), 1.0, 1.0, 1.0, 0.30),
     Species("Panulirus argus", (131, 159), 1.3, 1.15, 1.25, 0.45),
@@ -118,8 +126,13 @@ def _response(count: int, wear: float) -> NDArray[np.complex128]:
     return response
 
 
-def draw_body(rng: Generator, species: Species | None = None) -> Body:
-    """Half are peeled. Of the rest, most keep only a patch of shell, from 6 mm long."""
+def draw_body(
+    rng: Generator,
+    species: Species | None = None,
+    shell: bool | None = None,
+    least_patch_mm: float = 6,
+) -> Body:
+    """Half are peeled. Of the rest, most keep only a patch of shell."""
     species = species or SPECIES[rng.integers(len(SPECIES))]
     length_mm = rng.uniform(*species.length_mm)
     along_mm = np.arange(0, length_mm, _SURFACE_STEP_MM)
@@ -128,8 +141,9 @@ def draw_body(rng: Generator, species: Species | None = None) -> Body:
     lift *= np.tanh(along_mm / 3) * np.tanh((length_mm - along_mm) / 4)
 
     shell_mm, covered = None, np.zeros_like(along)
-    if rng.random() < 0.5:
-        patch_mm = min(length_mm, 6 * (1.8 * length_mm / 6) ** rng.random())
+    if rng.random() < 0.5 if shell is None else shell:
+        patch_mm = least_patch_mm * (1.8 * length_mm / least_patch_mm) ** rng.random()
+        patch_mm = min(length_mm, patch_mm)
         start_mm = rng.uniform(0, length_mm - patch_mm)
         shell_mm = (start_mm, start_mm + patch_mm)
         covered = np.clip(np.minimum(along_mm - start_mm, shell_mm[1] - along_mm) / 0.5, 0, 1)
@@ -146,12 +160,12 @@ def draw_body(rng: Generator, species: Species | None = None) -> Body:
     )
     roughness = 0.08 * species.shell_roughness * rng.lognormal(0, 0.2)
     stiffness = firmness * rng.uniform(1.25, 1.6)
-    shell = stiffness * (
+    plate = stiffness * (
         1
         - 0.35 * _dents(along_mm, joints_mm, 0.4)
         + roughness * _grain(rng, len(along), species.grain_mm)
     )
-    return Body(species.name, lift * (covered * shell + (1 - covered) * flesh), shell_mm)
+    return Body(species.name, lift * (covered * plate + (1 - covered) * flesh), shell_mm)
 
 
 def _dents(along_mm: NDArray[Any], centres_mm: NDArray[Any], width_mm: float) -> NDArray[Any]:
@@ -178,15 +192,45 @@ def _facts(belt_mm_s: float) -> dict[str, Any]:
     return {"rate_hz": RATE_HZ, "belt_mm_s": belt_mm_s, "channel_names": list(CHANNEL_NAMES)}
 
 
-def simulate(rng: Generator, *, drift: float = 0.0) -> Specimen:
-    """One stroke in the paper's window, at a belt speed from the paper's to the stream's."""
-    body = draw_body(rng)
-    belt_mm_s = float(rng.integers(100, 221))
+def simulate(
+    rng: Generator,
+    *,
+    drift: float = 0.0,
+    senses: Annotated[
+        Literal["touch", "camera", "both"],
+        Field(description="Whether each shrimp has a stroke, a photo or both."),
+    ] = "touch",
+    species: Annotated[SpeciesName | None, Field(description="One species, not all five.")] = None,
+    shell: Annotated[bool | None, Field(description="All shell-on, or all peeled.")] = None,
+    paper: Annotated[
+        bool, Field(description="The paper's belt speed, with each stroke begun by its laser.")
+    ] = False,
+) -> Specimen:
+    """One shrimp. The camera alone also meets flakes of shell that are too small to feel."""
+    kind = next((each for each in SPECIES if each.name == species), None)
+    body = draw_body(rng, kind, shell, least_patch_mm=3 if senses == "camera" else 6)
+    piece = Piece() if senses == "camera" else _stroke(rng, body, drift, paper)
+    labels: dict[str, Any] = {"shell": body.shell_mm is not None}
+    if senses != "touch":
+        from catchline.stations.shrimp.simulator.photo import MM_PER_PX, photograph
+
+        photo, weight_g = photograph(rng, body.species, body.length_mm, body.shell_mm, drift)
+        piece = Piece({**piece.arrays, "photo": photo}, {**piece.facts, "mm_per_px": MM_PER_PX})
+        labels["weight_g"] = round(weight_g, 2)
+    return Specimen(piece, labels, body.species)
+
+
+simulate_photo = partial(simulate, senses="camera")
+
+
+def _stroke(rng: Generator, body: Body, drift: float, paper: bool) -> Piece:
+    """In the paper's window, at a belt speed from the paper's to the stream's."""
+    belt_mm_s = 100.0 if paper else float(rng.integers(100, 221))
     true_mm_s = belt_mm_s * rng.uniform(0.97, 1.03)
     spare_mm = true_mm_s * STROKE_SAMPLES / RATE_HZ - body.length_mm
-    force = stroke_force(body, spare_mm * rng.uniform(0.15, 0.7), true_mm_s, STROKE_SAMPLES)
-    piece = Piece({"stroke": Rig.draw(rng, drift).record(rng, force, 0)}, _facts(belt_mm_s))
-    return Specimen(piece, {"shell": body.shell_mm is not None}, body.species)
+    arrival_mm = rng.uniform(14, 16) if paper else spare_mm * rng.uniform(0.15, 0.7)
+    force = stroke_force(body, arrival_mm, true_mm_s, STROKE_SAMPLES)
+    return Piece({"stroke": Rig.draw(rng, drift).record(rng, force, 0)}, _facts(belt_mm_s))
 
 
 def stream(rng: Generator, *, per_minute: float, drift: float = 0.0) -> Iterator[Passage]:

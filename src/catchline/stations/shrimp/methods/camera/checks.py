@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from catchline.core.method import State
 from catchline.stations.shrimp.measure.camera.body import ROWS
 from catchline.stations.shrimp.measure.camera.features import COLOUR_COUNT
+from catchline.stations.shrimp.methods.camera import limits
 
 Array = NDArray[Any]
 
@@ -23,8 +24,6 @@ WINDOWS = {
     "texture": (np.s_[COLOUR_COUNT:], (ROWS, 3)),
     "patch": (np.s_[:], (2, 2)),
 }
-# Shell that covers a stretch of the body moves all of these, so their sum is a check too.
-_BROAD = ("shape", "tone", "texture")
 
 
 def window_means(patches: Array, name: str) -> Array:
@@ -55,37 +54,47 @@ def peaks(maps: dict[str, Array]) -> dict[str, Array]:
     return {name: each.max(axis=(1, 2)) for name, each in maps.items()}
 
 
-def upper_tail(values: Array) -> list[float]:
-    """The median, and the mean step above it. A few mislabelled photos barely move either."""
+def _usual(values: Array) -> list[float]:
+    """The median and the spread. A few odd or mislabelled photos barely move either."""
     median = np.median(values)
-    steps = np.sort(values)[len(values) // 2 :] - median
-    return [float(median), float(np.minimum(steps, 4 * np.median(steps)).mean()) + 1e-6]
+    steps = np.abs(values - median)
+    return [float(median), 1.25 * float(np.minimum(steps, 3 * np.median(steps)).mean()) + 1e-6]
 
 
 @dataclass(frozen=True)
 class Scale:
-    """Turns the checks' peaks into one departure, by the `upper_tail` of each among peeled shrimp.
+    """Turns the checks' peaks into one departure, by what is usual among peeled shrimp.
 
     The check `shell`, which shell-on photos teach, has no part in the limit. So it can only add
     to what is sent back.
     """
 
-    tails: dict[str, list[float]]
+    # The median and spread of each check. For `departure`, its median and mean step above that.
+    usual: dict[str, list[float]]
 
     @classmethod
     def fit(cls, peeled: dict[str, Array]) -> "Scale":
-        scale = cls({name: upper_tail(values) for name, values in peeled.items()})
-        scale.tails["broad"] = upper_tail(scale._broad(peeled))
-        untaught = {name: values for name, values in peeled.items() if name != "shell"}
-        scale.tails["departure"] = upper_tail(scale.departure(untaught))
+        scale = cls({name: _usual(values) for name, values in peeled.items()})
+        scale.usual["broad"] = _usual(scale._broad(peeled))
+        departures = scale.departure({k: values for k, values in peeled.items() if k != "shell"})
+        median = np.median(departures)
+        steps = departures[departures >= median] - median
+        own = np.array([median, np.minimum(steps, 4 * np.median(steps)).mean()])
+        trust = len(departures) / (len(departures) + limits.PRIOR_PHOTOS)
+        scale.usual["departure"] = (trust * own + (1 - trust) * np.array(limits.PRIOR)).tolist()
         return scale
 
+    def _standard(self, name: str, values: Array) -> Array:
+        median, spread = self.usual[name]
+        return np.asarray((values - median) / spread)
+
     def score(self, name: str, values: Array) -> Array:
-        median, step = self.tails[name]
-        return np.asarray((values - median) / step)
+        return self._standard(name, values) / limits.ROOM[name]
 
     def _broad(self, found: dict[str, Array]) -> Array:
-        return np.asarray(sum(self.score(name, found[name]) for name in _BROAD if name in found))
+        """Shell over a stretch of the body changes both its shape and its look."""
+        look = "texture" if "texture" in found else "tone"
+        return np.asarray(sum(self._standard(name, found[name]) for name in ("shape", look)))
 
     def departure(self, found: dict[str, Array]) -> Array:
         scores = [self.score(name, values) for name, values in found.items()]
@@ -93,7 +102,7 @@ class Scale:
 
     def limit(self, send_back_share: float) -> float:
         """The departure that this share of peeled shrimp exceed, if their tail is exponential."""
-        median, step = self.tails["departure"]
+        median, step = self.usual["departure"]
         return median + step * float(np.log(0.5 / send_back_share))
 
 

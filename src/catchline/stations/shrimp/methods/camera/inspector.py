@@ -52,7 +52,7 @@ class CameraInspector:
         patches = features.patch_features(surface, self._backbone)[None]
         shapes = features.shape_features(body)[None]
         maps = check_maps(description["checks"], patches, shapes)
-        found, scale = peaks(maps), Scale(description["tails"])
+        found, scale = peaks(maps), Scale(description["usual"])
         departure, limit = float(scale.departure(found)[0]), scale.limit(self._send_back_share)
         shell = departure > limit
 
@@ -133,7 +133,7 @@ def catch_note(state: State, send_back_share: float) -> Reason:
     shell_on, percent = description["held_out_shell"], 100 * send_back_share
     if not len(shell_on):
         return reasons.CATCH_UNMEASURED(percent=percent)
-    caught = np.count_nonzero(shell_on > Scale(description["tails"]).limit(send_back_share))
+    caught = np.count_nonzero(shell_on > Scale(description["usual"]).limit(send_back_share))
     return reasons.CATCH_MEASURED(caught=caught, count=len(shell_on), percent=percent)
 
 

@@ -11,6 +11,20 @@ FOLDS = 5
 LEAST_GROUPS = 10
 SHRINKAGE = 0.1
 
+# Each check's score is divided by this. Good shrimp stray farther on some checks than on others.
+ROOM = {
+    "broad": 1.0,
+    "spot": 1.0,
+    "shell": 1.2,
+    "shape": 1.4,
+    "texture": 1.5,
+    "patch": 1.8,
+    "tone": 2.8,
+}
+# The departure's usual median and mean step above it. A few dozen photos say little of a tail, so
+# their own figures are averaged with these, which count as this many photos.
+PRIOR, PRIOR_PHOTOS = (0.55, 0.92), 120
+
 # A photo's quality. Each is a factor or a step beyond nearly all of the training photos.
 DARKER, BRIGHTER = 0.8, 1.25
 WHITER = 0.1

@@ -116,7 +116,7 @@ def _describe(peeled: _Photos, shell_on: _Photos, kind: str, seed: int) -> State
     departures = scale.departure(held_out)
     return {
         "checks": fit(np.arange(len(photos))),
-        "tails": scale.tails,
+        "usual": scale.usual,
         "held_out_peeled": np.sort(departures[~shell]),
         "held_out_shell": np.sort(departures[shell]),
         "familiarity": familiarity.fit_familiarity(overviews[:, None]),
