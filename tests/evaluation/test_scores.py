@@ -46,6 +46,7 @@ def test_regression_measures_by_hand():
             "R2": 1 - 5 / 200,
             "RPD": 10 / math.sqrt(5 / 3),
             "median_relative_error": 2 / 30,
+            "mean_relative_error": (1 / 10 + 2 / 30) / 3,
             "MAE_among_ok": 0.5,
             "interval_coverage": None,
         }

@@ -73,9 +73,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.summary or not sys.stdout.isatty():  # Otherwise the rows are the progress.
         results = terminal.progress(results, "Inspecting", len(rows))
     summary, any_invalid = LotSummary(station), False
-    widths = _widths(station, rows)
+    shown = [name for name in station.shown if name not in model.unused()]
+    widths = _widths(shown, rows)
     if not (arguments.json or arguments.summary):
-        _print_line(("id", "status", *station.shown, "reason"), widths)
+        _print_line(("id", "status", *shown, "reason"), widths)
     for pieces, row in zip(results, rows, strict=True):
         for piece_id, verdict in pieces:
             any_invalid |= verdict.status == Status.INVALID
@@ -85,10 +86,10 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.json:
                 print(json.dumps({"id": piece_id, **verdict.to_json()}))
             else:
-                values = (verdict.values.get(name) for name in station.shown)
+                values = (verdict.values.get(name) for name in shown)
                 _print_line((piece_id, verdict.status, *values, verdict.reason), widths)
     if arguments.summary and arguments.json:
-        print(*map(json.dumps, summary.lines()), sep="\n")
+        print(*map(json.dumps, [*summary.lines(), *summary.figures()]), sep="\n")
     elif arguments.summary or (len(rows) > 1 and not arguments.json):
         _print_summary(summary)
     if any_invalid and len(arguments.files) == 1 and _is_sheet(station, Path(arguments.files[0])):
@@ -121,10 +122,10 @@ def _rows(station: Station, arguments: argparse.Namespace) -> list[Row]:
     return rows or [loose_row(station, cells)]
 
 
-def _widths(station: Station, rows: Sequence[Row]) -> list[int]:
+def _widths(shown: Sequence[str], rows: Sequence[Row]) -> list[int]:
     """Known before the first verdict, so that rows print as they come."""
     id_width = min(max((len(row.id) + 3 for row in rows), default=2), _WIDEST_ID)
-    return [id_width, len(Status.INVALID), *(max(len(name), 8) for name in station.shown), 0]
+    return [id_width, len(Status.INVALID), *(max(len(name), 8) for name in shown), 0]
 
 
 def _print_line(cells: Iterable[object], widths: Sequence[int]) -> None:
@@ -135,6 +136,7 @@ def _print_line(cells: Iterable[object], widths: Sequence[int]) -> None:
 
 
 def _print_summary(summary: LotSummary) -> None:
-    lines = summary.lines()
-    names = [name for name in lines[0] if any(line[name] is not None for line in lines)]
-    terminal.print_table("Summary", names, ([line[name] for name in names] for line in lines))
+    for title, lines in (("Summary", summary.lines()), ("Lot", summary.figures())):
+        if lines:
+            names = [name for name in lines[0] if any(line[name] is not None for line in lines)]
+            terminal.print_table(title, names, ([line[name] for name in names] for line in lines))

@@ -1,6 +1,6 @@
 """How a station learns and decides."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -135,6 +135,8 @@ class Method:
     variants: Callable[[State, Any], Mapping[str, Mapping[str, Any]]] | None = None
     # What a user should know of a trained model, such as a risk that training could not measure.
     notes: Callable[[State, Any], Sequence[Reason]] | None = None
+    # The station's values that a model never gives, and the options that do nothing to it.
+    unused: Callable[[State, Any], Collection[str]] | None = None
 
     def parse_options(self, given: Mapping[str, Any]) -> Options:
         return parse_options(self.options, given, "method")

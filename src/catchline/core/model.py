@@ -3,7 +3,7 @@
 import io
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -105,6 +105,10 @@ class Model:
     def notes(self) -> Sequence[Reason]:
         """What a user should know before relying on this model."""
         return self.method.notes(self.state, self.options) if self.method.notes else ()
+
+    def unused(self) -> Collection[str]:
+        """The values and options that tables and forms leave out for this model."""
+        return self.method.unused(self.state, self.options) if self.method.unused else ()
 
     def with_options(self, **changes: Any) -> "Model":
         """The same model with other values for options that training does not fix."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -89,10 +89,12 @@ class Station:
     # A lot's summary counts pieces by the first values, and gives statistics of the second.
     lot_keys: tuple[str, ...] = ()
     lot_measures: tuple[str, ...] = ()
-    # Figures of a whole lot, from each of those measures on the pieces that are `ok`.
-    lot_figures: Lazy[Callable[[Mapping[str, Sequence[float]]], Mapping[str, float]]] | None = None
+    # Figures of a whole lot, from those values of each piece that is `ok`.
+    lot_figures: Lazy[Callable[[Iterable[Mapping[str, Any]]], Mapping[str, float]]] | None = None
     streaming: Streaming | None = None
     plc_mapping: Lazy[PlcMapping] | None = None
+    # Further lanes of the demo, by name: this station with another simulator and other inputs.
+    more_demos: Mapping[str, Lazy[Station]] = field(default_factory=dict)
     translations: Lazy[Translations] | None = None
     # Panels of a piece's inputs as they came, for a verdict that has measured nothing.
     preview: Lazy[Callable[[Piece], tuple[Panel, ...]]] | None = None
@@ -137,9 +139,6 @@ class Station:
             with suppress(Exception):
                 return self.preview.get()(piece)
         return ()
-
-    def figures_of(self, measures: Mapping[str, Sequence[float]]) -> Mapping[str, float]:
-        return self.lot_figures.get()(measures) if self.lot_figures else {}
 
     def read(self, row: Row) -> Piece:
         """The row's piece. What cannot be read becomes the piece's fault, never an exception."""

@@ -1,7 +1,6 @@
 """A lot's summary: counts by class, and statistics of what was measured."""
 
 import math
-from array import array
 from collections import Counter, defaultdict
 from typing import Any
 
@@ -16,7 +15,7 @@ class LotSummary:
         self._station = station
         self._counts: Counter[tuple[Any, ...]] = Counter()
         self._sums: dict[tuple[tuple[Any, ...], str], list[float]] = defaultdict(lambda: [0, 0, 0])
-        self._measures: dict[str | None, dict[str, array[float]]] = defaultdict(dict)
+        self._passed: dict[str | None, list[dict[str, Any]]] = defaultdict(list)
 
     def add(self, verdict: Verdict, group: str | None = None) -> None:
         ok = verdict.status == Status.OK
@@ -27,12 +26,16 @@ class LotSummary:
             if (value := verdict.values.get(name)) is not None:
                 sums = self._sums[key, name]
                 sums[:] = sums[0] + 1, sums[1] + value, sums[2] + value * value
-                if ok and self._station.lot_figures:
-                    self._measures[group].setdefault(name, array("d")).append(value)
+        if ok and self._station.lot_figures:
+            names = (*self._station.lot_keys, *self._station.lot_measures)
+            self._passed[group].append({name: verdict.values.get(name) for name in names})
 
     def figures(self) -> list[dict[str, Any]]:
         """The station's own figures for each group that has any."""
-        lines = [(group, self._station.figures_of(own)) for group, own in self._measures.items()]
+        if self._station.lot_figures is None:
+            return []
+        figures_of = self._station.lot_figures.get()
+        lines = [(group, figures_of(pieces)) for group, pieces in self._passed.items()]
         return [{"group": group, **figures} for group, figures in lines if figures]
 
     def lines(self) -> list[dict[str, Any]]:

@@ -38,6 +38,7 @@ SHRIMP = Station(
     encode=Lazy(f"{__name__}.io:encode"),
     simulator=Lazy(f"{__name__}.simulator:simulate"),
     plc_mapping=Lazy(f"{__name__}.plc:PLC_MAPPING"),
+    more_demos={"shrimp-camera": Lazy(f"{__name__}.plc:CAMERA_DEMO")},
     translations=Lazy(f"{__name__}.text:TRANSLATIONS"),
     preview=Lazy(f"{__name__}.panels:preview"),
     features=Lazy(f"{__name__}.measure.features:named_features"),

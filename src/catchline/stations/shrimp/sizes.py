@@ -1,8 +1,9 @@
 """The trade's sizes. A shrimp's count is how many like it make a pound or a kilogram."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 GRAMS = {"lb": 453.59237, "kg": 1000.0}
 # The highest count of each usual class.
@@ -25,9 +26,9 @@ def counts(weight_g: float) -> dict[str, float]:
     return {f"count_per_{unit}": grams / weight_g for unit, grams in GRAMS.items()}
 
 
-def lot_figures(measures: Mapping[str, Sequence[float]]) -> dict[str, float]:
-    """The count, and the uniformity ratio: the heaviest tenth's weight over the lightest's."""
-    weights_g = sorted(measures.get("weight_g", ()))
+def lot_figures(pieces: Iterable[Mapping[str, Any]]) -> dict[str, float]:
+    """Of the peeled shrimp: the count, and the heaviest tenth's weight over the lightest's."""
+    weights_g = sorted(p["weight_g"] for p in pieces if p["weight_g"] and not p["shell"])
     if not weights_g:
         return {}
     tenth = max(1, round(len(weights_g) / 10))

@@ -142,6 +142,15 @@ def _notes(state: State, options: DefaultOptions) -> list[Reason]:
     return [catch_note(state["camera"], options.send_back_share)]
 
 
+def _unused(state: State, options: DefaultOptions) -> set[str]:
+    unused = set() if {"ruler", "camera"} <= state.keys() else {"senses"}
+    if not _answers(state, options):
+        unused |= {"weight_g", "size_class", "size_limits", "size_unit"}
+    if "camera" not in _senses(state, options):
+        unused |= {"length_mm", "send_back_share"}
+    return unused
+
+
 DEFAULT = Method(
     "The whisker's vibration at every scale, and how far a photo departs from peeled shrimp.",
     DefaultOptions,
@@ -151,4 +160,5 @@ DEFAULT = Method(
     answers=_answers,
     variants=_variants,
     notes=_notes,
+    unused=_unused,
 )

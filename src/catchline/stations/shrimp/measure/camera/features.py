@@ -56,7 +56,7 @@ def shape_features(body: Body) -> Floats:
     """Width against length from front to tail, and the area that sticks out, as legs do."""
     widths = body.widths_px.reshape(SHAPE_ZONES, -1).mean(axis=1)
     outside = body.area_px / (widths.mean() * body.length_px)
-    return np.log(np.r_[widths / body.length_px, outside], dtype=np.float32)
+    return np.asarray(np.log([*(widths / body.length_px), outside]), np.float32)
 
 
 def bulk_features(body: Body, mm_per_px: float) -> NDArray[Any]:
@@ -66,7 +66,7 @@ def bulk_features(body: Body, mm_per_px: float) -> NDArray[Any]:
     chord = np.hypot(*(body.midline_px[0] - body.midline_px[-1]))
     thirds = widths.reshape(3, -1).mean(axis=1)
     proportions = [*(thirds / length), body.area_px / (widths.mean() * length)]
-    return np.r_[np.log([volume, *proportions]), chord / length]
+    return np.append(np.log([volume, *proportions]), chord / length)
 
 
 def named_features(piece: Piece) -> dict[str, float]:

@@ -39,7 +39,7 @@ def trace_midline(mask: Mask) -> Floats:
 def sample(image: NDArray[Any], points: NDArray[Any]) -> NDArray[Any]:
     """The image's values at (x, y) points, and 0 outside it."""
     at = np.ascontiguousarray(points, np.float32).reshape(-1, points.shape[-2], 2)
-    values = cv2.remap(image, at, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    values = cv2.remap(image, at, None, cv2.INTER_LINEAR)
     return np.asarray(values).reshape(points.shape[:-1] + image.shape[2:])
 
 
@@ -107,7 +107,7 @@ def _run_out(mask: Mask, curve: NDArray[Any]) -> NDArray[Any]:
     reach = np.arange(0, max(mask.shape) / 2, 0.5)
     side = np.linspace(-1, 1, 9) * 0.05 * arc_lengths(curve)[-1]
     points = curve[-1] + reach[:, None, None] * ahead + side[:, None] * (-ahead[1], ahead[0])
-    within = sample(mask, points).any(axis=1)
+    within = sample(mask, points).max(axis=1) > 0
     return np.asarray(curve[-1] + ahead * max(0.1, reach[np.argmin(np.r_[within[:-1], False])]))
 
 

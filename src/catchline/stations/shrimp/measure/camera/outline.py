@@ -90,8 +90,8 @@ def find_shrimp(photo: Image) -> Outline:
     # A pixel at the edge is part shrimp and part belt, so it is compared with the body beside it.
     beside = cv2.dilate(difference, disc(2))
     share = np.asarray(difference / np.maximum(beside, edge) * mask, np.float32)
-    inner = cv2.erode(_holes_filled((share > 0.5).astype(np.uint8)), disc(1))
-    inner |= cv2.erode(mask, disc(4))
+    mostly = cv2.erode(_holes_filled((share > 0.5).astype(np.uint8)), disc(1))
+    inner = np.asarray(np.maximum(mostly, cv2.erode(mask, disc(4))), np.uint8)
     return Outline(mask, step_px, np.maximum(share, inner), inner, belt_rgb)
 
 
@@ -202,10 +202,9 @@ def _only_object(found: Mask, core: NDArray[np.bool_], view: Mask) -> Mask:
     inside = [label for label in objects if not at_rim[label]]
     if not inside:
         raise InputError(reasons.CUT_OFF() if objects else reasons.NO_SHRIMP())
-    mask = (labels == inside[0]).astype(np.uint8)
     if len(objects) > 1:
         raise InputError(reasons.SEVERAL(count=len(objects)))
-    return mask
+    return np.asarray(labels == inside[0], np.uint8)
 
 
 def _holes_filled(mask: Mask) -> Mask:

@@ -14,6 +14,7 @@ from catchline.core.verdict import Verdict
 from catchline.stations.shrimp import sizes, text
 from catchline.stations.shrimp.measure.camera import features, reasons
 from catchline.stations.shrimp.measure.camera.body import COLUMNS, ROWS, Body, find_body
+from catchline.stations.shrimp.measure.camera.midline import sample
 from catchline.stations.shrimp.measure.camera.quality import Quality, measure_quality
 from catchline.stations.shrimp.methods.camera import limits
 from catchline.stations.shrimp.methods.camera.checks import (
@@ -156,4 +157,4 @@ def _suspect_regions(body: Body, maps: dict[str, Array], scale: Scale) -> list[A
     marked = (suspicion >= _MARKED_SHARE**2 * suspicion.max()).astype(np.uint8)
     pixels = np.kron(marked, np.ones((PATCH_PX, PATCH_PX), np.uint8))
     contours = cv2.findContours(pixels, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
-    return [body.places_px[each[::4, 0, 1], each[::4, 0, 0]] for each in contours]
+    return [sample(body.places_px, each[::4, 0]) for each in contours]
