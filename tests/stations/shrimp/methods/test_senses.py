@@ -82,7 +82,11 @@ def test_the_command_takes_photos_as_files_and_sums_up_the_lot(model, command, t
         write_image(path, photo_of(seed, length_mm=84 + 6 * seed))
     words = ("inspect", "shrimp", *paths, "--model", tmp_path / "camera.model", "--mm-per-px", 0.36)
     rows = [json.loads(line) for line in command(*words, "--json").out.splitlines()]
-    weights_g = [row["values"]["weight_g"] for row in rows if row["status"] == "ok"]
+    weights_g = [
+        row["values"]["weight_g"]
+        for row in rows
+        if row["status"] == "ok" and not row["values"]["shell"]
+    ]
     lot = json.loads(command(*words, "--json", "--summary").out.splitlines()[-1])
     assert len(weights_g) >= 2
     assert lot["uniformity_ratio"] == pytest.approx(max(weights_g) / min(weights_g))

@@ -47,7 +47,7 @@ def _cut_off():
 @pytest.mark.parametrize(
     ("make", "code"),
     [
-        (lambda: photo_of(3)[:60], "no_shrimp_in_photo"),
+        (lambda: photo_of(3)[:50, :100], "no_shrimp_in_photo"),
         (lambda: np.zeros((300, 400), np.uint8), "no_shrimp_in_photo"),
         (
             lambda: np.random.default_rng(0).integers(0, 255, (300, 400, 3), np.uint8),

@@ -53,7 +53,7 @@ class Body:
 def find_body(photo: Image) -> Body:
     """Raises InputError unless the photo shows one whole, long body."""
     outline = find_shrimp(photo)
-    midline = trace_midline(outline.mask)
+    midline = trace_midline(outline)
     length = float(arc_lengths(midline)[-1])
     if (length_px := length * outline.step_px) < _LEAST_LENGTH_PX:
         raise InputError(reasons.TOO_FEW_PIXELS(length_px=length_px, least_px=_LEAST_LENGTH_PX))

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from catchline.core.errors import InputError
 from catchline.stations.shrimp.measure.camera import reasons
-from catchline.stations.shrimp.measure.camera.outline import Floats, Mask
+from catchline.stations.shrimp.measure.camera.outline import Floats, Mask, Outline
 
 POINT_COUNT = 64
 # The path is sought on a copy of the mask with about this area.
@@ -20,16 +20,17 @@ _GRID_AREA_PX = 700
 _DEGREE = 5
 
 
-def trace_midline(mask: Mask) -> Floats:
+def trace_midline(outline: Outline) -> Floats:
     """Evenly spaced (x, y) points in the mask's pixels, from one end of the body to the other."""
-    left, top, width, height = cv2.boundingRect(mask)
-    crop = np.pad(mask[top : top + height, left : left + width], 4)
+    left, top, width, height = cv2.boundingRect(outline.mask)
+    box = np.s_[top : top + height, left : left + width]
+    crop, cover = np.pad(outline.mask[box], 4), np.pad(outline.cover[box], 4)
     zoom = min(1.0, float(np.sqrt(_GRID_AREA_PX / np.count_nonzero(crop))))
     grid = cv2.resize(crop * np.uint8(255), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     path = (_ridge_path((grid > 100).astype(np.uint8)) + 0.5) / zoom - 0.5
     depth = cv2.distanceTransform(crop, cv2.DIST_L2, cv2.DIST_MASK_5)
     curve = _smoothed(_without_ends(path, sample(depth, path)))
-    curve = _evenly(np.vstack([_run_out(crop, curve[::-1]), curve, _run_out(crop, curve)]))
+    curve = _evenly(np.vstack([_run_out(cover, curve[::-1]), curve, _run_out(cover, curve)]))
     # Near its ends, the depth says more of their shape than of the body's width.
     first, second = np.split(sample(depth, curve)[POINT_COUNT // 8 : -POINT_COUNT // 8], 2)
     curve = curve if first.mean() >= second.mean() else curve[::-1]
@@ -100,15 +101,16 @@ def _smoothed(path: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(legendre.legvander(np.linspace(-1, 1, POINT_COUNT), _DEGREE) @ weights)
 
 
-def _run_out(mask: Mask, curve: NDArray[Any]) -> NDArray[Any]:
+def _run_out(cover: Floats, curve: NDArray[Any]) -> NDArray[Any]:
     """The point, straight on from the curve's last, that is level with the end of the body."""
     ahead = curve[-1] - curve[-4]
     ahead /= np.hypot(*ahead)
-    reach = np.arange(0, max(mask.shape) / 2, 0.5)
+    reach = np.arange(0, max(cover.shape) / 2, 0.25)
     side = np.linspace(-1, 1, 9) * 0.05 * arc_lengths(curve)[-1]
     points = curve[-1] + reach[:, None, None] * ahead + side[:, None] * (-ahead[1], ahead[0])
-    within = sample(mask, points).max(axis=1) > 0
-    return np.asarray(curve[-1] + ahead * max(0.1, reach[np.argmin(np.r_[within[:-1], False])]))
+    covered = sample(cover, points).max(axis=1)
+    on_body = (covered > 0.5) & np.logical_and.accumulate(covered > 0)
+    return np.asarray(curve[-1] + ahead * reach[on_body].max(initial=0.1))
 
 
 def _evenly(points: NDArray[Any]) -> NDArray[Any]:

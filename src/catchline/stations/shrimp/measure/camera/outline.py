@@ -25,6 +25,8 @@ _SHADOW_GAIN = 0.3
 _LEAST_CONTRAST, _LEAST_CONTRAST_TO_GRAIN = 14.0, 3.5
 # The outline lies at this share of the body's contrast, and this far above the belt's grain.
 _EDGE_SHARE, _EDGE_TO_GRAIN = 0.18, 3.0
+# Where the body is only darker than the belt, the outline must keep clear of its shadow.
+_DARK_EDGE_SHARE = 0.4
 _LEAST_AREA_SHARE = 0.002
 _SURROUND_ROUNDS = 3
 # A second object of this share of the shrimp's area is no crumb.
@@ -77,14 +79,15 @@ def find_shrimp(photo: Image) -> Outline:
         view = view & ~surround
     # Unless the body itself is only darker than the belt, what is only darker is its shadow.
     unshaded = cv2.magnitude(np.maximum(brighter, -_SHADOW_GAIN * brighter), hue) * view
+    edge_share = _DARK_EDGE_SHARE
     if np.median(unshaded[core]) > 0.6 * np.median(difference[core]):
-        difference = unshaded
+        difference, edge_share = unshaded, _EDGE_SHARE
         core = _core(difference, view)
     contrast = float(np.median(difference[core]))
     grain = 1.5 * float(np.median(difference[::3, ::3][(view > core)[::3, ::3]]))
     if contrast < max(_LEAST_CONTRAST, _LEAST_CONTRAST_TO_GRAIN * grain):
         raise InputError(reasons.NO_SHRIMP())
-    edge = min(max(_EDGE_SHARE * contrast, _EDGE_TO_GRAIN * grain), 0.6 * contrast)
+    edge = min(max(edge_share * contrast, _EDGE_TO_GRAIN * grain), 0.6 * contrast)
     mask = _holes_filled(_only_object((difference > edge).astype(np.uint8), core, view))
     belt_rgb = np.array(cv2.mean(belt, mask)[:3], np.float32)
     # A pixel at the edge is part shrimp and part belt, so it is compared with the body beside it.

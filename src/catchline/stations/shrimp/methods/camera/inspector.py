@@ -104,7 +104,8 @@ class CameraInspector:
             doubts.append(
                 reasons.LIGHT(grey=quality.body_grey, darkest=darkest, brightest=brightest)
             )
-        if quality.white_share > min(state["white_share"] + limits.WHITER, limits.MOST_WHITE):
+        whitest = limits.WHITER * state["white_share"] + limits.WHITER_STEP
+        if quality.white_share > min(whitest, limits.MOST_WHITE):
             doubts.append(reasons.OVEREXPOSED(share=quality.white_share))
         if quality.blur > max(limits.BLURRIER * state["blur"], limits.HARMLESS_BLUR):
             doubts.append(reasons.BLURRED(ratio=quality.blur / state["blur"]))

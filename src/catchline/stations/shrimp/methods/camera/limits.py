@@ -27,9 +27,9 @@ PRIOR, PRIOR_PHOTOS = (0.55, 0.92), 120
 
 # A photo's quality. Each is a factor or a step beyond nearly all of the training photos.
 DARKER, BRIGHTER = 0.8, 1.25
-WHITER = 0.1
+WHITER, WHITER_STEP = 1.3, 0.1
 # No photo passes with more of the body than this pure white, whatever training showed.
-MOST_WHITE = 0.9
+MOST_WHITE = 0.93
 BLURRIER = 1.4
 # An edge this narrow, as a share of the length, loses nothing that the checks look at.
 HARMLESS_BLUR = 0.014

@@ -89,7 +89,9 @@ def _describe(peeled: _Photos, shell_on: _Photos, kind: str, seed: int) -> State
         groups = [None] * len(photos)
     views = [each for _, each in photos]
     taught = len(shell_on) >= limits.LEAST_SHELL_ON
-    as_taken = np.array([each.patches[kind][0] for each in views], np.float32)
+    # Every other peeled photo is scored as taken again, so that the limits allow for that too.
+    which = np.where(shell, 0, np.arange(len(photos)) % 2)
+    as_taken = np.array([v.patches[kind][n] for v, n in zip(views, which, strict=True)], np.float32)
     shapes = np.array([each.shape for each in views])
     overviews = overview(as_taken, shapes)
 

@@ -10,17 +10,18 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.stations.shrimp.measure.camera import features
-from catchline.stations.shrimp.measure.camera.body import COLUMNS, ROWS, find_body
+from catchline.stations.shrimp.measure.camera.body import COLUMNS, ROWS, Body, find_body
 from catchline.stations.shrimp.measure.camera.quality import Quality, measure_quality
 from catchline.vision.backbone import Backbone
-from catchline.vision.images import Image, is_grey, to_grey, to_rgb
+from catchline.vision.images import Image, is_grey, shrunk, to_grey, to_rgb
 from catchline.vision.weights import backbone_state
 
-# A peeled body's first views are sound: as it is, softer, turned over, and overexposed.
+# A peeled body's first views are sound: as it is, taken again, turned over, and overexposed.
 SOUND_VIEWS = 4
-_BLEMISHED_VIEWS, _BLEMISHES = 2, 5
+_BLEMISHED_VIEWS, _BLEMISHES = 3, 5
 # A patch counts as blemished when this much of it is.
 _BLEMISHED_SHARE = 0.12
 
@@ -55,7 +56,7 @@ def views_of(piece: Piece, source: str | None, peeled: bool) -> Views:
     surfaces, marks = [surface], []
     if peeled:
         glaring = np.minimum(surface, features.LEVEL + 5)
-        surfaces += [cv2.GaussianBlur(surface, (0, 0), 0.8), surface[::-1].copy(), glaring]
+        surfaces += [_taken_again(photo, body), surface[::-1].copy(), glaring]
         rng = np.random.default_rng(zlib.crc32(surface.tobytes()))
         for sound in surfaces[:_BLEMISHED_VIEWS]:
             blemished, mark = _blemish(sound, rng)
@@ -77,6 +78,16 @@ def views_of(piece: Piece, source: str | None, peeled: bool) -> Views:
         body.length_px * mm_per_px if mm_per_px else None,
         features.bulk_features(body, mm_per_px) if mm_per_px else None,
     )
+
+
+def _taken_again(photo: Image, body: Body) -> Image:
+    """The surface from a smaller, compressed photo, whose outline falls a little differently."""
+    smaller = shrunk(photo, round(max(photo.shape[:2]) * min(0.8, 400 / body.length_px)))[0]
+    saved = cv2.imencode(".jpg", smaller[:, ::-1], (cv2.IMWRITE_JPEG_QUALITY, 85))[1]
+    try:
+        return features.levelled(find_body(np.asarray(cv2.imdecode(saved, cv2.IMREAD_UNCHANGED))))
+    except InputError:
+        return features.levelled(body)
 
 
 def _blemish(surface: Image, rng: Generator) -> tuple[Image, NDArray[np.bool_]]:
