@@ -1,11 +1,7 @@
 """The shrimp camera on real photos, beside DINOv2-small with logistic regression and with
 nearest patches. Every test photo is of an unseen animal, turned, mirrored and rescaled."""
 
-import resource
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,8 +11,8 @@ import pandas as pd
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
-import catchline
 from benchmarks import _shrimp_photos as photos
+from benchmarks.commands import cost
 from benchmarks.harness import Figure, median_ms
 from catchline.core.piece import Piece
 from catchline.evaluation.examples import from_sheet
@@ -24,8 +20,8 @@ from catchline.evaluation.training import fit
 from catchline.formats.images import read_image
 from catchline.stations.shrimp import SHRIMP
 from catchline.stations.shrimp.measure.camera.body import find_body
-from catchline.stations.shrimp.methods.camera.sizing import fit_weight_law, weight_g
 from catchline.stations.shrimp.measure.camera.features import bulk_features
+from catchline.stations.shrimp.methods.camera.sizing import fit_weight_law, weight_g
 from catchline.vision.images import to_grey
 
 TRAINING_COUNT = 30
@@ -213,15 +209,15 @@ def senses(count: int) -> Iterator[Figure]:
 
 
 def training() -> Iterator[Figure]:
-    """The whole command on one core, with its validation. Peeled photos take longest."""
+    """The whole command, with its validation. Peeled photos take longest."""
     rows = pd.read_csv(photos.FOLDER / "sheet.csv").sort_values("shell", kind="stable")[:100]
     with tempfile.TemporaryDirectory() as folder:
         sheet = Path(folder, "sheet.csv")
         rows.assign(photo=[photos.FOLDER / path for path in rows.photo]).to_csv(sheet)
-        words = ["train", "shrimp", sheet, "--out", Path(folder, "a.model")]
-        start_s = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "catchline", *words], check=True, capture_output=True)
-    yield Figure("Training on 100 photos", time.perf_counter() - start_s, "s", "real")
+        taken = cost("train", "shrimp", sheet, "--out", Path(folder, "a.model"))
+    yield Figure("Training on 100 photos", taken.wall_s, "s", "real")
+    yield Figure("The same, CPU time", taken.cpu_s, "s", "real")
+    yield Figure("The same, peak memory of one process", taken.peak_mb, "MB", "real")
 
 
 def line(seconds: float) -> Iterator[Figure]:

@@ -57,7 +57,7 @@ def ends_cleanly(process, stop):
 def test_the_demo_inspects_every_station_stops_cleanly_and_continues(tmp_path):
     with demo(tmp_path) as (process, page_port, plc_port):
         limit_s = time.monotonic() + PATIENCE_S
-        while len(query(tmp_path, "SELECT DISTINCT station FROM pieces WHERE outcome = 'ok'")) < 3:
+        while len(query(tmp_path, "SELECT DISTINCT lane FROM pieces WHERE outcome = 'ok'")) < 4:
             assert process.poll() is None, process.stderr.read()
             assert time.monotonic() < limit_s
             time.sleep(0.3)
@@ -70,7 +70,7 @@ def test_the_demo_inspects_every_station_stops_cleanly_and_continues(tmp_path):
     models = query(
         tmp_path, "SELECT id, card FROM models WHERE id IN (SELECT model_id FROM pieces)"
     )
-    assert [json.loads(card)["simulated"] for _, card in models] == [True] * 3
+    assert [json.loads(card)["simulated"] for _, card in models] == [True] * 4
     assert query(tmp_path, "SELECT DISTINCT simulated FROM pieces") == [(1,)]
     ((crab_id,),) = query(
         tmp_path, "SELECT min(id) FROM pieces WHERE station = 'crab' AND outcome = 'ok'"

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
-from catchline.line.record.raw.storage import Storage
 from starlette.testclient import TestClient
 
 from catchline.core.lazy import Lazy
@@ -17,6 +16,7 @@ from catchline.core.verdict import Status, Verdict
 from catchline.line.control.changes import Control
 from catchline.line.engine.entry import Entry, Outcome
 from catchline.line.processes import Child
+from catchline.line.record.raw.storage import Storage
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import LaneStatus, LineStatus, StatusBoard
 from catchline.stations import STATIONS

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from catchline.line.record.raw.storage import Storage
 from playwright.sync_api import expect
 
 from catchline.core.model import Model
@@ -12,6 +11,7 @@ from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.training import train
 from catchline.line.engine.entry import Outcome
+from catchline.line.record.raw.storage import Storage
 from catchline.line.telemetry.status import LOSSES, Fault, FaultCode
 from catchline.stations import STATIONS
 from catchline.web.app import STATIC

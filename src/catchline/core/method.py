@@ -135,7 +135,7 @@ class Method:
     variants: Callable[[State, Any], Mapping[str, Mapping[str, Any]]] | None = None
     # What a user should know of a trained model, such as a risk that training could not measure.
     notes: Callable[[State, Any], Sequence[Reason]] | None = None
-    # The station's values that a model never gives, and the options that do nothing to it.
+    # The inputs that a model never reads, values that it never gives, and options that do nothing.
     unused: Callable[[State, Any], Collection[str]] | None = None
 
     def parse_options(self, given: Mapping[str, Any]) -> Options:

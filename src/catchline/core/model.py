@@ -107,7 +107,7 @@ class Model:
         return self.method.notes(self.state, self.options) if self.method.notes else ()
 
     def unused(self) -> Collection[str]:
-        """The values and options that tables and forms leave out for this model."""
+        """The inputs, values and options that do not apply to this model."""
         return self.method.unused(self.state, self.options) if self.method.unused else ()
 
     def with_options(self, **changes: Any) -> "Model":

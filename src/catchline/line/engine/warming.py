@@ -21,6 +21,9 @@ def warm_model(model: Model, record: Record) -> None:
     piece_ids = monitoring.recent_sound_ids(record, model.station.name, 3)
     if not any(model.inspect(record.piece(piece_id)).values for piece_id in piece_ids):
         model.inspect(simulated_piece(model.station))
+        for variant in model.station.more_demos.values():
+            if {*plc_mapping_of(variant.get()).demo.delays_s}.isdisjoint(model.unused()):
+                model.inspect(simulated_piece(variant.get()))
 
 
 def warm_input(station: Station, lane: LaneConfig, name: str) -> None:

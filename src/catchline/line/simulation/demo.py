@@ -23,14 +23,17 @@ MODEL_NAME = "demo (simulated)"
 
 
 def demo_tables(folder: Path, plc_port: int, stations: Mapping[str, Station]) -> dict[str, Any]:
-    """A LineConfig's fields, with one lane for each station."""
+    """A LineConfig's fields, with a lane for each station, and then their further lanes."""
     path = folder / "record.sqlite"
     if path.exists():
         _refuse_real_record(path)
+    by_lane = dict(stations)
+    for station in stations.values():
+        by_lane |= {name: variant.get() for name, variant in station.more_demos.items()}
     return {
         "lane": [
             simulated_lane(name, station, plc_mapping_of(station).demo.per_minute)
-            for name, station in stations.items()
+            for name, station in by_lane.items()
         ],
         "record": RecordConfig(path=path, budget_gb=1.0, sample_share=0.2),
         # Generous, since the simulated PLC shares a desktop's cores with everything else.

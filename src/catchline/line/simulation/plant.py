@@ -73,6 +73,8 @@ class Plant:
                 receiver, pipes[name] = SPAWN.Pipe(duplex=False)
                 self.devices[lane.name, name] = PipeDevice(receiver)
             station = stations[lane.station]
+            if lane.name in station.more_demos:
+                station = station.more_demos[lane.name].get()
             rate = per_minute or plc_mapping_of(station).demo.per_minute
             self._lanes.append(_Lane(config, index, station, rate, variety, pipes))
 

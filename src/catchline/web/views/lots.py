@@ -1,4 +1,4 @@
-"""Lots and their figures. All come from the record's running totals, never from its pieces."""
+"""Lots and their figures. They come from the record's running totals, so any lot is quick."""
 
 import json
 import math
@@ -8,9 +8,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from catchline.core.errors import InputError
+from catchline.core.station import Station
 from catchline.line.control.changes import Control
 from catchline.line.record.queries import lots
-from catchline.line.record.queries.pieces import NO_LIMIT
+from catchline.line.record.queries.pieces import NO_LIMIT, PieceFilter, find
 from catchline.line.record.store import Record
 from catchline.web.site import Change, Id, Json, Name, Query, Site
 
@@ -18,6 +19,7 @@ PAGE_SIZE = 30
 # A trend takes the shortest step that covers the lot, or else shows the lot's last steps.
 TREND_STEPS_S = (60, 300, 900, 3600, 3 * 3600)
 MAX_TREND_STEPS = 60
+FIGURE_PIECES = 2000
 
 
 class Listing(Query):
@@ -41,7 +43,7 @@ class Lot(Query):
     id: Id
 
 
-def summary(_: Site, record: Record, query: Lot) -> Json:
+def summary(site: Site, record: Record, query: Lot) -> Json:
     lot = lots.by_id(record, query.id)
     if query.id and lot is None:
         raise InputError(f"The record has no lot {query.id}.")
@@ -55,9 +57,23 @@ def summary(_: Site, record: Record, query: Lot) -> Json:
             {"station": station, "lanes": names}
             | _by_step(lots.totals(record, query.id, names)).get(0, _Figures()).json()
             | _trend(record, query.id, names)
+            | _own_figures(site.stations.get(station), record, query.id, names)
             for station, names in lanes.items()
         ],
     }
+
+
+def _own_figures(station: Station | None, record: Record, lot_id: int, lanes: list[str]) -> Json:
+    """A station's own figures need single pieces, so they come from each lane's latest."""
+    if station is None or station.lot_figures is None:
+        return {"figures": {}}
+    names, results = (*station.lot_keys, *station.lot_measures), []
+    for lane in lanes:
+        if any(total.measure in names for total in lots.totals(record, lot_id, [lane])):
+            wanted = PieceFilter(lane=lane, lot_id=lot_id, outcome="ok")
+            results += [json.loads(row["results"]) for row in find(record, wanted, FIGURE_PIECES)]
+    pieces = ({name: each.get(name) for name in names} for each in results)
+    return {"figures": dict(station.lot_figures.get()(pieces)), "figures_count": len(results)}
 
 
 class _Figures:

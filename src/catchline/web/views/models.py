@@ -12,10 +12,11 @@ from catchline.core.model import Model
 from catchline.core.station import Station
 from catchline.line.control.changes import Control
 from catchline.line.record.database import Row
-from catchline.line.record.queries import models
-from catchline.line.record.queries.pieces import NO_LIMIT
+from catchline.line.record.queries import lots, models
+from catchline.line.record.queries.pieces import NO_LIMIT, PieceFilter, find
 from catchline.line.record.store import Record
 from catchline.web.forms import check_fits, form_schema
+from catchline.web.reasons import translated
 from catchline.web.site import Change, Id, Job, Json, Name, Query, Site, decoded
 from catchline.web.training.context import TrainingContext
 from catchline.web.views.accuracy import label_counts, shadow_agreement
@@ -70,12 +71,25 @@ def form(site: Site, record: Record, query: Form) -> Json:
     name = query.method or (current["method"] if current else "default")
     method = station.method(name)
     fixed = method.options.model_fields.keys() - method.adjustable
+    model = record.model(current["id"], site.stations) if current and not query.method else None
+    adjustable = method.adjustable - set(model.unused() if model else ())
     return {
+        "notes": translated(model.notes() if model else ()),
+        "other_sensors": _lanes_with_other_sensors(record, query.lane) if query.method else [],
         "methods": list(station.methods),
         "summary": method.summary,
-        "schema": form_schema(method, fixed if query.method else method.adjustable),
+        "schema": form_schema(method, fixed if query.method else adjustable),
         "values": _inherited_options(station, name, current),
     }
+
+
+def _lanes_with_other_sensors(record: Record, lane: str) -> list[str]:
+    """Their pieces would train a model that needs a sensor which this lane lacks."""
+    station, arrays = record.lane_row(lane)["station"], {}
+    for name in (row["name"] for row in lots.all_lanes(record) if row["station"] == station):
+        latest = find(record, PieceFilter(lane=name, labelled=True), 3)
+        arrays[name] = {array for row in latest for array in record.piece(row["id"]).arrays}
+    return [name for name, own in arrays.items() if arrays[lane] and own - arrays[lane]]
 
 
 def _current(record: Record, job: Job) -> Json | None:

@@ -147,7 +147,7 @@ def _unused(state: State, options: DefaultOptions) -> set[str]:
     if not _answers(state, options):
         unused |= {"weight_g", "size_class", "size_limits", "size_unit"}
     if "camera" not in _senses(state, options):
-        unused |= {"length_mm", "send_back_share"}
+        unused |= {"photo", "length_mm", "send_back_share"}
     return unused
 
 

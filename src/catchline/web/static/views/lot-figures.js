@@ -37,6 +37,13 @@ export function stationFigures(part) {
       figure(t("pieces"), number(sum(outcomes), 0)),
       flags.map(rate),
       presentMeasures(station, part).map(measure),
+      Object.entries(part.figures).map(([name, value]) =>
+        figure(
+          station.title(name),
+          number(value),
+          t("lots.of_last", { count: number(part.figures_count, 0) }),
+        ),
+      ),
     ),
     outcomeShares(outcomes, true),
     h(
@@ -51,13 +58,18 @@ const presentMeasures = (station, { measures }) =>
   station.lot_measures.filter((name) => name in measures);
 const countOf = (classes, isWanted) =>
   sum(classes.filter(({ keys }) => isWanted(keys)).map(({ count }) => count));
-const answersOf = (classes, name) => [...new Set(classes.map(({ keys }) => keys[name]))].sort();
+/** Sizes such as u10 and 11/15 go by their first number. */
+const rank = (answer) => Number(/\d+/.exec(answer)?.[0] ?? 1e9);
+const answersOf = (classes, name) =>
+  [...new Set(classes.map(({ keys }) => keys[name]))].sort().sort((a, b) => rank(a) - rank(b));
 const shareOf = ({ classes, outcomes }, name, answer) =>
   outcomes.ok ? countOf(classes, (keys) => keys[name] === answer) / outcomes.ok : null;
 
-/** The first lot key runs down the side, and the second, if any, along the top. */
+/** The lot key with more answers runs down the side, and a second, if any, along the top. */
 function classTable(station, classes) {
-  const [down, across] = station.lot_keys;
+  const [down, across] = station.lot_keys
+    .filter((name) => classes.some(({ keys }) => name in keys))
+    .sort((a, b) => answersOf(classes, b).length - answersOf(classes, a).length);
   const columns = across ? answersOf(classes, across) : [];
   const row = (answer) => {
     const count = (isWanted) => countOf(classes, (keys) => keys[down] === answer && isWanted(keys));

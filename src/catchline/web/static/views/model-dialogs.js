@@ -4,18 +4,18 @@ import { get, latest } from "../api.js";
 import { ask, nameInput, tickedLanes } from "../dialogs.js";
 import { fill, h } from "../dom.js";
 import { optionsForm } from "../forms.js";
-import { dateTime, isChinese, number, t } from "../language.js";
+import { dateTime, isChinese, number, reasonsText, t } from "../language.js";
 import { checkbox, field, select } from "../widgets.js";
 
 export async function askOptions(view, model) {
-  const { schema, values } = await get("form", view.job);
+  const { schema, values, notes } = await get("form", view.job);
   const form = optionsForm(view.station, schema, values);
   const hasOptions = Object.keys(schema.properties).length > 0;
   await ask({
     title: t("models.options"),
     kind: Object.keys(schema.$defs).length ? "wide" : "narrow",
     content: hasOptions
-      ? [h("p.muted", t("models.options.help")), form.element]
+      ? [h("p.muted", t("models.options.help")), form.element, h("p", reasonsText(notes))]
       : h("p", t("models.options.none")),
     action: t("models.apply"),
     submit: () =>
@@ -41,7 +41,11 @@ export async function askTraining(view, labelled) {
   showMethod(first);
   const methods = first.methods.map((name) => [name, view.station.value("method", name)]);
   const lane = ({ lane, count }) =>
-    checkbox(`${lane} (${number(count, 0)})`, { name: "lanes", value: lane, checked: true });
+    checkbox(`${lane} (${number(count, 0)})`, {
+      name: "lanes",
+      value: lane,
+      checked: !first.other_sensors.includes(lane),
+    });
   await ask({
     title: t("models.train"),
     content: [

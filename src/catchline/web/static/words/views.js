@@ -57,6 +57,7 @@ export const VIEWS = {
   "lots.running": ["Running", "进行中"],
   "lots.counts": ["Counts of sure pieces", "已判定产品的计数"],
   "lots.rate": ["Rate: {name}", "{name}率"],
+  "lots.of_last": ["of the last {count} sure pieces", "按最近 {count} 件已判定产品计"],
   "lots.of_ok": ["of sure pieces", "占已判定产品"],
   "lots.mean": ["{name}, mean", "平均{name}"],
   "lots.total": ["{value} in all", "合计 {value}"],

@@ -15,12 +15,14 @@ SHRINKAGE = 0.1
 ROOM = {
     "broad": 1.0,
     "spot": 1.0,
-    "shell": 1.2,
+    "shell": 1.3,
     "shape": 1.4,
     "texture": 1.5,
     "patch": 1.8,
     "tone": 2.8,
 }
+# The check `shell` gets more room until the faintest shell-on photos score only this.
+CLEAR_SHELL_SCORE = 5.5
 # The departure's usual median and mean step above it. A few dozen photos say little of a tail, so
 # their own figures are averaged with these, which count as this many photos.
 PRIOR, PRIOR_PHOTOS = (0.55, 0.92), 120

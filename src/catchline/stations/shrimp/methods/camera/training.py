@@ -115,6 +115,10 @@ def _describe(peeled: _Photos, shell_on: _Photos, kind: str, seed: int) -> State
         known = familiarity.fit_familiarity(overviews[training, None])
         strangeness[test] = familiarity.distance(known, overviews[test])
     scale = Scale.fit({name: found[~shell] for name, found in held_out.items()})
+    if taught:
+        # Where shell stands far out, the check need not crowd the peeled shrimp.
+        faintest = np.quantile(scale.score("shell", held_out["shell"][shell]), 0.05)
+        scale.usual["shell"][1] *= max(1.0, float(faintest) / limits.CLEAR_SHELL_SCORE)
     departures = scale.departure(held_out)
     return {
         "checks": fit(np.arange(len(photos))),
