@@ -106,7 +106,7 @@ def beside_peers(stages, test_count: int) -> Iterator[Figure]:
     )
 
     def judge(rows):
-        """Whether we pass each, the nearest patches' distance, and whether the regression passes."""
+        """Whether we pass each, its nearest patches' distance, and the regression's pass."""
         tokens = [photos.dino_tokens(row.photo) for row in rows]
         return (
             np.array([_passes(model, _piece(row)) for row in rows]),
