@@ -29,6 +29,6 @@ $(VENV)/.has-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS_$*)]"
 	touch $@
 
-EXTRAS_demo := line
+EXTRAS_demo := line,opcua,s7
 EXTRAS_dev := all,dev
 EXTRAS_peers := peers

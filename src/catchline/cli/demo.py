@@ -14,7 +14,7 @@ def add_parser(subparsers: shared.Subparsers) -> None:
         subparsers,
         "demo",
         "run every station live, with simulated devices and a simulated PLC",
-        ("", "--dir trial --seconds 60"),
+        ("", "--dir trial --seconds 60", "--plc opcua"),
         run,
     )
     parser.add_argument(
@@ -31,7 +31,10 @@ def add_parser(subparsers: shared.Subparsers) -> None:
         "--port", type=int, default=8080, metavar="N", help="the page's; 8080 unless given"
     )
     parser.add_argument(
-        "--plc-port", type=int, default=5020, metavar="N", help="for Modbus; 5020 unless given"
+        "--plc-port", type=int, default=5020, metavar="N", help="the link's; 5020 unless given"
+    )
+    parser.add_argument(
+        "--plc", choices=("modbus", "opcua", "s7"), default="modbus", help="modbus unless given"
     )
 
 
@@ -39,6 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     from catchline.cli.serving import Config, serve, stop_requests
     from catchline.line.simulation.belt import can_simulate
     from catchline.line.simulation.demo import demo_tables
+    from catchline.line.simulation.links import demo_transport
     from catchline.line.simulation.plant import Plant
     from catchline.stations import STATIONS
     from catchline.web.config import WebConfig
@@ -50,7 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"--seconds should be 0 or more, but is {arguments.seconds:g}.")
     stations = {name: each for name, each in STATIONS.usable().items() if can_simulate(each)}
     with stop_requests() as stopping:
-        tables = demo_tables(arguments.dir, arguments.plc_port, stations)
+        plc = demo_transport(arguments.plc, arguments.plc_port)
+        tables = demo_tables(arguments.dir, plc, stations)
         config = Config(**tables, web=WebConfig(port=arguments.port))
         terminal.notice("Every animal, device and model here is simulated. Ctrl-C stops the demo.")
         return serve(config, stations, stopping, Plant(config, stations), arguments.seconds)

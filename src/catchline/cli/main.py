@@ -11,7 +11,7 @@ from catchline.core.errors import InputError
 
 COMMANDS = (
     *("inspect", "train", "evaluate", "simulate", "reproduce", "show", "calibrate"),
-    *("demo", "run", "check", "knife", "accept", "replay", "export", "backup", "archive"),
+    *("demo", "run", "check", "plc", "knife", "accept", "replay", "export", "backup", "archive"),
 )
 _EXAMPLES = """examples:
   catchline demo

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from inspect import isabstract
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, SerializeAsAny
@@ -17,6 +18,10 @@ from catchline.devices.config import Table, chosen_by_kind
 if TYPE_CHECKING:
     from catchline.line.plc.answers import Answer
     from catchline.line.plc.handshake import Handshake
+
+
+# Rows of a table, all with the same columns.
+TagList = Sequence[Mapping[str, object]]
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,9 @@ class Transport(Table):
     """
 
     kind: str
-    trigger_tolerance_s: float = Field(default=0.1, ge=0.02, le=5)
+    trigger_tolerance_s: float = Field(
+        default=0.1, ge=0.02, le=5, description="How long a trigger may take to arrive."
+    )
 
     @abstractmethod
     def describe(self) -> str:
@@ -58,6 +65,14 @@ class Transport(Table):
 
     def check_answer(self, mapping: PlcMapping, answer: Answer) -> None:
         """Raises InputError if it cannot carry this answer. The piece is then `unsure`."""
+
+    def tag_list(self, lanes: Sequence[LaneLayout]) -> TagList:
+        """For `catchline plc`: each tag or register, with its address."""
+        return []
+
+    def make_credentials(self) -> list[Path]:
+        """For `catchline plc`: makes the keys that the link lacks, and returns their files."""
+        return []
 
 
 def _mistakes(_: str, transport: type) -> list[str]:

@@ -14,7 +14,7 @@ from catchline.core.model import Model
 from catchline.core.station import Specimen, Station
 from catchline.core.stream import Passage
 from catchline.line.config import RecordConfig, plc_mapping_of
-from catchline.line.plc.transports.modbus import ModbusTransport
+from catchline.line.plc.transport import Transport
 from catchline.line.record import lanes
 from catchline.line.record.store import Record
 from catchline.line.simulation.belt import same_rig, simulated_lane
@@ -22,7 +22,7 @@ from catchline.line.simulation.belt import same_rig, simulated_lane
 MODEL_NAME = "demo (simulated)"
 
 
-def demo_tables(folder: Path, plc_port: int, stations: Mapping[str, Station]) -> dict[str, Any]:
+def demo_tables(folder: Path, plc: Transport, stations: Mapping[str, Station]) -> dict[str, Any]:
     """A LineConfig's fields, with a lane for each station, and then their further lanes."""
     path = folder / "record.sqlite"
     if path.exists():
@@ -36,8 +36,7 @@ def demo_tables(folder: Path, plc_port: int, stations: Mapping[str, Station]) ->
             for name, station in by_lane.items()
         ],
         "record": RecordConfig(path=path, budget_gb=1.0, sample_share=0.2),
-        # Generous, since the simulated PLC shares a desktop's cores with everything else.
-        "plc": ModbusTransport(port=plc_port, trigger_tolerance_s=0.3),
+        "plc": plc,
     }
 
 

@@ -2,7 +2,6 @@
 
 import heapq
 import itertools
-import logging
 import math
 import queue
 import threading
@@ -12,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import Any
 
 import numpy as np
 
@@ -20,15 +18,15 @@ from catchline.core.station import Station
 from catchline.devices import clock
 from catchline.devices.base import Device, DeviceError, Reading
 from catchline.line import reasons
-from catchline.line.config import LineConfig, plc_mapping_of
+from catchline.line.config import LineConfig, lane_layouts, plc_mapping_of
 from catchline.line.control.changes import Control
-from catchline.line.plc.registers import READ_END, At, base_address
-from catchline.line.plc.transports.modbus import ModbusTransport
+from catchline.line.plc.registers import At
 from catchline.line.processes import SPAWN, Child
 from catchline.line.record import lanes
 from catchline.line.record.store import Record
 from catchline.line.simulation.belt import BeltEvent, animals
 from catchline.line.simulation.demo import MODEL_NAME, demo_model
+from catchline.line.simulation.links import LaneLink, SimulatedLinks
 from catchline.line.simulation.plc import PlcProgram
 
 SCAN_S = 0.02
@@ -67,6 +65,7 @@ class Plant:
         self.devices: dict[tuple[str, str], Device] = {}
         self._lanes = []
         self._children: list[Child] = []
+        self._links = SimulatedLinks(config.plc, lane_layouts(config, stations))
         for index, lane in enumerate(config.lane):
             pipes = {}
             for name in lane.inputs:
@@ -76,10 +75,12 @@ class Plant:
             if lane.name in station.more_demos:
                 station = station.more_demos[lane.name].get()
             rate = per_minute or plc_mapping_of(station).demo.per_minute
-            self._lanes.append(_Lane(config, index, station, rate, variety, pipes))
+            link = self._links.lanes[index]
+            self._lanes.append(_Lane(config, index, station, rate, variety, pipes, link))
 
     def start(self) -> None:
         """Call once the line has entered its lanes in the record."""
+        self._children += self._links.start()
         self._children += (Child(lane.run) for lane in self._lanes)
 
     @property
@@ -99,23 +100,15 @@ class _Lane:
     per_minute: float
     variety: int | None
     pipes: Mapping[str, Connection]
-
-    @property
-    def plc(self) -> ModbusTransport:
-        assert isinstance(self.config.plc, ModbusTransport), "The simulated PLC speaks only Modbus."
-        return self.config.plc
+    link: LaneLink
 
     def run(self) -> None:
-        from pymodbus.client import ModbusTcpClient
-
-        logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
-        client = ModbusTcpClient(str(self.plc.address), port=self.plc.port, retries=0)
         program = PlcProgram(self.config.lane[self.index].deadline_s)
         belt = animals(self.station, np.random.default_rng(), self.per_minute, self.variety)
         with ThreadPoolExecutor(1) as background:
             training, first = background.submit(self._train_once), background.submit(next, belt)
             while True:
-                inputs = self._scan(client, program)
+                inputs = self._scan(program)
                 ready = first.done() and inputs and inputs[At.READY]
                 if inputs and ready and inputs[At.MODEL] >= training.result():
                     break
@@ -137,28 +130,15 @@ class _Lane:
                 if event.reading:
                     outbox.put(event)
                 else:
-                    program.see(event.time_s)
+                    program.photo_eye(True, event.time_s)
+                    program.photo_eye(False, event.time_s)
             program.gate(clock.now_s())
-            inputs = self._scan(client, program)
+            inputs = self._scan(program)
             (may_feed.set if inputs and inputs[At.READY] else may_feed.clear)()
 
-    def _scan(self, client: Any, program: PlcProgram) -> list[int] | None:
-        """Writes the outputs and reads the inputs, in one request."""
-        from pymodbus.exceptions import ModbusException
-
-        base, inputs = base_address(self.index), None
-        try:
-            reply = client.readwrite_registers(
-                read_address=base,
-                read_count=READ_END,
-                write_address=base,
-                values=program.outputs,
-                device_id=self.plc.unit_id,
-            )
-            if not reply.isError():
-                program.scan(inputs := reply.registers, clock.now_s())
-        except (ModbusException, OSError):
-            client.close()
+    def _scan(self, program: PlcProgram) -> list[int] | None:
+        if inputs := self.link.exchange(program.outputs):
+            program.scan(inputs, clock.now_s())
         time.sleep(SCAN_S)
         return inputs
 

@@ -18,7 +18,8 @@ from catchline.line.plc.registers import (
     base_address,
     tail_cut_registers,
 )
-from catchline.line.plc.transport import LaneLayout, Transport
+from catchline.line.plc.tags import lane_tags
+from catchline.line.plc.transport import LaneLayout, TagList, Transport
 from catchline.line.processes import listen
 
 # Read holding and input registers, write one, write several, and write then read.
@@ -29,9 +30,11 @@ _DIRECT_UNIT = 255
 
 class ModbusTransport(Transport):
     kind: str = "modbus"
-    address: IPvAnyAddress = IPv4Address("127.0.0.1")
-    port: Port = 5020
-    unit_id: int = Field(default=1, ge=1, le=255)
+    address: IPvAnyAddress = Field(
+        default=IPv4Address("127.0.0.1"), description="This computer's address to listen on."
+    )
+    port: Port = Field(default=5020, description="The port to listen on.")
+    unit_id: int = Field(default=1, ge=1, le=255, description="Units 0 and 255 are answered too.")
 
     def describe(self) -> str:
         return f"Modbus: {self.address} port {self.port}, unit {self.unit_id}"
@@ -47,6 +50,22 @@ class ModbusTransport(Transport):
     def check_answer(self, mapping: PlcMapping, answer: Answer) -> None:
         answer_registers(mapping, answer)
         tail_cut_registers(answer)
+
+    def tag_list(self, lanes: Sequence[LaneLayout]) -> TagList:
+        return [
+            {
+                "lane": lane.layout.name,
+                "name": tag.name,
+                "address": base_address(lane.index) + register,
+                "type": "DINT, high word first" if tag.wide else "INT",
+                "count": tag.count,
+                "written_by": "PLC" if block is lane.from_plc else "Catchline",
+                "multiplier": tag.multiplier,
+                "meaning": tag.meaning,
+            }
+            for lane in lane_tags(lanes)
+            for register, block, tag in lane.by_register()
+        ]
 
     def serve(self, handshake: Handshake, lanes: Sequence[LaneLayout]) -> None:
         # A stranger's stray bytes are not worth a log line.
