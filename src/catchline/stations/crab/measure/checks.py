@@ -23,4 +23,5 @@ def check_inputs(piece: Piece, options: InputOptions) -> Size:
 
 def same_photo_doubts(piece: Piece) -> list[str]:
     samples = [piece.arrays[name][::16, ::16] for name in ("back", "belly") if name in piece.arrays]
-    return [text.SAME_PHOTO()] if len(samples) == 2 and np.array_equal(*samples) else []
+    same = len(samples) == 2 and np.array_equal(samples[0], samples[1])
+    return [text.SAME_PHOTO()] if same else []
