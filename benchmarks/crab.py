@@ -111,7 +111,6 @@ def simulated(count: int, seed: int, size_px: tuple[int, int] = (1600, 1088)) ->
 def simulated_crabs(quick: bool) -> Iterator[Figure]:
     training, test = simulated(TRAINING_CRABS, 11), simulated(30 if quick else 120, 12)
     contenders = {
-        "ga-bp": ("ga-bp", {}),
         "weight-only": ("weight-only", {}),
         "default": ("default", {}),
         "default with sex_features=apron": ("default", {"sex_features": "apron"}),
@@ -129,13 +128,11 @@ def simulated_crabs(quick: bool) -> Iterator[Figure]:
             for key in ("grade", "sex")
         )
         yield Figure(f"Wrong grades, {name}", percent(grade), "%", "simulated", *peer)
-        if method == "ga-bp":
+        if method == "weight-only":
             peer = (name, percent(grade))
-        if method != "weight-only":
-            yield Figure(f"Wrong sexes, {name}", percent(sex), "%", "simulated")
-            yield Figure(f"Training on {len(training)} crabs, {name}", taken_s, "s", "simulated")
-        if method != "default":
             continue
+        yield Figure(f"Wrong sexes, {name}", percent(sex), "%", "simulated")
+        yield Figure(f"Training on {len(training)} crabs, {name}", taken_s, "s", "simulated")
         ok = np.array([verdict.status == "ok" for verdict in verdicts])
         yield Figure(f"Crabs ok, {name}", percent(ok), "%", "simulated")
         yield Figure(f"Wrong grades among ok, {name}", percent(grade[ok]), "%", "simulated")

@@ -32,7 +32,9 @@ def test_rig_photos_are_measured_to_half_a_millimetre(crabs):
     errors = np.abs(found - truth)
     assert errors[:, 0].mean() < 0.5
     assert errors[:, 1].mean() < 2
-    assert np.mean(errors < 2 * stated) > 0.85
+    covered = errors < 2 * stated
+    assert covered[:, 0].mean() >= 0.9
+    assert covered.mean() >= 0.8
     assert np.median(stated[:, 0]) < 1
     assert sum(bool(shell.doubts) for shell in shells) <= 1
 

@@ -30,6 +30,7 @@ from catchline.vision.images import Image
 
 _SIDE_PATCHES = 9
 _CELLS = cell_centres(_SIDE_PATCHES, _SIDE_PATCHES)
+_BODY_WEIGHTS = bell(_CELLS, 0.25) / bell(_CELLS, 0.25).sum()
 _VIEW_COUNT = 6
 _FOCUS = 1.5
 _MAX_POOLING_VIEWS = 150
@@ -76,10 +77,15 @@ class BackboneExtractor:
                 body.shaken(rng, 0.07, 0.13), angle_rad=angle_rad, mirrored=view % 2 == 1
             )
             tokens, sharp = self._describe(grey, window, negative=view % 3 == 2)
-            views.append((_late(tokens), sharp))
-        described, sharpnesses = zip(*views, strict=True)
+            views.append((_late(tokens), sharp, _BODY_WEIGHTS @ tokens))
+        described, sharpnesses, embeddings = zip(*views, strict=True)
         locator_samples = locator.make_samples(self._backbone, grey, body, rng)
-        return TrainingPhoto(packed(np.array(described)), min(sharpnesses), locator_samples)
+        return TrainingPhoto(
+            packed(np.array(described)),
+            min(sharpnesses),
+            locator_samples,
+            embeddings=np.array(embeddings),
+        )
 
     def fit_locator(self, photos: Sequence[TrainingPhoto]) -> State:
         return locator.fit_locator([photo.locator_samples for photo in photos])
@@ -112,7 +118,13 @@ class BackboneExtractor:
         for turn in count(1):
             tokens, sharp = self._describe(grey, window)
             features, heat = _pooled(pooling, _late(tokens))
-            yield View(window, features, window.to_photo(ellipse_around(_CELLS, heat**3)), sharp)
+            yield View(
+                window,
+                features,
+                window.to_photo(ellipse_around(_CELLS, heat**3)),
+                sharp,
+                _BODY_WEIGHTS @ tokens,
+            )
             # The close view places the body better, and a new angle gives a second opinion.
             closer = _find_within(probes, window, tokens).window
             window = replace(closer, angle_rad=0.75 * math.pi * turn, mirrored=turn % 2 == 1)

@@ -21,6 +21,8 @@ class View(NamedTuple):
     features: NDArray[Any]
     apron_px: NDArray[Any]
     sharpness: float
+    # Describes the whole body, where `features` describe what tells the sex.
+    embedding: NDArray[Any] | None = None
 
 
 class TrainingPhoto(NamedTuple):
@@ -30,6 +32,7 @@ class TrainingPhoto(NamedTuple):
     sharpness: float
     locator_samples: Any = None
     clipped_share: float = 0.0
+    embeddings: NDArray[Any] | None = None
 
 
 class FeatureExtractor(Protocol):

@@ -13,7 +13,7 @@ from catchline.stations.crab import limits, text
 from catchline.stations.crab.measure.belly import belly_grey, framing_doubt, subject_doubt
 from catchline.stations.crab.methods.sex.apron_extractor import ApronExtractor
 from catchline.stations.crab.methods.sex.backbone_extractor import BackboneExtractor
-from catchline.stations.crab.methods.sex.extractor import FeatureExtractor
+from catchline.stations.crab.methods.sex.extractor import FeatureExtractor, View
 from catchline.stations.crab.methods.sex.probe import apply_probe
 from catchline.vision.familiarity import distance
 from catchline.vision.images import Image
@@ -55,7 +55,7 @@ class SexReader:
 
         unfamiliarity = min(float(distance(classifier, view.features)) for view in views[:2])
         doubt = framing_doubt(grey, view.window, state.get("max_white_share", 1))
-        doubt = doubt or self._novelty_doubt(view.sharpness, unfamiliarity)
+        doubt = doubt or self._novelty_doubt(views, unfamiliarity)
         # An outline can fit a back as well as a belly, so only the backbone can vouch for one.
         familiar = (
             state["backbone"]
@@ -71,9 +71,13 @@ class SexReader:
             doubts.append(text.SEX_UNCERTAIN(confidence=confidence))
         return SexReading(sex, confidence, step * view.apron_px, doubts)
 
-    def _novelty_doubt(self, sharpness: float, unfamiliarity: float) -> str | None:
-        if sharpness < self._state["min_sharpness"]:
+    def _novelty_doubt(self, views: list[View], unfamiliarity: float) -> str | None:
+        if views[-1].sharpness < self._state["min_sharpness"]:
             return text.BELLY_BLURRED()
-        if unfamiliarity > self._state["max_distance"]:
+        body = self._state.get("body_familiarity")
+        embeddings = np.array([view.embedding for view in views[:2]])
+        if unfamiliarity > self._state["max_distance"] or (
+            body and distance(body, embeddings).min() > body["max_distance"]
+        ):
             return text.BELLY_UNFAMILIAR()
         return None

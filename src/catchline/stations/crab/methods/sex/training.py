@@ -87,7 +87,8 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
 
     margins, distances = [], []
     groups = [example.group for example in kept]
-    for training, test in held_out_folds(signs.tolist(), groups, min(_FOLD_COUNT, fewest), seed):
+    folds = list(held_out_folds(signs.tolist(), groups, min(_FOLD_COUNT, fewest), seed))
+    for training, test in folds:
         pooling, classifier = _fit_head(
             extractor, [photos[row] for row in training], signs[training]
         )
@@ -102,6 +103,7 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
         "classifier": classifier,
         "slope": calibrated_slope(np.vstack(margins)),
         "max_distance": distance_limit(np.vstack(distances)),
+        "body_familiarity": _fit_body_familiarity(photos, folds) if source else None,
         "min_sharpness": limits.MIN_SHARPNESS_SHARE
         * float(np.quantile([photo.sharpness for photo in photos], 0.05)),
         "max_white_share": max(photo.clipped_share for photo in photos)
@@ -109,6 +111,15 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
         "most_looks": limits.MAX_BELLY_VIEWS,
         "fewest_photos": fewest,
     }
+
+
+def _fit_body_familiarity(photos: Sequence[TrainingPhoto], folds: Sequence[Any]) -> State:
+    """Another species can look usual in the features that tell the sex, but not as a whole."""
+    embeddings = np.array([photo.embeddings for photo in photos])
+    held_out = [
+        distance(fit_familiarity(embeddings[rows]), embeddings[test]) for rows, test in folds
+    ]
+    return fit_familiarity(embeddings) | {"max_distance": distance_limit(np.vstack(held_out))}
 
 
 def _fit_head(
