@@ -49,7 +49,8 @@ def test_a_fouled_head_is_measured_or_doubted(shared, model, name, head_mm):
     values = verdict.values
     assert verdict.status != "invalid"
     if verdict.status == "ok":
-        assert values["head_mm"] == pytest.approx(head_mm, abs=3.5)
+        assert values["head_mm"] == pytest.approx(head_mm, abs=2.5)
+        assert values["head_low_mm"] < head_mm < values["head_high_mm"]
         assert values["head_high_mm"] - values["head_low_mm"] < 0.22 * head_mm
 
 

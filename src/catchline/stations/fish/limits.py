@@ -69,13 +69,13 @@ MAX_SPACING, MAX_BLURRED_SPACING = 0.04, 0.05
 # The default method's edge.
 
 # The share of an arc that shows as groove. Plain skin reaches about 0.3 by chance.
-FAINT_EDGE, CLEAR_EDGE = 0.33, 0.4
+FAINT_EDGE, CLEAR_EDGE, FULL_EDGE = 0.33, 0.4, 0.7
 # Three clarities with the log-odds that each gives an arc, and their weight beside the network's.
 CLARITY_LOG_ODDS, CLARITY_WEIGHT = ((0.25, 0.45, 0.9), (-3.2, 0.9, 3.3)), 0.5
 # The chance that the edge is the gill cover's.
 SURE_EDGE = 0.88
 # Ice and drops bend more sharply than skin: this is a curvature, per column of the flank. With
-# such relief in this zone, in multiples of the edge's position, the edge must be this likely.
+# such relief between these multiples of its position, an edge must be full and this sure.
 SHARP_RELIEF, RELIEF_ZONE, SURE_FOULED_EDGE = 0.25, (0.7, 1.1), 0.96
 # An edge is credited with the chances between these multiples of its own position.
 EDGE_REACH = (0.88, 1.1)

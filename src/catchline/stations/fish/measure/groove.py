@@ -9,7 +9,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.polynomial.polynomial import polyfit
 
 from catchline.learn.arrays import Floats
 from catchline.stations.fish import limits
@@ -75,8 +74,8 @@ class Edge(NamedTuple):
 
     @property
     def blur(self) -> float:
-        """How many times less certain than a clear edge this one is."""
-        return 1 + 2 * max(0.7 - self.clarity, 0)
+        """How many times less certain than a full edge this one is."""
+        return 1 + 2 * max(limits.FULL_EDGE - self.clarity, 0)
 
     def lead_mm(self, across_mm: Floats) -> Floats:
         return self.bend * (across_mm - self.apex_across_mm) ** 2
@@ -114,7 +113,7 @@ class Arcs:
         floors_mm = along_mm[0] + (columns + near @ _NEAR / strength) * self._flank.column_mm
         across_mm = self._flank.across_mm[_ROWS, np.maximum(columns, 0)]
         weights = strength * _ROW_WEIGHTS
-        level, slope, curve = polyfit(across_mm, floors_mm, 2, w=np.sqrt(weights)).tolist()
+        curve, slope, level = np.polyfit(across_mm, floors_mm, 2, w=np.sqrt(weights)).tolist()
         bend = max(-curve, 1e-4)
         apex_across_mm = min(max(slope / (2 * bend), across_mm[4]), across_mm[-5])
         apex_mm = level + apex_across_mm * (slope + curve * apex_across_mm)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.polynomial.polynomial import polyfit, polyval
 
 from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats
@@ -77,8 +76,8 @@ class Sections(NamedTuple):
         """The midline and half width as parabolas, which cannot wiggle like a groove."""
         near = slice(*self.along_mm.searchsorted((0.0416 * self.length_mm, along_mm[-1])).tolist())
         outline = np.array([self.centre_mm[near], self.width_mm[near] / 2]).T
-        terms = polyfit(self.along_mm[near] / self.length_mm, outline, 2)
-        centre_mm, half_width_mm = polyval(along_mm / self.length_mm, terms)
+        terms = np.polyfit(self.along_mm[near] / self.length_mm, outline, 2)
+        centre_mm, half_width_mm = (np.vander(along_mm / self.length_mm, 3) @ terms).T
         return centre_mm, np.maximum(half_width_mm, 1.0)
 
 
@@ -116,8 +115,8 @@ def cross_sections(heights: HeightMap) -> tuple[Sections, Floats, Floats]:
     points_mm, ridge_across_mm, width_mm = points_mm[:2], points_mm[2], points_mm[3]
 
     shares = np.arange(len(rows)) / len(rows)
-    midline = polyfit(shares, points_mm[1], 2, w=np.sqrt(width_mm) * ridge_mm)
-    _, slope, curve = midline / (len(rows) * cell_mm)
+    midline = np.polyfit(shares, points_mm[1], 2, w=np.sqrt(width_mm) * ridge_mm)
+    curve, slope, _ = midline / (len(rows) * cell_mm)
     stretch = np.hypot(1, slope + 2 * curve * shares)
     width_mm /= stretch
 

@@ -65,7 +65,8 @@ def build(state: State, options: CutOptions) -> Inspector:
         # A familiar outline is no excuse: another species may share it, with a longer head.
         if choice.estimate.edge in candidates.possible_preopercles:
             doubts.append(text.PREOPERCLE())
-        if choice.estimate.edge in candidates.fouled and choice.chance < limits.SURE_FOULED_EDGE:
+        stands_out = choice.chance >= limits.SURE_FOULED_EDGE and choice.clarity >= limits.FULL_EDGE
+        if choice.estimate.edge in candidates.fouled and not stands_out:
             doubts.append(text.FOREIGN_MATTER())
         half_width_mm = used.half_width * choice.estimate.unit_mm
         if not doubts and half_width_mm > limits.MAX_HALF_WIDTH * choice.estimate.head_mm:

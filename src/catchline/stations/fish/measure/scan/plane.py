@@ -72,7 +72,7 @@ def _ransac(points: Points, tolerance_mm: float, trials: int) -> NDArray[np.bool
     normals /= sizes[:, None] + 1e-12
     offsets = normals @ points - np.vecdot(normals, first)[:, None]
     near = np.abs(offsets) < tolerance_mm
-    votes = near.sum(axis=1) * (sizes > 1e-9)
+    votes = near.sum(axis=1, dtype=np.int16) * (sizes > 1e-9)
     if votes.max() < count / 2:
         # A plane through the fish's outline gathers many points too, but has some on both sides.
         sides = (offsets > 2 * tolerance_mm, offsets < -2 * tolerance_mm)
