@@ -30,7 +30,8 @@ install_from_npm() {
     npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
     # Built against the installed headers, so that no binary and no header is downloaded.
     prefix=$(node --print 'path.resolve(process.execPath, "../..")')
-    JOBS=max npm_config_nodedir="$prefix" npm_config_build_from_source=true npm rebuild node-snap7
+    JOBS=max CPATH="$prefix/include" CXXFLAGS=-w npm_config_nodedir="$prefix" \
+        npm_config_build_from_source=true npm rebuild node-snap7
     echo "$wanted" >node_modules/.installed
 }
 

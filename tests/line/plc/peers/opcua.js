@@ -1,4 +1,5 @@
 // A PLC's OPC UA server, on node-opcua. `peers/__init__.py` gives the protocol.
+const fs = require("node:fs");
 const opcua = require("node-opcua");
 const { obey, setup, written } = require("./commands");
 
@@ -31,7 +32,7 @@ async function main() {
   });
   await server.initialize();
   if (setup.trusted) {
-    await server.serverCertificateManager.trustCertificate(opcua.readCertificate(setup.trusted));
+    await server.serverCertificateManager.trustCertificate(fs.readFileSync(setup.trusted));
   }
   const space = server.engine.addressSpace;
   space.registerNamespace("urn:test:unused");
