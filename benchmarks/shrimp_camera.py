@@ -14,6 +14,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 from benchmarks import _shrimp_photos as photos
 from benchmarks.commands import cost
 from benchmarks.harness import Figure, median_ms
+from catchline.core.method import Example
 from catchline.core.piece import Piece
 from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.training import fit
@@ -22,6 +23,7 @@ from catchline.stations.shrimp import SHRIMP
 from catchline.stations.shrimp.measure.camera.body import find_body
 from catchline.stations.shrimp.measure.camera.features import bulk_features
 from catchline.stations.shrimp.methods.camera.sizing import fit_weight_law, weight_g
+from catchline.stations.shrimp.simulator import simulate
 from catchline.vision.images import to_grey
 
 TRAINING_COUNT = 30
@@ -31,11 +33,11 @@ NEAREST, LOGISTIC = "nearest patches", "logistic regression"
 
 def run(quick: bool) -> Iterator[Figure]:
     stages = {name: photos.stage(name) for name in ("peeled", "tail_on", "headless", "whole")}
-    yield from shell(stages, draws=1 if quick else 5)
+    yield from shell(stages, draws=1 if quick else 2)
     yield from beside_peers(stages, 12 if quick else 54)
     yield from weight(stages["peeled"])
     yield from speed(stages["peeled"])
-    yield from senses(100 if quick else 400)
+    yield from senses(100 if quick else 200)
     yield from training()
     yield from line(5 if quick else 30)
 
@@ -195,11 +197,15 @@ def speed(peeled) -> Iterator[Figure]:
     yield Figure("One decision, no backbone", light_ms, "ms", "real", LOGISTIC, logistic_ms)
 
 
-def senses(count: int) -> Iterator[Figure]:
-    from tests.stations.shrimp.photos import examples_of
+def _simulated(count: int, seed: int, senses: str) -> list[Example]:
+    rng = np.random.default_rng(seed)
+    specimens = [simulate(rng, senses=senses) for _ in range(count)]
+    return [Example(str(n), lambda s=s: s.piece, s.labels) for n, s in enumerate(specimens)]
 
-    model = fit(SHRIMP, examples_of(count, 0, senses="both"), "default", {}, 0)
-    tests = examples_of(count, 1, senses="both")
+
+def senses(count: int) -> Iterator[Figure]:
+    model = fit(SHRIMP, _simulated(count, 0, "both"), "default", {}, 0)
+    tests = _simulated(count, 1, "both")
     shell = np.array([each.labels["shell"] for each in tests])
     for name in ("touch", "camera", "both"):
         own = model.with_options(senses=name)
@@ -223,11 +229,10 @@ def training() -> Iterator[Figure]:
 def line(seconds: float) -> Iterator[Figure]:
     from benchmarks.line import hold
     from catchline.stations.shrimp.plc import CAMERA_DEMO
-    from tests.stations.shrimp.photos import examples_of
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "camera.model")
-        fit(SHRIMP, examples_of(80), "default", {}, 0).save(path)
+        fit(SHRIMP, _simulated(80, 0, "camera"), "default", {}, 0).save(path)
         for per_minute in (240, 600):
             held = hold(CAMERA_DEMO, path, 1, per_minute, seconds)
             title = f"One lane at {per_minute} a minute"

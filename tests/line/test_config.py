@@ -7,6 +7,7 @@ from catchline.core.errors import InputError
 from catchline.line.config import load_config
 from catchline.line.control.jobs import configured_model, job_sources
 from catchline.stations import STATIONS
+from catchline.stations.shrimp.sizes import SHELL_CLASS, class_names
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -28,6 +29,12 @@ def test_each_example_loads_and_listens_on_loopback(tmp_path, station):
     assert config.web.address.is_loopback
     for source in job_sources(config.lane[0]).values():
         configured_model(config.lane[0], STATIONS[station], source)
+
+
+def test_the_camera_example_sorts_by_its_own_sizes(tmp_path):
+    sizer, checker = load(tmp_path, "shrimp-camera").lane
+    assert list(sizer.codes) == [*class_names(sizer.options["size_limits"]), SHELL_CLASS]
+    assert list(checker.inputs) == ["photo", "file"]
 
 
 def test_a_config_typed_on_windows_names_the_same_files(tmp_path):

@@ -74,7 +74,9 @@ class Floor:
             entry = Entry(lane, station, time.time(), specimen.piece, judged, outcome)
             entry = replace(entry, lot_id=lot_id, lot=lot, model_id=model_id, simulated=True)
             ids.append(self.record.add(replace(entry, **fields), raw_bytes=int(raw)))
-            truth = {n: specimen.labels[n] for n in (label.name for label in station.labels)}
+            truth = {
+                n: v for n, v in specimen.labels.items() if n in {c.name for c in station.labels}
+            }
             self.truths[ids[-1]] = json.loads(json.dumps(truth, default=lambda cell: cell.item()))
             if raw:
                 self.record.write_raw(ids[-1], specimen.piece)

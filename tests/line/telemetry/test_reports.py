@@ -3,7 +3,6 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 from catchline.line.record.raw.storage import Storage
-
 from catchline.line.telemetry.reports import Reports
 from catchline.line.telemetry.status import LineStatus, StatusBoard
 

@@ -38,7 +38,7 @@ TRANSLATIONS = Translations(
         "length_mm": ("Length", "体长"),
         "weight_g": ("Weight", "重量"),
         "size_class": ("Size", "规格"),
-        "size_class=shell": ("Shell left", "残壳"),
+        "size_class=shell": ("No size", "不分级"),
         "count_per_lb": ("Count a pound", "每磅只数"),
         "count_per_kg": ("Count a kilogram", "每千克只数"),
         "uniformity_ratio": ("Uniformity ratio", "均匀度"),

@@ -16,10 +16,10 @@ export class LabelForm {
       choices: [],
       inputs: new Map(),
     });
-    this.isOnePress =
-      Boolean(onSave) && station.labels.length === 1 && station.labels[0].choices.length > 0;
     this.dragged = station.labels.find((label) => label.drag_panel);
     const isMain = (label) => label.kind !== "number" || label === this.dragged;
+    const [first, ...others] = station.labels.filter(isMain);
+    this.isOnePress = Boolean(onSave) && !others.length && first?.choices.length > 0;
     const measured = station.labels.filter((label) => !isMain(label));
     const main = station.labels
       .filter(isMain)
@@ -53,7 +53,7 @@ export class LabelForm {
   set(name, value) {
     this.values[name] = value;
     this.#show();
-    if (this.isOnePress) return this.save();
+    if (this.isOnePress && !this.inputs.has(name)) return this.save();
   }
 
   /** Returns whether the key was one of the form's. */
