@@ -19,7 +19,7 @@ from catchline.line.engine.parts import PartMaker
 from catchline.line.engine.readers import Reader
 from catchline.line.engine.workers import Inspected
 from catchline.line.plc.handshake import Handshake
-from catchline.line.plc.registers import READ_END, At, Registers, base_address
+from catchline.line.plc.registers import READ_END, At, Registers, base_address, words
 from catchline.line.record.raw.writer import RawWriter
 from catchline.line.record.store import Record
 from catchline.line.simulation.plc import PlcProgram, Tracked
@@ -28,7 +28,8 @@ from tests.line.tags import LAMP, STATIONS, TAG, tag_model
 
 STEP_S, PERIOD_S, DEADLINE_S, RATE_HZ = 0.05, 0.5, 2.0, 100
 DELAYS_S = {"photo": 0.1, "trace": 0.2, "weight_g": 0.8}
-TRACE_ROWS = 12
+TRACE_ROWS, TRAVEL_S = 12, DEADLINE_S + 0.2
+ENCODER = {"mm_per_count": 0.05, "top_speed_mm_s": 500}
 # Under a lamp this dim, a real model would be wrong.
 TOO_DIM = LAMP - 35
 # These spoil the animals that enter while they last, and the others spoil a stretch of time.
@@ -48,6 +49,25 @@ class Animal:
     tracked: Tracked
     spoiled: bool = False
     row: dict | None = None
+
+
+class Motion:
+    """The belt's travel, in seconds at top speed. `legs` are (seconds, share of top speed)."""
+
+    def __init__(self, start_s, legs=()):
+        seconds, speeds = np.array([*legs, (1e7, 1.0)]).T
+        self._times_s = start_s + np.append(0, np.cumsum(seconds))
+        self._travels_s = np.append(0, np.cumsum(seconds * np.maximum(speeds, 1e-9)))
+        self._steady = not len(legs)
+
+    def travel_s(self, time_s):
+        return float(np.interp(time_s, self._times_s, self._travels_s))
+
+    def later_s(self, time_s, travel_s):
+        """When the belt has moved so much further."""
+        if self._steady:
+            return time_s + travel_s
+        return float(np.interp(self.travel_s(time_s) + travel_s, self._travels_s, self._times_s))
 
 
 class FakeDevice:
@@ -97,13 +117,15 @@ class FakeWorkers:
 class Belt:
     def __init__(self, rig, index):
         self.rig, self.index = rig, index
-        self.plc = PlcProgram(travel_s=DEADLINE_S + 0.2)
+        self.plc = PlcProgram(TRAVEL_S)
         self.devices = {name: FakeDevice() for name in DELAYS_S}
         self.animals, self.coming = deque(), []
         self.marks, self.lost, self.row_index = {}, set(), round(rig.now_s * RATE_HZ)
         self.next_s, self.serial = rig.now_s + 1.5 + rig.random.random(), 0
         self.inputs, self.lamp, self.frame_count = None, LAMP, 0
         self.taken_s = dict.fromkeys(DELAYS_S, 0.0)
+        # What the PLC writes in its second request. The encoder soon wraps round.
+        self.lot, self.box_ack, self.weighed, self.encoder_start = 0, 0, (0, 0), 2**32 - 50_000
 
     def step(self):
         now_s, faults = self.rig.now_s, self.rig.faults
@@ -112,18 +134,23 @@ class Belt:
             deaf = faults & {"lost PLC", "kill -9"} or not self.rig.obeys_ready
             if self.rig.loading and (deaf or (self.inputs and self.inputs[At.READY])):
                 self._load(self.next_s, faults)
-            self.next_s += PERIOD_S + self.rig.random.uniform(-1, 1) * self.rig.jitter_s
+            gap_s = PERIOD_S + self.rig.random.uniform(-1, 1) * self.rig.jitter_s
+            self.next_s = self.rig.motion.later_s(self.next_s, gap_s)
         self.devices["trace"].broken = "unplugged serial" in faults
         self.devices["weight_g"].broken = "silent scale" in faults
         for due in sorted((due for due in self.coming if due[0] <= now_s), key=lambda d: d[0]):
             self.coming.remove(due)
             _, name, reading, animal = due
+            if name == "weight_g" and self.rig.plc_weighs:
+                self.weighed = round(10 * reading.weight_g), animal.tracked.number
+                continue
             self.devices[name].waiting.append(reading)
             animal.spoiled |= self.devices[name].broken or "kill -9" in faults
         self._stream(now_s, bool(faults & {"unplugged serial", "kill -9"}))
         if not faults & {"lost PLC", "kill -9"}:
             base, taken = base_address(self.index), self.plc.outputs[At.RESULT_ACK]
             self.rig.registers.write(base, self.plc.outputs)
+            self.rig.registers.write(base + At.LOT_HIGH, self._second_write(now_s))
             self.inputs = self.rig.registers.read(base, READ_END)
             self.plc.scan(self.inputs, now_s)
             if "deaf PLC" in faults:
@@ -131,9 +158,18 @@ class Belt:
         for _ in self.plc.gate(now_s):
             self.rig.judge(self.animals.popleft())
 
+    def _second_write(self, now_s):
+        count = 0
+        if self.rig.has_encoder:
+            travel_mm = self.rig.motion.travel_s(now_s) * ENCODER["top_speed_mm_s"]
+            count = self.encoder_start + round(travel_mm / ENCODER["mm_per_count"])
+        weight, number = self.weighed
+        return [*words(self.lot), *words(count), *words(self.box_ack), *words(weight), number]
+
     def _load(self, seen_s, faults):
         self.serial = self.serial % 200 + 1
         animal = Animal(self.index, self.serial, self.plc.see(seen_s, self.serial * 70_000))
+        animal.tracked.gate_s = self.rig.motion.later_s(seen_s, TRAVEL_S)
         animal.spoiled = bool(faults.intersection(ANIMAL_FAULTS))
         self.animals.append(animal)
         self.rig.counts["animals"] += 1
@@ -154,14 +190,14 @@ class Belt:
             self.coming.append((photo_s, "photo", frame, animal))
         weighing = Weighing(self.serial, weight_s, weight_s + 0.2)
         self.coming.append((weighing.time_s, "weight_g", weighing, animal))
-        first = round((seen_s + DELAYS_S["trace"]) * RATE_HZ)
+        first = round(self.rig.motion.later_s(seen_s, DELAYS_S["trace"]) * RATE_HZ)
         self.marks |= dict.fromkeys(range(first, first + TRACE_ROWS), animal)
         lost_count = ("corrupt bytes" in faults) + 6 * ("lost samples" in faults)
         self.lost.update(range(first + 2, first + 2 + lost_count))
 
     def _taken_s(self, name, seen_s, lags):
         """A device that catches up still gives its readings in order."""
-        own_s = seen_s + DELAYS_S[name] + lags * self.rig.lag_s
+        own_s = self.rig.motion.later_s(seen_s, DELAYS_S[name]) + lags * self.rig.lag_s
         self.taken_s[name] = max(own_s, self.taken_s[name] + 0.01)
         return self.taken_s[name]
 
@@ -188,7 +224,19 @@ class Belt:
 
 
 class Rig:
-    def __init__(self, folder, lane_count=1, budget_gb=0.001, model=True, start_s=1000.0, **lane):
+    def __init__(
+        self,
+        folder,
+        lane_count=1,
+        budget_gb=0.001,
+        model=True,
+        start_s=1000.0,
+        legs=(),
+        plc_weighs=False,
+        **lane,
+    ):
+        self.motion, self.plc_weighs = Motion(start_s, legs), plc_weighs
+        self.has_encoder = "encoder" in lane
         self.now_s, self.faults, self.loading = start_s, set(), True
         self.obeys_ready, self.jitter_s, self.lag_s, self.dimming = True, 0.05, PERIOD_S, 2.0
         # What the camera tells of its frames: "number", "device_time_s", or nothing.
@@ -201,6 +249,12 @@ class Rig:
             tag_model().save(folder / "tag.model")
             lane["model"] = folder / "tag.model"
         inputs = {name: {"after_s": (s - 0.08, s + 0.08)} for name, s in DELAYS_S.items()}
+        if self.has_encoder:
+            speed_mm_s = ENCODER["top_speed_mm_s"]
+            for given in inputs.values():
+                given["after_mm"] = [s * speed_mm_s for s in given.pop("after_s")]
+        if plc_weighs:
+            inputs["weight_g"] = {"from_plc": True}
         lane = {"station": "tag", "deadline_s": DEADLINE_S, "inputs": inputs} | lane
         self.config = LineConfig(
             lane=[{"name": f"lane{index}"} | lane for index in range(lane_count)],
@@ -230,6 +284,7 @@ class Rig:
             Reader(device, PartMaker(belt.index, name, TAG, {}), self.inbox.append, self.clock)
             for belt in self.belts
             for name, device in belt.devices.items()
+            if not (name == "weight_g" and self.plc_weighs)
         ]
 
     def _send(self, message):
@@ -300,7 +355,7 @@ class Rig:
         """Empties the belt. Returns the counts of everything that must never happen."""
         self.run(2)
         self.loading = False
-        self.run(DEADLINE_S + 2)
+        self.run(self.motion.later_s(self.now_s, DEADLINE_S + 2) - self.now_s)
         db = self.reader.db
         losses = Counter(dict(db.execute("SELECT kind, sum(count) FROM losses GROUP BY kind")))
         rows, ok_rows = db.execute("SELECT count(*), total(outcome = 'ok') FROM pieces").fetchone()
@@ -330,3 +385,12 @@ class Rig:
                 self.obeys_ready = True
                 self.run(self.random.uniform(1, 40))
                 self.counts["faults"] += 1
+
+
+def random_legs(seed, seconds):
+    """Stops, crawls and sudden changes of speed, with some longer steady runs."""
+    rng, legs = random.Random(seed), []
+    while sum(leg_s for leg_s, _ in legs) < seconds:
+        speed = rng.choice([0, 0, 1, 1, rng.uniform(0.1, 1), rng.uniform(0.5, 1)])
+        legs.append((rng.uniform(0.1, rng.choice([1, 5, 20 if speed else 8])), speed))
+    return legs

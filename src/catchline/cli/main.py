@@ -10,8 +10,20 @@ from collections.abc import Sequence
 from catchline.core.errors import InputError
 
 COMMANDS = (
-    *("inspect", "train", "evaluate", "simulate", "reproduce", "show", "calibrate"),
-    *("demo", "run", "check", "plc", "knife", "accept", "replay", "export", "backup", "archive"),
+    *("inspect", "train", "evaluate", "simulate", "reproduce", "show", "calibrate", "pack"),
+    *(
+        "demo",
+        "run",
+        "check",
+        "plc",
+        "knife",
+        "accept",
+        "empty",
+        "replay",
+        "export",
+        "backup",
+        "archive",
+    ),
 )
 _EXAMPLES = """examples:
   catchline demo

@@ -20,6 +20,7 @@ from catchline.line.control.jobs import check_promoted, configured_model, job_so
 from catchline.line.engine.knife import Knife
 from catchline.line.engine.parts import PartMaker
 from catchline.line.engine.warming import simulated_piece
+from catchline.line.packing.lane import check_standing_boxes
 from catchline.line.processes import listen
 from catchline.line.record.database import RecordInUseError, check_local_disk, lock_record
 from catchline.line.record.raw.forecast import RESERVE_BYTES
@@ -70,6 +71,8 @@ def _trials(config: LineConfig, stations: Mapping[str, Station]) -> Iterator[tup
                 f"{key}{job}.model",
                 partial(_try_model, lane, station, number, config.record.path),
             )
+        if lane.packing:
+            yield f"{key}.packing", partial(_try_packing, lane, config.record.path)
         if lane.knife:
             yield f"{key}.knife", partial(_try_knife, lane.knife)
         for name, given in lane.inputs.items():
@@ -97,6 +100,14 @@ def _try_record(config: RecordConfig) -> str:
 def _try_broker(config: MqttConfig) -> str:
     with closing(MqttPublisher(config)) as publisher:
         return publisher.check()
+
+
+def _try_packing(lane: LaneConfig, record_path: Path) -> str:
+    if record_path.is_file():
+        with Record(record_path) as record:
+            check_standing_boxes(record, lane.name, lane.packing)
+    products = lane.packing.product if lane.packing else ()
+    return " ".join(f"{each.name}: chutes {', '.join(map(str, each.chutes))}." for each in products)
 
 
 def _try_knife(knife: Knife) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
+    BeforeValidator,
     Field,
     PositiveFloat,
     TypeAdapter,
@@ -21,7 +22,10 @@ from catchline.core.plc_mapping import PlcMapping
 from catchline.core.station import Station
 from catchline.devices.base import ExportedFile, Frame, Rows, Weighing
 from catchline.devices.config import BACKSLASH_ADVICE, ConfigPath, DeviceConfig, Table, Text
+from catchline.line.engine.belt import Encoder
 from catchline.line.engine.knife import Interval, Knife
+from catchline.line.packing.config import PackingConfig
+from catchline.line.plc.answers import SEPARATOR, AnswerCoder, sortable
 from catchline.line.plc.transport import LaneLayout, PlcConfig, Transport
 from catchline.line.plc.transports.modbus import ModbusTransport
 from catchline.line.telemetry.metrics import MetricsConfig
@@ -41,11 +45,25 @@ class RecordConfig(Table):
 
 
 class InputConfig(Table):
-    # The earliest and latest that this input is taken, counted from the trigger.
-    after_s: Interval
+    after_s: Interval | None = Field(
+        default=None, description="The earliest and latest that it is taken, after the trigger."
+    )
+    after_mm: Interval | None = Field(
+        default=None, description="With an encoder: the same, as the belt's travel."
+    )
+    from_plc: bool = Field(
+        default=False, description="A weight from the PLC's load cell, with no device or window."
+    )
     # None where the program supplies the device, as the demo does.
     device: DeviceConfig | None = None
     free_running: bool = False
+
+    def window_s(self, encoder: Encoder | None) -> tuple[float, float] | None:
+        """In belt time. None for a weight from the PLC."""
+        if self.after_mm and encoder:
+            first_mm, last_mm = self.after_mm
+            return first_mm / encoder.top_speed_mm_s, last_mm / encoder.top_speed_mm_s
+        return self.after_s
 
     @property
     def silence_s(self) -> float:
@@ -65,6 +83,24 @@ class JobConfig(Table):
     options: dict[str, Any] = Field(default_factory=dict)
 
 
+def _joined_names(given: Any) -> Any:
+    is_list = isinstance(given, list | tuple) and all(isinstance(name, str) for name in given)
+    return SEPARATOR.join(given) if is_list else given
+
+
+def _flat_codes(given: Any) -> Any:
+    """TOML reads `male.first = 1` as a table in a table."""
+    if not isinstance(given, dict):
+        return given
+    flat = {}
+    for word, value in given.items():
+        if isinstance(value, dict):
+            flat |= {word + SEPARATOR + rest: code for rest, code in _flat_codes(value).items()}
+        else:
+            flat[word] = value
+    return flat
+
+
 class LaneConfig(Table):
     name: Text
     station: Text
@@ -77,10 +113,15 @@ class LaneConfig(Table):
     options: dict[str, Any] = Field(default_factory=dict)
     job: tuple[JobConfig, ...] = ()
     allow_simulated_model: bool = False
-    sort_by: str | None = None
-    # 0 sends a word to recheck.
-    codes: dict[str, Annotated[int, Field(ge=0, le=32767)]] | None = None
+    sort_by: Annotated[str | None, BeforeValidator(_joined_names)] = Field(
+        default=None, description="The value, or the list of values, that picks the gate."
+    )
+    codes: Annotated[
+        dict[str, Annotated[int, Field(ge=0, le=32767)]] | None, BeforeValidator(_flat_codes)
+    ] = Field(default=None, description="Each word's code, such as male.first = 1. 0 is recheck.")
     knife: Knife | None = None
+    encoder: Encoder | None = None
+    packing: PackingConfig | None = None
 
     @field_validator("station")
     @classmethod
@@ -189,6 +230,9 @@ def _lane_conflicts(lane: LaneConfig, station: Station, plc: Transport) -> Itera
     for name, given in lane.inputs.items():
         if name not in plc_mapping.feeds:
             yield f"inputs.{name}: the inputs of {station.name} are {', '.join(plc_mapping.feeds)}"
+        elif given.from_plc:
+            if plc_mapping.feeds[name] != "weight":
+                yield f"inputs.{name}.from_plc: is for weights only"
         elif given.device is None:
             yield f"inputs.{name}.device: is missing"
         elif given.device.gives not in _READINGS[plc_mapping.feeds[name]]:
@@ -196,11 +240,12 @@ def _lane_conflicts(lane: LaneConfig, station: Station, plc: Transport) -> Itera
             yield f"inputs.{name}.device.kind: {given.device.kind} gives no {feed}"
         elif given.free_running and given.device.gives is not Frame:
             yield f"inputs.{name}.free_running: is for cameras only"
-        if lane.deadline_s <= (known_s := given.after_s[1] + 2 * plc.trigger_tolerance_s):
-            yield (
-                f"deadline_s: should be above {known_s:g}, the end of inputs.{name}.after_s plus "
-                "twice plc.trigger_tolerance_s"
-            )
+        yield from _window_conflicts(lane, name, plc.trigger_tolerance_s)
+    if sum(given.from_plc for given in lane.inputs.values()) > 1:
+        yield "inputs: the PLC gives one weight, so only one input may have from_plc"
+    needs_plc = lane.encoder or lane.packing or any(i.from_plc for i in lane.inputs.values())
+    if lane.trigger == "sensor" and needs_plc:
+        yield 'trigger: should be "plc" for an encoder, packing or a weight from the PLC'
     if lane.trigger == "sensor" and next(iter(lane.inputs.values())).takes_first:
         yield "trigger: a free-running camera cannot start a piece; list another input first"
     columns = {column.name: column for column in station.settings}
@@ -215,11 +260,47 @@ def _lane_conflicts(lane: LaneConfig, station: Station, plc: Transport) -> Itera
                 yield f"settings.{name}: {error}"
     if len({job.number for job in lane.job}) < len(lane.job):
         yield "job: two jobs have the same number"
-    if lane.sort_by and lane.sort_by not in plc_mapping.codes:
-        yield f"sort_by: {station.name} sorts by {' or '.join(plc_mapping.codes) or 'nothing'}"
-    if lane.codes is not None and not plc_mapping.codes:
-        yield f"codes: {station.name} sorts by nothing"
+    yield from _sorting_conflicts(lane, station, plc)
     if plc_mapping.cut and lane.trigger == "plc" and not lane.knife:
         yield "knife: is missing; fit it with `catchline knife`"
     if lane.knife and not plc_mapping.cut:
         yield f"knife: {station.name} makes no cut"
+
+
+def _window_conflicts(lane: LaneConfig, name: str, tolerance_s: float) -> Iterator[str]:
+    given = lane.inputs[name]
+    key, other = ("after_mm", "after_s") if lane.encoder else ("after_s", "after_mm")
+    if given.from_plc:
+        if given.device or given.after_s or given.after_mm:
+            yield f"inputs.{name}.from_plc: takes no device and no window; delete those keys"
+    elif getattr(given, other):
+        has = "has an" if lane.encoder else "has no"
+        yield f"inputs.{name}.{other}: the lane {has} encoder table, so give {key}"
+    elif not (window_s := given.window_s(lane.encoder)):
+        yield f"inputs.{name}.{key}: is missing"
+    elif lane.deadline_s <= (known_s := window_s[1] + 2 * tolerance_s):
+        yield (
+            f"deadline_s: should be above {known_s:g}, the end of inputs.{name}.{key} plus "
+            "twice plc.trigger_tolerance_s"
+        )
+
+
+def _sorting_conflicts(lane: LaneConfig, station: Station, plc: Transport) -> Iterator[str]:
+    plc_mapping = plc_mapping_of(station)
+    coder = AnswerCoder(plc_mapping, plc, lane.sort_by, lane.codes)
+    names, known = coder.sort_by, sortable(plc_mapping)
+    if set(names) - set(known) or len(set(names)) < len(names):
+        yield f"sort_by: {station.name} sorts by {', '.join(known) or 'nothing'}, each at most once"
+        return
+    if lane.codes is not None and not names:
+        yield f"codes: {station.name} sorts by nothing unless sort_by is given"
+    elif len(names) > 1:
+        for words in lane.codes or ():
+            if words.count(SEPARATOR) != len(names) - 1:
+                yield f"codes.{words}: should have one word for each, as in {'.'.join(names)} = 1"
+    if lane.packing:
+        if lane.packing.travel_s < lane.deadline_s:
+            yield "packing.travel_s: should be at least deadline_s, as the chutes come after it"
+        for index, product in enumerate(lane.packing.product, 1):
+            if lane.codes is not None and product.code not in lane.codes.values():
+                yield f"packing.product[{index}].code: {product.code} is not among the lane's codes"

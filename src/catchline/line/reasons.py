@@ -109,6 +109,72 @@ SIMULATOR_STOPPED = ReasonCode(
     "simulator_stopped", 525, "The simulated device has stopped.", "模拟设备已停止。"
 )
 
+# The encoder, and the PLC's own load cell.
+ENCODER_SILENT = ReasonCode(
+    "encoder_silent",
+    526,
+    "The PLC is not writing the encoder's count. Check that it writes live_encoder in every cycle.",
+    "PLC 没有写入编码器计数。请确认它在每个周期都写入 live_encoder。",
+)
+BELT_REVERSED = ReasonCode(
+    "belt_reversed",
+    527,
+    "The encoder's count went backwards. Check the belt, and the sign of encoder.mm_per_count.",
+    "编码器计数发生倒退。请检查输送带，以及 encoder.mm_per_count 的正负号。",
+)
+BELT_TOO_FAST = ReasonCode(
+    "belt_too_fast",
+    528,
+    "The encoder's count jumped, or the belt ran faster than {speed_mm_s:g} mm/s. Check "
+    "encoder.top_speed_mm_s and encoder.mm_per_count.",
+    "编码器计数跳变，或带速超过了 {speed_mm_s:g} 毫米/秒。请检查 encoder.top_speed_mm_s 和 "
+    "encoder.mm_per_count。",
+)
+ENCODER_STUCK = ReasonCode(
+    "encoder_stuck",
+    529,
+    "Pieces pass the photo-eye, but the encoder's count stands still. Check the encoder.",
+    "有物料经过光电开关，但编码器计数没有变化。请检查编码器。",
+)
+STOPPED_TOO_LONG = ReasonCode(
+    "belt_stopped_too_long",
+    532,
+    "The piece waited on the belt for more than {seconds:g} s.",
+    "该件在输送带上等待超过了 {seconds:g} 秒。",
+)
+PLC_WEIGHT_MISSING = ReasonCode(
+    "plc_weight_missing",
+    533,
+    "The PLC sent no weight with this piece's number. Check that it writes weight_number in time.",
+    "PLC 没有发送带此件编号的重量。请确认它及时写入 weight_number。",
+)
+PLC_WEIGHT_REFUSED = ReasonCode(
+    "plc_weight_refused",
+    534,
+    "The PLC's weight is {weight_g:g} g, and should be above 0. Weigh the piece again.",
+    "PLC 给出的重量为 {weight_g:g} 克，应大于 0。请重新称量。",
+)
+PLC_WEIGHED_TWICE = ReasonCode(
+    "plc_weighed_twice",
+    535,
+    "The PLC sent two weights with this piece's number. Check its tracking.",
+    "PLC 为此件的编号发送了两个重量。请检查其跟踪程序。",
+)
+LOT_NOT_STARTED = ReasonCode(
+    "lot_not_started",
+    537,
+    "The PLC's lot {number} could not be started, because the record cannot be written.",
+    "记录无法写入，因此未能开始 PLC 指定的批次 {number}。",
+)
+
+# Packing.
+NO_WEIGHT_TO_PACK = ReasonCode(
+    "no_weight_to_pack",
+    536,
+    "The piece has no weight, and its boxes are filled by weight. Give the lane a weight.",
+    "该件没有重量，而它的箱子按重量装箱。请为该通道提供重量。",
+)
+
 # The sensor's health.
 SENSOR_ALARM = ReasonCode(
     "sensor_alarm",
@@ -164,4 +230,11 @@ CLOUD_HAS_NO_ORIGIN = ReasonCode(
     "A point cloud does not say where its scan began, so the cut cannot be placed. Export height "
     "maps, or set knife.cloud_origin_mm.",
     "点云没有标明扫描起点，无法确定切割位置。请导出高度图，或设置 knife.cloud_origin_mm。",
+)
+TAIL_CUT_MISSING = ReasonCode(
+    "tail_cut_missing",
+    546,
+    "The tail's root was not seen clearly, or the tail lies too slanted to cut. Lay the animal "
+    "straight.",
+    "未能看清尾柄，或尾部过于倾斜而无法切割。请将物料摆直。",
 )

@@ -127,6 +127,7 @@ class Service:
             )
             for index, lane in enumerate(config.lane)
             for name, given in lane.inputs.items()
+            if not given.from_plc
         ]
 
     def _start(self, job: Callable[[threading.Event], None]) -> threading.Thread:

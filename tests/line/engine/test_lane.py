@@ -44,7 +44,6 @@ def test_a_cut_lies_at_its_count_whatever_the_fishs_length(length_mm, counts_enc
     block = Block(rows, 0, None, np.arange(len(rows)) if counts_encoder else None)
     (part,) = PartMaker(0, "file", FISH, config.settings).take(Rows(block, {"rate_hz": 1000}, 1.3))
     lane.add_part(part, 1.3)
-    lane.tracker.advance(1.3)
     lane.advance(1.3)
     along_mm = snout + 50 - tasks[0].piece.facts["first_index"]
     verdict = Verdict.judged({"cut_path_mm": [[along_mm, 20], [along_mm, 60]]}, [])

@@ -11,6 +11,7 @@ from catchline.core.station import Station
 from catchline.line.config import LaneConfig, LineConfig
 from catchline.line.control.changes import CONFIG_AUTHOR, Control, simulated_model_refusal
 from catchline.line.control.gates import check_gates
+from catchline.line.packing.lane import check_standing_boxes
 from catchline.line.record import lanes
 from catchline.line.record.store import Record
 
@@ -70,6 +71,7 @@ def check_promoted(
 
 def declare_lanes(config: LineConfig, stations: Mapping[str, Station], record: Record) -> None:
     for lane in config.lane:
+        check_standing_boxes(record, lane.name, lane.packing)
         jobs = {}
         for number, source in job_sources(lane).items():
             model = configured_model(lane, stations[lane.station], source)

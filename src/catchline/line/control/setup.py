@@ -28,6 +28,8 @@ class LaneSetup:
     lot_id: int = 0
     lot: str = ""
     operator: str = ""
+    # The lot number that the PLC last asked for, or 0.
+    plc_lot: int = 0
 
     @property
     def worker_keys(self) -> set[WorkerKey]:
@@ -51,6 +53,11 @@ def read_setups(record: Record) -> dict[str, LaneSetup]:
         lane = row["lane"]
         jobs.setdefault(lane, {})[row["job"]] = Job(row["model_id"], row["shadow_id"])
         setups[lane] = LaneSetup(
-            jobs[lane], bool(row["collect"]), row["lot_id"], row["lot"] or "", row["operator"]
+            jobs[lane],
+            bool(row["collect"]),
+            row["lot_id"],
+            row["lot"] or "",
+            row["operator"],
+            row["plc_lot"] or 0,
         )
     return setups

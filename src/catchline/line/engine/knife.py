@@ -40,6 +40,9 @@ class Knife(Table):
     max_slant_deg: float = Field(default=30.0, gt=0, le=60)
     reach_x_mm: Interval | None = None
     reach_y_mm: Interval | None = None
+    tail_cut: Literal["optional", "required"] = Field(
+        default="optional", description="If required, a piece with no tail cut is unsure."
+    )
     # Where the scan's first profile and first point lie, in a point cloud's own x and y.
     cloud_origin_mm: tuple[float, float] | None = None
 
@@ -74,6 +77,20 @@ class Knife(Table):
             cut = self._squared(cut, head_first is not False)
         self._check_reach(scan_mm, np.array(cut.points_mm))
         return cut
+
+    def plan_tail(
+        self, path_mm: Sequence[Sequence[float]] | None, facts: Mapping[str, Any]
+    ) -> Cut | None:
+        """The tail's cut, if one was found and it slants no more than the knife allows."""
+        if path_mm:
+            cut = Cut.through(self.place(self._in_scan_frame(path_mm, facts)).round(2))
+            if abs(cut.slant_deg) <= self.max_slant_deg:
+                if self.blade == "guillotine":
+                    return Cut.through([(cut.position_mm, y) for _, y in cut.points_mm])
+                return cut
+        if self.tail_cut == "required":
+            raise InputError(reasons.TAIL_CUT_MISSING())
+        return None
 
     def _in_scan_frame(
         self, path_mm: Sequence[Sequence[float]], facts: Mapping[str, Any]

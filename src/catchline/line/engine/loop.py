@@ -15,17 +15,24 @@ from catchline.core.model import Card
 from catchline.core.station import Station
 from catchline.line import reasons
 from catchline.line.config import LineConfig
+from catchline.line.control.lots import start_numbered_lot
 from catchline.line.control.setup import read_setups
 from catchline.line.engine.entry import Entry, Outcome
 from catchline.line.engine.lane import Decision, Lane
 from catchline.line.engine.parts import Part
 from catchline.line.engine.readers import DeviceState
 from catchline.line.engine.workers import Inspected, Task, WorkerKey, WorkerPools
+from catchline.line.packing.lane import LanePacker
 from catchline.line.plc.messages import (
+    BoxAck,
+    Delivery,
+    EncoderCount,
     FromPlc,
     Heartbeat,
     Loss,
+    LotRequest,
     PlcState,
+    PlcWeight,
     Posted,
     Result,
     Signals,
@@ -77,7 +84,11 @@ class Loop:
         for index, given in enumerate(config.lane):
             station, name = stations[given.station], given.name
             drift = DriftMonitor(station, monitoring.alarms(record, name))
-            lane = Lane(index, given, station, config.plc, workers, drift, self._reference_of)
+            packer = LanePacker(record, name, given.packing, clock()) if given.packing else None
+            lane = Lane(
+                index, given, station, config.plc, workers, drift, self._reference_of, packer
+            )
+            lane.belt.advance(clock())
             losses, simulated = monitoring.losses(record, name), name in simulated_lanes
             self._lanes.append(lane)
             self._statistics.append(LaneStatistics(lane, losses, simulated, clock()))
@@ -112,7 +123,18 @@ class Loop:
             case Loss():
                 statistics.losses[event.kind] += event.count
                 if event.kind == "unseen" and lane.config.trigger == "plc":
-                    lane.tracker.add_unseen(event.count, self._clock())
+                    lane.add_unseen(event.count, self._clock())
+            case EncoderCount():
+                lane.note_count(event)
+            case PlcWeight():
+                lane.add_weight(event, self._clock())
+            case LotRequest():
+                lane.asked_lot = event.number
+                self._take_changes()
+            case Delivery() if lane.packer:
+                lane.packer.note_delivery(event.record_id, event.taken)
+            case BoxAck() if lane.packer:
+                lane.packer.note_changed(event.chute)
             case PlcState():
                 lane.plc_state = event
             case DeviceState():
@@ -122,11 +144,14 @@ class Loop:
         now_s = self._clock()
         decided: list[tuple[Lane, Decision]] = []
         for lane, statistics in zip(self._lanes, self._statistics, strict=True):
-            if unmatched_count := lane.tracker.advance(now_s):
-                statistics.losses["unmatched"] += unmatched_count
             decided += [(lane, decision) for decision in lane.advance(now_s)]
+            if lane.unmatched_count:
+                statistics.losses["unmatched"] += lane.unmatched_count
+                lane.unmatched_count = 0
         if decided:
             self._record_and_tell(decided, now_s)
+        elif self._boxes_unsaved and not self._record_fault:
+            self._write()
         if now_s >= self._heartbeat_s:
             self._heartbeat_s = now_s + HEARTBEAT_S
             self._heartbeat(now_s)
@@ -138,24 +163,30 @@ class Loop:
         self._heartbeat_s = self._save_s = -math.inf
         self.advance()
 
+    @property
+    def _boxes_unsaved(self) -> bool:
+        return any(lane.packer.has_unsaved for lane in self._lanes if lane.packer)
+
     def _record_and_tell(self, decided: list[tuple[Lane, Decision]], now_s: float) -> None:
         entries = [self._entry(lane, decision, now_s) for lane, decision in decided]
         sizes = [self._raw_writer.room_for(e.piece) if _has_raw(e) else 0 for e in entries]
-        if (piece_ids := self._write(entries, sizes)) is None:
+        if (piece_ids := self._write(entries, sizes, decided)) is None:
             piece_ids = [0] * len(entries)
             entries = [self._unrecorded(entry) for entry in entries]
-        for (_, decision), entry, piece_id in zip(decided, entries, piece_ids, strict=True):
-            tracked = decision.pending.tracked
+        for (lane, decision), entry, piece_id in zip(decided, entries, piece_ids, strict=True):
+            pending = decision.pending
+            if lane.packer and decision.placing:
+                lane.packer.note_recorded(decision.placing, piece_id)
             self._outputs.plc(
                 Result(
-                    tracked.trigger,
-                    tracked.due_s,
+                    pending.trigger,
+                    lane.belt.earliest_s(pending.tracked.due_s),
                     entry.outcome,
                     decision.answer if entry.outcome is Outcome.OK else None,
                     entry.verdict.reasons[0].number if entry.verdict.reasons else 0,
                     entry.piece.encoder_count or 0,
                     piece_id,
-                    tracked.complete_s,
+                    pending.complete_s or now_s,
                     entry.inspect_ms,
                 )
             )
@@ -171,8 +202,8 @@ class Loop:
 
     def _entry(self, lane: Lane, decision: Decision, now_s: float) -> Entry:
         pending = decision.pending
-        trigger, setup = pending.tracked.trigger, pending.setup
-        complete_s = pending.tracked.complete_s if pending.tracked.joined else now_s
+        trigger, setup = pending.trigger, pending.setup
+        complete_s = pending.complete_s or now_s
         return Entry(
             lane=lane.config.name,
             station=lane.station,
@@ -222,13 +253,19 @@ class Loop:
         lanes = tuple(
             statistics.status(self._record_fault, now_s) for statistics in self._statistics
         )
-        self._outputs.plc(Heartbeat(tuple(map(_signals, lanes))))
+        self._outputs.plc(Heartbeat(tuple(map(_signals, self._lanes, lanes))))
         self._outputs.status(LineStatus(time.time(), lanes, self._raw_writer.storage))
 
     def _take_changes(self) -> None:
         with suppress(RecordError):  # The last setups stand, and the next write reports it.
+            for lane in self._lanes:
+                if lane.asked_lot:
+                    start_numbered_lot(self._record, lane.config.name, lane.asked_lot)
             self._wanted |= read_setups(self._record)
             for lane in self._lanes:
+                lane.asked_lot = None
+                if lane.packer:
+                    lane.packer.take_changes()
                 if lane.drift.sensor_alarms:
                     lane.drift.note_accepted(
                         monitoring.sensor_alarms(self._record, lane.config.name)
@@ -248,14 +285,19 @@ class Loop:
             self._references[model_id] = Reference(card)
         return self._references[model_id]
 
-    def _write(self, entries: Sequence[Entry] = (), sizes: Sequence[int] = ()) -> list[int] | None:
-        """Commits the rows with the losses and alarms. Returns their ids, or None if that failed.
+    def _write(
+        self,
+        entries: Sequence[Entry] = (),
+        sizes: Sequence[int] = (),
+        decided: Sequence[tuple[Lane, Decision]] = (),
+    ) -> list[int] | None:
+        """Commits the rows with boxes, losses and alarms. Returns their ids, or None on failure.
 
         After a failure there is always a loss to save, so a later call finds the recovery.
         """
         lanes = list(zip(self._lanes, self._statistics, strict=True))
         changed = [(lane, each) for lane, each in lanes if each.losses != each.saved_losses]
-        if not (entries or changed):
+        if not (entries or changed or self._boxes_unsaved):
             return []
         try:
             with self._record.transaction():
@@ -265,6 +307,14 @@ class Loop:
                 for lane in self._lanes:
                     if lane.drift.unsaved:
                         monitoring.save_alarms(self._record, lane.config.name, lane.drift.unsaved)
+                    if lane.packer:
+                        lane.packer.save(
+                            {
+                                piece_id: decision.placing
+                                for piece_id, (of, decision) in zip(piece_ids, decided, strict=True)
+                                if of is lane and decision.placing
+                            }
+                        )
         except RecordError as error:
             self._record_fault = Fault(
                 FaultCode.RECORD, reasons.RECORD_UNWRITABLE(error=str(error))
@@ -273,6 +323,8 @@ class Loop:
         self._record_fault = None
         for lane in self._lanes:
             lane.drift.unsaved.clear()
+            if lane.packer:
+                lane.packer.note_saved()
         for _, statistics in changed:
             statistics.saved_losses = statistics.losses.copy()
         return piece_ids
@@ -282,7 +334,14 @@ def _has_raw(entry: Entry) -> bool:
     return bool(entry.piece.arrays) or not entry.piece.fault
 
 
-def _signals(lane: LaneStatus) -> Signals:
-    fault = min((fault.code for fault in lane.faults), default=0)
-    known = all(fault.code is not FaultCode.JOB for fault in lane.faults)
-    return Signals(lane.ready, fault, lane.collect, lane.job if known else -1, lane.model_id or 0)
+def _signals(lane: Lane, status: LaneStatus) -> Signals:
+    known = all(fault.code is not FaultCode.JOB for fault in status.faults)
+    return Signals(
+        ready=status.ready,
+        fault=min((fault.code for fault in status.faults), default=0),
+        collect=status.collect,
+        job=status.job if known else -1,
+        model_id=status.model_id or 0,
+        lot=lane.setup.plc_lot if lane.setup.lot == str(lane.setup.plc_lot) else 0,
+        full_chutes=frozenset(chute.chute for chute in status.chutes if chute.full),
+    )

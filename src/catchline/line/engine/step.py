@@ -66,10 +66,11 @@ class _DeviceCount:
     def learn(self, index: int, part: Part) -> None:
         """From a reading that is known to be piece `index`'s."""
         offset = None if part.number is None else part.number - index
+        time_s = part.time_s if part.clock_s is None else part.clock_s
         if offset is None or offset != self._offset:
-            self.trusted, self._offset, self._first = False, offset, (index, part.time_s)
+            self.trusted, self._offset, self._first = False, offset, (index, time_s)
             return
-        count, seconds = index - self._first[0], part.time_s - self._first[1]
+        count, seconds = index - self._first[0], time_s - self._first[1]
         self.trusted |= count >= LASTING_READINGS and abs(count - seconds) > 1.5
 
     def index_of(self, part: Part) -> int | None:
@@ -116,7 +117,7 @@ class StepCheck:
         # The device's clock less the line's, at a piece that was in step.
         self._clock_offset_s = math.nan
         self._usual_delay_s = sum(window_s) / 2
-        self._working_since_s = self._active_s = -math.inf
+        self._working_since_s = self._active_s = self._steady_since_s = -math.inf
         self._back_in_step()
 
     def _back_in_step(self) -> None:
@@ -165,6 +166,14 @@ class StepCheck:
         self._working_since_s = now_s if works else math.inf
         self._meter = None
 
+    def note_speed(self, steady_since_s: float) -> None:
+        """A device's delay is a steady length of belt only while the speed is steady. So triggers
+        from before a change of speed are no evidence against a lag."""
+        if steady_since_s != self._steady_since_s:
+            self._steady_since_s = steady_since_s
+            self._triggers_s.extend([math.nan] * (MAX_LAG_PIECES + 1))
+            self._start_run()
+
     def note_reading(self, part: Part, now_s: float) -> None:
         self._active_s = now_s
         self._readings_s.append(part.time_s)
@@ -193,7 +202,8 @@ class StepCheck:
     ) -> Reason | None:
         """Takes the readings in the piece's window. Returns why they may be another piece's."""
         self._index += 1
-        self._triggers_s.append(trigger.latest_s)
+        steady = trigger.earliest_s > self._steady_since_s
+        self._triggers_s.append(trigger.latest_s if steady else math.nan)
         self._active_s = max(self._active_s, trigger.latest_s)
         self._trials_left = max(self._trials_left - 1, 0)
         alone = len(parts) == 1 and parts[0].fits == 1
@@ -237,7 +247,9 @@ class StepCheck:
         if self.in_step or now_s >= quiet_since_s + MAX_LAG_S:
             self._back_in_step()
             self._count.trusted = False
-        elif now_s >= max(quiet_since_s + PAUSE_S, *overdue_s.values(), -math.inf):
+        elif now_s >= max(
+            quiet_since_s + PAUSE_S, self._steady_since_s + PAUSE_S, *overdue_s.values()
+        ):
             self._trials_left = TRIAL_PIECES
 
     def _when_lags_are_overdue(self) -> dict[int, float]:

@@ -1,4 +1,4 @@
-"""Joining each reading to the triggered piece that it belongs to, or to none."""
+"""Joining each reading to the triggered piece that it belongs to, or to none, in belt time."""
 
 import math
 from collections import deque
@@ -10,9 +10,10 @@ from catchline.core.piece import Piece
 from catchline.core.reasons import Reason
 from catchline.line import reasons
 from catchline.line.config import InputConfig
+from catchline.line.engine.belt import Encoder
 from catchline.line.engine.parts import Part
 from catchline.line.engine.step import StepCheck
-from catchline.line.plc.messages import Trigger
+from catchline.line.plc.messages import PlcWeight, Trigger
 
 # How long a reading waits, beyond the trigger's tolerance, before it counts as unmatched.
 STRAY_MARGIN_S = 1.0
@@ -36,12 +37,21 @@ class TrackedPiece:
 
 class Tracker:
     """A piece is sound if each window holds one reading, which fits no other trigger, from an input
-    that is in step."""
+    that is in step. The PLC's own weights carry their pieces' numbers, and need no window."""
 
     def __init__(
-        self, inputs: Mapping[str, InputConfig], settings: Mapping[str, Any], tolerance_s: float
+        self,
+        inputs: Mapping[str, InputConfig],
+        settings: Mapping[str, Any],
+        tolerance_s: float,
+        encoder: Encoder | None = None,
     ) -> None:
         self._inputs = inputs
+        self._windows_s = {
+            name: window_s
+            for name, given in inputs.items()
+            if (window_s := given.window_s(encoder))
+        }
         self._settings = settings
         self._tolerance_s = tolerance_s
         self._open: deque[TrackedPiece] = deque()
@@ -51,9 +61,9 @@ class Tracker:
         self._overdue: list[Part] = []
         # A free-running camera has no one reading for each piece, and so cannot fall out of step.
         self.step_checks = {
-            name: StepCheck(name, given.after_s, tolerance_s)
-            for name, given in inputs.items()
-            if not given.takes_first
+            name: StepCheck(name, window_s, tolerance_s)
+            for name, window_s in self._windows_s.items()
+            if not inputs[name].takes_first
         }
 
     def add_trigger(self, tracked: TrackedPiece, now_s: float) -> None:
@@ -75,6 +85,22 @@ class Tracker:
             check.note_reading(part, now_s)
         for tracked in (*self._joined, *self._open):
             self._match(tracked, part, now_s)
+
+    def add_weight(self, weight: PlcWeight, now_s: float) -> bool:
+        """Returns whether a piece was waiting for it."""
+        name = next((name for name, given in self._inputs.items() if given.from_plc), None)
+        newest_first = (*reversed(self._open), *reversed(self._joined))
+        tracked = next((t for t in newest_first if t.trigger.number == weight.number), None)
+        if not (name and tracked):
+            return False
+        if name in tracked.parts:
+            tracked.doubt = reasons.PLC_WEIGHED_TWICE()
+        content = Piece(facts={name: weight.weight_g})
+        if not 0 < weight.weight_g < math.inf:
+            content = Piece(faults=(reasons.PLC_WEIGHT_REFUSED(weight_g=weight.weight_g),))
+        tracked.parts.setdefault(name, []).append(Part(weight.lane, name, now_s, content))
+        tracked.complete_s = max(tracked.complete_s, now_s)
+        return not tracked.joined
 
     @property
     def wake_s(self) -> float:
@@ -117,12 +143,13 @@ class Tracker:
 
     def _last_rival_s(self, part: Part) -> float:
         """The latest that a trigger which fits this reading can still arrive."""
-        return part.time_s - self._inputs[part.input].after_s[0] + self._tolerance_s
+        return part.time_s - self._windows_s[part.input][0] + self._tolerance_s
 
     def _match(self, tracked: TrackedPiece, part: Part, now_s: float) -> None:
         name, trigger, given = part.input, tracked.trigger, self._inputs[part.input]
-        opens_s = (trigger.latest_s if given.takes_first else trigger.earliest_s) + given.after_s[0]
-        closes_s = trigger.latest_s + given.after_s[1]
+        first_s, last_s = self._windows_s[name]
+        opens_s = (trigger.latest_s if given.takes_first else trigger.earliest_s) + first_s
+        closes_s = trigger.latest_s + last_s
         if not opens_s <= part.time_s <= closes_s or (given.takes_first and name in tracked.parts):
             return
         if name in tracked.parts:
@@ -141,7 +168,12 @@ class Tracker:
         trigger, contents = tracked.trigger, [parts[0].content for parts in tracked.parts.values()]
         faults = [fault for content in contents for fault in content.faults]
         missing = [name for name in self._inputs if name not in tracked.parts]
-        faults += [reasons.READING_MISSING(input=name) for name in missing]
+        faults += [
+            reasons.PLC_WEIGHT_MISSING()
+            if self._inputs[name].from_plc
+            else reasons.READING_MISSING(input=name)
+            for name in missing
+        ]
         next_trigger_s = self._open[0].trigger.earliest_s if self._open else math.inf
         for name, check in self.step_checks.items():
             doubt = check.judge(trigger, tracked.parts.get(name, ()), next_trigger_s)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,13 +13,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from catchline.core.errors import InputError
-from catchline.core.plc_mapping import PlcMapping
+from catchline.core.plc_mapping import MAX_CODE, PlcMapping
 from catchline.line.plc import reasons
 
 if TYPE_CHECKING:
     from catchline.line.plc.transport import Transport
 
 MAX_CUT_POINTS = 16
+# Between the names of a combination, and between its words: "sex/grade", "male/first".
+SEPARATOR = "/"
+ANY_WORD = "*"
+_SMALL_NUMBERS = {str(number): number for number in range(100)}
 
 
 @dataclass(frozen=True)
@@ -53,8 +58,17 @@ class Answer:
     tail_cut: Cut | None = None
 
 
+def sortable(mapping: PlcMapping) -> list[str]:
+    """The values that are words, and those that the PLC is told as whole numbers."""
+    whole = (name for name, multiplier in mapping.registers.items() if multiplier == 1)
+    return list(dict.fromkeys((*mapping.codes, *whole)))
+
+
 class AnswerCoder:
-    """A lane's rules for turning a verdict's values into an answer. Code 0 means recheck."""
+    """A lane's rules for turning a verdict's values into an answer. Code 0 means recheck.
+
+    With no `codes`, a combination's code is its words' own codes side by side: 1 and 2 give 12.
+    """
 
     def __init__(
         self,
@@ -64,15 +78,17 @@ class AnswerCoder:
         codes: Mapping[str, int] | None = None,
     ) -> None:
         self._mapping, self._transport = mapping, transport
-        self.sort_by = sort_by or next(iter(mapping.codes), None)
-        self._codes = mapping.codes.get(self.sort_by or "", {})
+        self.sort_by = sort_by.split(SEPARATOR) if sort_by else list(mapping.codes)[:1]
+        self._codes: dict[str, int] | None = None
         if codes is not None:
             self._codes = {word.casefold(): code for word, code in codes.items()}
 
     def uncoded(self, answers: Mapping[str, Iterable[str]]) -> list[str]:
         """The words, of all that a model may answer, that would pick no gate."""
-        words = answers.get(self.sort_by or "", ())
-        return [word for word in words if str(word).casefold() not in self._codes]
+        if not self.sort_by:
+            return []
+        combinations = product(*(map(_word, answers.get(name, ())) for name in self.sort_by))
+        return [SEPARATOR.join(words) for words in combinations if self._look_up(words) is None]
 
     def answer(
         self, values: Mapping[str, Any], cut: Cut | None = None, tail_cut: Cut | None = None
@@ -83,16 +99,30 @@ class AnswerCoder:
         return answer
 
     def _code(self, values: Mapping[str, Any]) -> int:
-        if self.sort_by is None:
+        if not self.sort_by:
             return 1
-        if self.sort_by not in values:
-            raise InputError(reasons.NOTHING_TO_SORT_BY(name=self.sort_by))
-        word = str(values[self.sort_by])
-        if word.casefold() not in self._codes:
-            raise InputError(reasons.NO_CODE(name=self.sort_by, word=word))
-        if not self._codes[word.casefold()]:
-            raise InputError(reasons.CODED_FOR_RECHECK(name=self.sort_by, word=word))
-        return self._codes[word.casefold()]
+        for name in self.sort_by:
+            if values.get(name) is None:
+                raise InputError(reasons.NOTHING_TO_SORT_BY(name=name))
+        words = [_word(values[name]) for name in self.sort_by]
+        if code := self._look_up(words):
+            return code
+        reason = reasons.NO_CODE if code is None else reasons.CODED_FOR_RECHECK
+        raise InputError(reason(name=SEPARATOR.join(self.sort_by), word=SEPARATOR.join(words)))
+
+    def _look_up(self, words: Sequence[str]) -> int | None:
+        """An exact word comes before `ANY_WORD`, and the first value before the second."""
+        words = [word.casefold() for word in words]
+        if self._codes is not None:
+            keys = map(SEPARATOR.join, product(*((word, ANY_WORD) for word in words)))
+            return next((self._codes[key] for key in keys if key in self._codes), None)
+        digits = ""
+        for name, word in zip(self.sort_by, words, strict=True):
+            codes = self._mapping.codes.get(name, _SMALL_NUMBERS)
+            if word not in codes:
+                return None
+            digits += str(codes[word]).zfill(len(str(max(codes.values()))))
+        return int(digits) if 0 < int(digits) <= MAX_CODE else None
 
     def _numbers(self, values: Mapping[str, Any]) -> dict[str, float]:
         numbers: dict[str, float] = {}
@@ -107,3 +137,8 @@ class AnswerCoder:
             else:
                 raise InputError(reasons.NOT_A_NUMBER(name=name, value=str(value)))
         return numbers
+
+
+def _word(value: object) -> str:
+    """A whole number is its digits, whatever its type."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -44,7 +44,8 @@ def find_job(record: Record, lane: str, job: int) -> Row | None:
 
 def jobs_with_lanes(record: Record) -> list[Row]:
     return record.db.execute(
-        "SELECT lane, job, model_id, shadow_id, collect, lot_id, lots.name AS lot, lanes.operator "
+        "SELECT lane, job, model_id, shadow_id, collect, lot_id, lots.name AS lot, "
+        "lanes.operator, plc_lot "
         "FROM jobs JOIN lanes ON lanes.name = lane LEFT JOIN lots ON lots.id = lot_id"
     ).fetchall()
 
@@ -52,6 +53,11 @@ def jobs_with_lanes(record: Record) -> list[Row]:
 def add_lot(record: Record, name: str, operator: str) -> int:
     insert = "INSERT INTO lots (name, operator, started_s) VALUES (?, ?, ?)"
     return cast(int, record.db.execute(insert, (name, operator, time.time())).lastrowid)
+
+
+def running_lot_id(record: Record, name: str) -> int | None:
+    query = "SELECT max(id) FROM lots WHERE name = ? AND id IN (SELECT lot_id FROM lanes)"
+    return cast(int | None, record.db.execute(query, (name,)).fetchone()[0])
 
 
 def lanes_in_lot(record: Record, lot_id: int) -> list[Row]:

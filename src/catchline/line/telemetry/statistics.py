@@ -66,6 +66,7 @@ class LaneStatistics:
             latency_p50_ms=latency_p50_ms,
             latency_p99_ms=latency_p99_ms,
             overhead_p99_ms=overhead_p99_ms,
+            chutes=lane.packer.chutes(lane.belt.advance(now_s)) if lane.packer else (),
         )
 
     def _forget(self, now_s: float) -> None:

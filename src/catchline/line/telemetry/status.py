@@ -147,6 +147,21 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class ChuteStatus:
+    """The box at a chute, with the pieces that the PLC has taken. `box` is 0 for an empty one."""
+
+    chute: int
+    product: str
+    box: int = 0
+    count: int = 0
+    weight_g: float = 0.0
+    target_g: float | None = None
+    target_count: int | None = None
+    # Its last piece has arrived, so it may be changed.
+    full: bool = False
+
+
+@dataclass(frozen=True)
 class LaneStatus:
     name: str
     station: str
@@ -178,6 +193,8 @@ class LaneStatus:
     latency_p99_ms: float | None = None
     # The latency less the inspection's own time.
     overhead_p99_ms: float | None = None
+    # Empty on a lane that does not pack.
+    chutes: tuple[ChuteStatus, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -42,3 +42,38 @@ CREATE TABLE alarms (
     accepted_by TEXT,
     PRIMARY KEY (lane, name)
 ) WITHOUT ROWID;
+
+-- The lot number that the PLC last asked for.
+ALTER TABLE lanes ADD plc_lot INTEGER;
+
+-- A box has a target weight or a target count. It is 'open', 'full', 'changed' for an empty one, or
+-- 'emptied' by hand before it was full. Its lot is that of its last piece.
+CREATE TABLE boxes (
+    lane TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    chute INTEGER NOT NULL,
+    code INTEGER NOT NULL,
+    product TEXT NOT NULL,
+    target_g REAL,
+    target_count INTEGER,
+    count INTEGER NOT NULL,
+    weight_g REAL NOT NULL,
+    state TEXT NOT NULL,
+    lot_id INTEGER NOT NULL,
+    opened_s REAL NOT NULL,
+    closed_s REAL,
+    PRIMARY KEY (lane, number)
+) WITHOUT ROWID;
+CREATE INDEX boxes_by_lot ON boxes (lot_id);
+CREATE INDEX boxes_at_chutes ON boxes (lane, chute) WHERE state IN ('open', 'full');
+
+-- `taken` is 1 if the PLC took the piece's result, 0 if it did not, and NULL if that is not known.
+-- These rows stay when the pieces move to an archive.
+CREATE TABLE box_pieces (
+    piece_id INTEGER PRIMARY KEY,
+    lane TEXT NOT NULL,
+    box INTEGER NOT NULL,
+    weight_g REAL,
+    taken INTEGER
+);
+CREATE INDEX box_pieces_by_box ON box_pieces (lane, box);

@@ -1,0 +1,1 @@
+"""Filling boxes by count or by weight. It knows no species."""
