@@ -99,6 +99,7 @@ def evaluate(
     """Cross-validates `methods`, or scores `model` as it is. Naive baselines come beside both.
 
     A method is a name, or a scikit-learn estimator. An estimator learns `label` from `features`.
+    The name `all` stands for every method that can train on the sheet.
     """
     from catchline.evaluation import examples
     from catchline.evaluation.compare import compare

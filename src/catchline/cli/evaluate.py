@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
     comparison = api.evaluate(
         station.name,
         arguments.sheet,
-        methods=list(station.methods) if "all" in methods else methods,
+        methods=methods,
         model=shared.load_model(arguments.model, station) if arguments.model else model,
         folds=arguments.folds,
         paper_split=arguments.paper_split,

@@ -197,11 +197,15 @@ def compare(
 ) -> Comparison:
     """Scores `model` as it is, and cross-validates the methods and the station's baselines.
 
-    A method is a name, or a scikit-learn estimator, which learns `label`.
+    A method is a name, or a scikit-learn estimator, which learns `label`. `all` is every method,
+    less those that cannot train on these animals, such as one for a sensor that the sheet lacks.
     Each option goes to every method that has it. Baselines follow the model's adjustable options,
     so that all are compared at one risk.
     """
+    asked = [method for method in methods if isinstance(method, str)]
+    methods = [each for m in methods for each in (station.methods if m == "all" else [m])]
     method_names = [method for method in methods if isinstance(method, str)]
+    optional = set(method_names) - {"default", *asked}
     names = list(dict.fromkeys([*method_names, *station.baselines])) if split else []
     options = dict(options or {})
     trials, warnings = [], list(split.warnings if split and methods else ())
@@ -226,6 +230,9 @@ def compare(
         name = trial.name
         if trial.baseline and name not in method_names and not trial.scores["labels"]:
             continue  # It answers for labels that this sheet lacks.
+        if name in optional and len(trial.failures) == len(split.folds):
+            warnings.append(f"{name} is left out, since it cannot train: {trial.failures[0]}")
+            continue
         if trial.failures:
             warnings.append(
                 f"{name} could not train in {len(trial.failures)} of {len(split.folds)} folds, "
