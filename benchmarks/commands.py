@@ -75,7 +75,8 @@ def _station(
         evaluated = cost("evaluate", station, sheet)
         yield f"evaluate on {size}", evaluated.wall_s, "s"
         yield f"evaluate on {size}, peak memory", evaluated.peak_mb, "MB"
-    for method in [name for name in STATIONS[station].methods if name != "default" and not quick]:
+    timed_elsewhere = ("default", "yolov3", "rcnn")
+    for method in [m for m in STATIONS[station].methods if m not in timed_elsewhere and not quick]:
         trained = cost("train", station, sheet, "--method", method, "--out", folder / "p.model")
         yield f"train {method} on {count}", trained.wall_s, "s"
         yield f"train {method} on {count}, peak memory", trained.peak_mb, "MB"

@@ -7,6 +7,8 @@ import pytest
 import catchline
 from catchline.stations import STATIONS
 
+# These need photos, and take the same path in their own tests.
+DETECTORS = ("yolov3", "rcnn")
 COUNTS = {"shrimp": 60, "crab": 20, "fish": 24}
 PROMISED = {
     "shrimp": {"shell", "confidence"},
@@ -27,7 +29,8 @@ def sheets(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("station", "method"), [(name, method) for name in COUNTS for method in STATIONS[name].methods]
+    ("station", "method"),
+    [(name, each) for name in COUNTS for each in STATIONS[name].methods if each not in DETECTORS],
 )
 def test_from_sheet_to_verdicts(command, sheets, tmp_path, station, method):
     (training, fresh), model = sheets[station], tmp_path / "a.model"

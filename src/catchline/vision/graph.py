@@ -4,7 +4,7 @@ The makers publish weights only. The stations also need what a whole-model expor
 and attention from inner layers, and a way to stop early.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ _STAGE_COUNT = 3
 _WEIGHT_LIMIT = 63
 
 
-class _Graph:
+class Graph:
     def __init__(self) -> None:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
@@ -50,12 +50,14 @@ class _Graph:
     def normalise(self, source: str, width: int) -> str:
         return self.add("LayerNormalization", source, np.ones(width, np.float32), epsilon=1e-6)
 
-    def serialise(self, outputs: Mapping[str, str], width: int) -> bytes:
+    def serialise(
+        self, source: str, shape: Sequence[int | str], outputs: Mapping[str, str]
+    ) -> bytes:
         named = [helper.make_node("Identity", [node], [name]) for name, node in outputs.items()]
         graph = helper.make_graph(
             self.nodes + named,
             "stage",
-            [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, ["n", width])],
+            [helper.make_tensor_value_info(source, TensorProto.FLOAT, shape)],
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self.constants,
         )
@@ -75,18 +77,18 @@ def build_stages(weights: Weights) -> list[bytes]:
     layer_count = sum(name.endswith("norm1.bias") for name in weights)
     stages = []
     for indices in np.array_split(np.arange(layer_count), _STAGE_COUNT):
-        graph, tokens = _Graph(), "tokens"
+        graph, tokens = Graph(), "tokens"
         for index in indices:
             prefix = f"encoder.layer.{index}."
             layer = {name.removeprefix(prefix): array for name, array in weights.items()}
             tokens, attention = _add_layer(graph, tokens, layer, width)
         normalised = graph.normalise(tokens, width)
         outputs = {"next": tokens, "normalised": normalised, "attention": attention}
-        stages.append(graph.serialise(outputs, width))
+        stages.append(graph.serialise("tokens", ["n", width], outputs))
     return stages
 
 
-def _add_layer(graph: _Graph, tokens: str, layer: Weights, width: int) -> tuple[str, str]:
+def _add_layer(graph: Graph, tokens: str, layer: Weights, width: int) -> tuple[str, str]:
     """One transformer block. Norms' gains and layer scales are folded into the dense layers."""
 
     def after_norm(name: str, norm: str, gain: float = 1.0) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -10,6 +10,8 @@ from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP
 from catchline.stations.shrimp.simulator import simulate
 
+TOUCH_METHODS = [name for name in SHRIMP.methods if name not in ("yolov3", "rcnn")]
+
 
 @cache
 def specimens(count, seed):

@@ -1,4 +1,4 @@
-"""What holds for every method."""
+"""What holds for every method by touch."""
 
 import numpy as np
 import pytest
@@ -9,9 +9,16 @@ from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP
 from catchline.stations.shrimp.scores import row_scores
-from tests.stations.shrimp.strokes import changed, example, examples, specimens, trained
+from tests.stations.shrimp.strokes import (
+    TOUCH_METHODS,
+    changed,
+    example,
+    examples,
+    specimens,
+    trained,
+)
 
-every_method = pytest.mark.parametrize("method", SHRIMP.methods)
+every_method = pytest.mark.parametrize("method", TOUCH_METHODS)
 
 
 def knocks(count, seed, length=200, channels=2, rate_hz=1300.0):

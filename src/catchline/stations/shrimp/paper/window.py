@@ -64,16 +64,20 @@ class Window:
         return self.cut(piece)[0]
 
     def to_state(self, answers: NDArray[np.bool_], truth: NDArray[np.bool_]) -> State:
-        """An answer's confidence is how often it was right in validation, by Laplace's rule."""
-        given = [truth[answers == answer] == answer for answer in (False, True)]
         return {
             "window": {
                 "sensor": self.sensor.to_state(),
                 "rate_hz": self.rate_hz,
                 "sample_count": self.sample_count,
             },
-            "confidences": [float((right.sum() + 1) / (len(right) + 2)) for right in given],
+            "confidences": answer_confidences(answers, truth),
         }
+
+
+def answer_confidences(answers: NDArray[np.bool_], truth: NDArray[np.bool_]) -> list[float]:
+    """How often peeled, and then shell, was the right answer in validation, by Laplace's rule."""
+    given = [truth[answers == answer] == answer for answer in (False, True)]
+    return [float((right.sum() + 1) / (len(right) + 2)) for right in given]
 
 
 def learn_checks(examples: Sequence[Example], seed: int) -> State:

@@ -14,7 +14,7 @@ from catchline.core.verdict import Status
 from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP, simulator
-from tests.stations.shrimp.strokes import changed, example, specimens, trained
+from tests.stations.shrimp.strokes import TOUCH_METHODS, changed, example, specimens, trained
 
 RELEASED = Path(__file__).parents[4] / "fixtures" / "0.2.0" / "shrimp.model"
 NOISE = np.random.default_rng(0).normal(500, 1, (2500, 2))
@@ -38,7 +38,7 @@ def model_of(name):
     return catchline.load(RELEASED) if name == "0.2.0" else trained(name, 60)
 
 
-@pytest.mark.parametrize("name", [*SHRIMP.methods, "0.2.0"])
+@pytest.mark.parametrize("name", [*TOUCH_METHODS, "0.2.0"])
 @pytest.mark.parametrize(
     ("change", "code"),
     [

@@ -15,8 +15,7 @@ from catchline.stations.shrimp import sizes, text
 from catchline.stations.shrimp.measure.camera import features, reasons
 from catchline.stations.shrimp.measure.camera.body import COLUMNS, ROWS, Body, find_body
 from catchline.stations.shrimp.measure.camera.midline import sample
-from catchline.stations.shrimp.measure.camera.quality import Quality, measure_quality
-from catchline.stations.shrimp.methods.camera import limits
+from catchline.stations.shrimp.measure.camera.quality import measure_quality
 from catchline.stations.shrimp.methods.camera.checks import (
     Array,
     Scale,
@@ -24,6 +23,7 @@ from catchline.stations.shrimp.methods.camera.checks import (
     overview,
     peaks,
 )
+from catchline.stations.shrimp.methods.camera.photo_checks import photo_doubts
 from catchline.stations.shrimp.methods.camera.sizing import weight_g
 from catchline.stations.shrimp.panels import photo_panel
 from catchline.vision import familiarity
@@ -59,7 +59,7 @@ class CameraInspector:
 
         quality = measure_quality(photo, body)
         size = self._size(body, piece.facts.get("mm_per_px"), shell)
-        doubts = self._photo_doubts(quality, size.get("length_mm"))
+        doubts = photo_doubts(self._state, quality, size.get("length_mm"))
         if not shell:
             doubts += self._catch_doubts(description, departure)
         elif not (
@@ -96,26 +96,6 @@ class CameraInspector:
             size["weight_g"] = weight_g(law, features.bulk_features(body, mm_per_px))
             size |= sizes.counts(size["weight_g"])
         return size
-
-    def _photo_doubts(self, quality: Quality, length_mm: float | None) -> list[Reason]:
-        state, doubts = self._state, []
-        darkest, brightest = state["body_grey"]
-        if not limits.DARKER * darkest <= quality.body_grey <= limits.BRIGHTER * brightest:
-            doubts.append(
-                reasons.LIGHT(grey=quality.body_grey, darkest=darkest, brightest=brightest)
-            )
-        whitest = limits.WHITER * state["white_share"] + limits.WHITER_STEP
-        if quality.white_share > min(whitest, limits.MOST_WHITE):
-            doubts.append(reasons.OVEREXPOSED(share=quality.white_share))
-        if quality.blur > max(limits.BLURRIER * state["blur"], limits.HARMLESS_BLUR):
-            doubts.append(reasons.BLURRED(ratio=quality.blur / state["blur"]))
-        if length_mm and state["length_mm"]:
-            shortest, longest = state["length_mm"]
-            if not limits.SHORTER * shortest <= length_mm <= limits.LONGER * longest:
-                doubts.append(
-                    reasons.LENGTH(length_mm=length_mm, shortest_mm=shortest, longest_mm=longest)
-                )
-        return doubts
 
     def _catch_doubts(self, description: State, departure: float) -> list[Reason]:
         """A peeled answer must depart less than all but a share of held-out shell-on shrimp."""

@@ -20,6 +20,7 @@ from catchline.stations.shrimp.methods.camera.checks import (
     peaks,
     window_means,
 )
+from catchline.stations.shrimp.methods.camera.photo_checks import photo_limits
 from catchline.stations.shrimp.methods.camera.sizing import fit_weight_law
 from catchline.stations.shrimp.methods.camera.views import (
     SOUND_VIEWS,
@@ -47,14 +48,9 @@ def train(examples: Sequence[Example], backbone: str | None, seed: int) -> State
         good, bad = ([p for p in own if kind in p[1].patches] for own in (peeled, shell_on))
         if len(good) >= limits.LEAST_PEELED:
             state["descriptions"][kind] = _describe(good, bad, kind, seed)
-    qualities = np.array([views.quality for _, views in peeled])
-    lengths_mm = [views.length_mm for _, views in peeled + shell_on if views.length_mm]
-    (darkest, *_), (brightest, _, whitest, blurriest) = np.quantile(qualities, (0.02, 0.98), axis=0)
+    qualities = [views.quality for _, views in peeled]
     return state | {
-        "body_grey": [darkest, brightest],
-        "white_share": whitest,
-        "blur": blurriest,
-        "length_mm": [min(lengths_mm), max(lengths_mm)] if lengths_mm else None,
+        **photo_limits(qualities, [views.length_mm for _, views in peeled + shell_on]),
         "weight_laws": {"peeled": _weight_law(peeled), "shell_on": _weight_law(shell_on)},
     }
 
