@@ -42,6 +42,7 @@ SHRIMP = Station(
     translations=Lazy(f"{__name__}.text:TRANSLATIONS"),
     preview=Lazy(f"{__name__}.panels:preview"),
     features=Lazy(f"{__name__}.measure.features:named_features"),
+    paper=Lazy(f"{__name__}.paper.experiments:PAPER"),
     paper_split=(0.15, 1),
     shown=("shell", "confidence", "length_mm", "weight_g", "size_class"),
     watched=("contact_level", "noise_floor", "belt_grey", "blur", "body_grey"),

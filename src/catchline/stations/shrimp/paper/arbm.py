@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.pipeline import make_pipeline
@@ -11,7 +12,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 from catchline.core.errors import InputError
 from catchline.core.marks import Mark, Panel
-from catchline.core.method import Example, Inspector, Method, Options, State
+from catchline.core.method import Example, Inspector, Method, Options, State, measure_all
 from catchline.core.piece import Piece
 from catchline.learn.arrays import Floats
 from catchline.learn.boundary import AdaptiveBoundary
@@ -31,12 +32,12 @@ _QUANTILES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
 class ArbmOptions(Options):
-    window_samples: int = Field(50, ge=2, description="Samples in a sliding window.")
-    step_samples: int = Field(10, ge=1, description="Samples from one window to the next.")
-    lag_samples: int = Field(1, ge=1, description="The volatility's lag, m.")
-    hidden_units: int = Field(10, ge=1, le=100, description="Hidden units in each network.")
+    window_samples: int = Field(default=50, ge=2, description="Samples in a sliding window.")
+    step_samples: int = Field(default=10, ge=1, description="Samples from one window to the next.")
+    lag_samples: int = Field(default=1, ge=1, description="The volatility's lag, m.")
+    hidden_units: int = Field(default=10, ge=1, le=100, description="Hidden units in each network.")
     quantile: float | None = Field(
-        None,
+        default=None,
         gt=0,
         lt=1,
         description="The share of peeled training strokes inside the boundary. Unset, it is "
@@ -116,10 +117,30 @@ def build(state: State, options: ArbmOptions) -> Inspector:
     return window_inspector(state, classify)
 
 
+def population(
+    state: State, options: ArbmOptions, examples: Sequence[Example]
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Where a model's networks place these strokes, a row each, and which of them have shell."""
+    sizes = options.window_samples, options.step_samples, options.lag_samples
+    measured = measure_all(examples, _measure, Window.from_state(state), *sizes)
+    rows = [row for row, features in enumerate(measured) if features is not None]
+    shell = np.array([examples[row].labels["shell"] for row in rows], dtype=bool)
+    networks = [from_state(network) for network in state["networks"]]
+    if not rows:
+        return np.empty((0, len(networks))), shell
+    return _outputs(networks, np.array([measured[row] for row in rows])), shell
+
+
+def circle(boundary: AdaptiveBoundary, shell: bool = False) -> tuple[Floats, Floats]:
+    """The x and y of one class's boundary, for a sensor of two channels."""
+    centre, radius = boundary.centres_[int(shell)], boundary.radii_[int(shell)]
+    points = complex(*centre) + radius * 1j ** np.linspace(0, 4, 129)
+    return points.real, points.imag
+
+
 def _boundary_panel(boundary: AdaptiveBoundary, point: Floats, window: Window) -> Panel:
-    circle = complex(*boundary.centres_[0]) + boundary.radii_[0] * 1j ** np.linspace(0, 4, 64)
     marks = (
-        Mark("outline", "peeled", circle.real, circle.imag),
+        Mark("outline", "peeled", *circle(boundary)),
         Mark("points", "this stroke", point[:1], point[1:]),
     )
     x_label, y_label = (f"network {window.sensor.name(channel)}" for channel in (0, 1))
