@@ -40,10 +40,10 @@ def test_the_means_that_the_paper_prints_follow_from_its_rows():
 
 
 def test_table_4_says_which_methods_were_not_trained(monkeypatch):
-    def without_torch(self, method, animals, seed, **options):
+    def untrainable(self, method, animals, seed, **options):
         self.trained_count += 1
 
-    monkeypatch.setattr("catchline.evaluation.reproduction.lab.StationLab.train", without_torch)
+    monkeypatch.setattr("catchline.evaluation.reproduction.lab.StationLab.train", untrainable)
     monkeypatch.setattr(experiments, "_STROKES", (2, 1))
     monkeypatch.setattr(experiments, "_PHOTOS", (1, 1))
     table = exhibit(catchline.reproduce("shrimp", seeds=1), "Table 4")

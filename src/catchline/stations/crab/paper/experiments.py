@@ -79,10 +79,11 @@ def _experiments(lab: Lab, sheet: Animals | None) -> Iterator[Exhibit]:
     for method, number in (*_FIGURES.items(), ("default", "")):
         yield _grades(number, method, draws, retrained["ga-bp"][0].graders[0].names)
     yield _draws_table(draws, retrained)
+    by_inputs = {"template and circle": retrained}
     inputs = [_default_inputs(lab, draw) for draw in lab.progress(draws, "Measuring by default")]
     if all(len({grade for _, grade in training}) > 1 for training, _ in inputs):
-        better = _retrain(lab, draws, inputs, "On default's measurements")
-        yield _seeds_table({"template and circle": retrained, "default's": better})
+        by_inputs["default's"] = _retrain(lab, draws, inputs, "On default's measurements")
+    yield _seeds_table(by_inputs)
 
 
 def _with_grades(crabs: Animals) -> Animals:
@@ -278,9 +279,9 @@ def _seeds_table(by_inputs: Mapping[str, Mapping[str, Sequence[_Retrained]]]) ->
             ("ga-bp against bp", "ahead with"),
         ],
         rows,
-        "Each figure is a mean over the four draws. The second row gives the paper's networks the "
-        "sex, fatness and grey that default measures, so that errors of measuring do not hide a "
-        "difference. In the paper, ga-bp leads bp by 16.7 points.",
+        "Each figure is a mean over the four draws. Any second row gives the paper's networks "
+        "the sex, fatness and grey that default measures, so that errors of measuring do not hide "
+        "a difference. In the paper, ga-bp leads bp by 16.7 points.",
     )
 
 
