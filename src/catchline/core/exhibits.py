@@ -56,7 +56,6 @@ class Plot:
     image: NDArray[Any] | None = None
     # Whether a unit is as long on both axes, so that a circle is round.
     equal_axes: bool = False
-    log_y: bool = False
     # Names for the heights 0, 1, 2 and so on.
     y_names: Sequence[str] = ()
 

@@ -40,14 +40,13 @@ def _literal(text: str) -> str:
 
 def _height_share(plot: Plot) -> float:
     if plot.image is not None:
-        return float(min(plot.image.shape[0] / plot.image.shape[1], 1.0))
+        return float(min(plot.image.shape[0] / plot.image.shape[1], 0.75))
     return 0.8 if plot.equal_axes else 0.55
 
 
 def _draw_plot(axes: Axes, plot: Plot) -> None:
     axes.set_title(_literal(plot.title), fontsize=10)
     axes.set(xlabel=_literal(plot.x_label), ylabel=_literal(plot.y_label))
-    axes.set_yscale("log" if plot.log_y else "linear")
     if plot.image is None:
         axes.grid(alpha=0.3)
     else:

@@ -57,7 +57,7 @@ class StationLab:
             return None
         self.trained_count += 1
         if refused := model.card.refused:
-            warning = f"Training {method} left out {len(refused)} of {len(animals)} animals"
+            warning = f"Training left out animals in doubt. For {method}, it was {len(refused)} of {len(animals)}"
             self.warnings.setdefault("refusal", f"{warning}, such as {': '.join(refused[0])}")
         return model
 

@@ -208,13 +208,13 @@ def _training_curves(runs: Mapping[str, _Retrained], training: _Graded) -> Figur
     for method, history in histories.items():
         errors = [line("training", history.training), line("validation", history.validation)]
         title = f"{method}, with {first[method].hidden_units_} hidden units"
-        plots.append(Plot(title, "epoch", "mean squared error", errors, log_y=True))
+        plots.append(Plot(title, "epoch", "mean squared error", errors))
     grader = runs["ga-bp"].graders[0]
     targets = [grader.names.index(grade) for _, grade in training]
-    outputs = Series("dots", "", [grader.output(values) for values, _ in training], targets)
+    outputs = Series("dots", "", targets, [grader.output(values) for values, _ in training])
     equal = Series("guide", "equal", [0, max(targets)], [0, max(targets)])
     plots.append(
-        Plot("The fit of ga-bp", "output", "labelled grade", [outputs, equal], y_names=grader.names)
+        Plot("The fit of ga-bp", "labelled grade, counted from 0", "output", [outputs, equal])
     )
     note = (
         "On the first draw. Fitness is the paper's Eq. 6. Training keeps the epoch with the least "

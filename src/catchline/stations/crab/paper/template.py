@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import cv2
@@ -10,6 +11,7 @@ import numpy as np
 from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats
 from catchline.stations.crab import text
+from catchline.stations.crab.measure.apron import find_plate
 from catchline.stations.crab.measure.window import Window
 from catchline.stations.crab.paper.options import Measuring
 from catchline.vision.images import Image
@@ -38,7 +40,7 @@ class Template:
     """A region of a male's belly, at every rotation and scale.
 
     `region` is its centre, width and height. Models of formats 1 and 2 give a square's centre
-    and side, and refine nothing.
+    and side: they search the whole photo, and refine nothing.
     """
 
     def __init__(self, belly: Image, region: Sequence[float], options: Measuring) -> None:
@@ -66,10 +68,11 @@ class Template:
 
     def match(self, belly: Image) -> Match:
         """Eq. 4, with the means removed and normalised."""
-        poses = []
+        poses, (corner_px, area) = [], self._search_area(belly)
         for turn_rad, view in self._views:
-            if len(view) <= min(belly.shape):
-                score, centre_px = _best_place(belly, view)
+            if len(view) <= min(area.shape):
+                score, place_px = _best_place(area, view)
+                centre_px = corner_px + place_px
                 poses.append(_Pose(score, centre_px, -turn_rad, len(view) / self._side_px))
         if not poses:
             raise InputError(text.BELLY_NARROWER_THAN_TEMPLATE())
@@ -79,6 +82,20 @@ class Template:
         best = max(poses, key=lambda pose: pose.score)
         corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2 * self._size_px
         return Match(best.score, best.centre_px + corners @ _axes(best.turn_rad, best.zoom).T)
+
+    def _search_area(self, belly: Image) -> tuple[Floats, Image]:
+        """A corner, and the photo from there. A pair of legs looks much like a male's apron."""
+        if self.upright is not None:
+            with suppress(InputError):
+                plate = find_plate(belly)
+                side_px = max(
+                    plate.side_px, *(len(view) + 2 * _SLACK_PX for _, view in self._views)
+                )
+                size_px = np.minimum(round(side_px), belly.shape[::-1])
+                corner_px = np.clip(plate.centre_px - size_px / 2, 0, belly.shape[::-1] - size_px)
+                (left, top), (width, height) = corner_px.astype(int), size_px
+                return np.array([left, top], float), belly[top : top + height, left : left + width]
+        return np.zeros(2), belly
 
     def _refined(self, belly: Image, upright: Image, pose: _Pose) -> _Pose:
         """Tries a turn and a zoom to each side, and halves both, down to about a degree."""
