@@ -45,13 +45,14 @@ class StrokeFigures:
     def preprocessing(self) -> Figure:
         signal = self._samples[True][0]
         plots = (
-            self._plot("(a) As recorded", "signal", signal),
-            self._plot("(b) Less the mean, for the energy", "signal", ensv.without_mean(signal)),
+            self._plot("(a) As read", "signal", signal),
+            self._plot("(b) Minus the mean, for the energy", "signal", ensv.without_mean(signal)),
             self._plot(
-                "(b) Less the least, for the volatility", "signal", ensv.without_minimum(signal)
+                "(b) Minus the minimum, for the volatility", "signal", ensv.without_minimum(signal)
             ),
         )
-        return Figure("Figure 2", "A shell-on stroke, and its preprocessing", plots, columns=3)
+        note = "Reading a stroke already takes off each channel's first sample."
+        return Figure("Figure 2", "A shell-on stroke, and its preprocessing", plots, note, 3)
 
     def segments(self) -> Figure:
         length, step = self._options.window_samples, self._options.step_samples
@@ -60,8 +61,8 @@ class StrokeFigures:
         loudest = int(ensv.energy(signal, length, step).argmax())
         first = max(0, min(loudest, count - _WINDOWS_SHOWN))
         for title, values in (
-            ("(a) Less the mean", ensv.without_mean(signal)),
-            ("(b) Less the least", ensv.without_minimum(signal)),
+            ("(a) Minus the mean", ensv.without_mean(signal)),
+            ("(b) Minus the minimum", ensv.without_minimum(signal)),
         ):
             starts = step * np.arange(first, min(first + _WINDOWS_SHOWN, count))
             near = np.arange(max(0, starts[0] - step), min(len(values), starts[-1] + length + step))
