@@ -22,6 +22,7 @@ from tests.line.plc.bench import LANES, Loop
 from tests.line.plc.peers import Peer, make_certificate
 
 LANE = LANES[1:]
+LINKS = ("opcua", "opcua, encrypted", "s7", "logix, quick peer", "logix, cpppo")
 WARM_UP = 20
 # Far faster than a PLC polls, which makes Modbus a hard mark to meet.
 MODBUS_POLL_S = 0.001
@@ -30,10 +31,9 @@ MODBUS_POLL_S = 0.001
 def run(quick: bool) -> Iterator[Figure]:
     count = WARM_UP + (100 if quick else 1000)
     modbus_ms = list(_modbus_times_ms(count))[WARM_UP:]
-    for kind, encrypted in (("opcua", False), ("opcua", True), ("s7", False), ("logix", False)):
+    for name in LINKS:
         with TemporaryDirectory() as folder:
-            times_ms = list(_tag_times_ms(kind, encrypted, Path(folder), count))[WARM_UP:]
-        name = kind + ", encrypted" * encrypted
+            times_ms = list(_tag_times_ms(name, Path(folder), count))[WARM_UP:]
         for rank in (50, 99):
             ours, theirs = (float(np.percentile(each, rank)) for each in (times_ms, modbus_ms))
             yield Figure(f"{name}: p{rank}", ours, "ms", "none", "Modbus", theirs)
@@ -63,9 +63,10 @@ def _modbus_times_ms(count: int) -> Iterator[float]:
                 plc.write_registers(base + At.RESULT_ACK, [number])
 
 
-def _tag_times_ms(kind: str, encrypted: bool, folder: Path, count: int) -> Iterator[float]:
-    keys, options = {"port": free_port()}, {}
-    if encrypted:
+def _tag_times_ms(name: str, folder: Path, count: int) -> Iterator[float]:
+    kind, _, variant = name.partition(", ")
+    keys, options = {"port": free_port()}, {"quick": variant == "quick peer"}
+    if variant == "encrypted":
         make_certificate(folder, "plc")
         keys |= {"server_certificate": "plc.pem"}
     transport = TRANSPORTS[kind].model_validate(keys, context={"folder": folder})

@@ -29,8 +29,10 @@ class Plc:
         self.memory |= self.reads.pop(0) if self.reads else {}
         return [{tag.name: self.memory[tag.name] for tag in self.lane.from_plc.tags}]
 
-    def write(self, blocks):
-        for name, value in self._order([(t.name, v[t.name]) for b, v in blocks for t in b.tags]):
+    def write(self, changes):
+        for name, value in self._order(
+            [(n, each.values[n]) for each in changes for n in each.names]
+        ):
             self.memory[name] = value
             if self.memory["result_valid"]:
                 self.seen.append({tag.name: self.memory[tag.name] for tag in self.lane.result.tags})

@@ -3,9 +3,9 @@
 import logging
 import time
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import ClassVar, NoReturn, Protocol
+from typing import ClassVar, NamedTuple, NoReturn, Protocol
 
 from pydantic import Field
 
@@ -37,13 +37,21 @@ _MOST_NAMED = 8
 _log = logging.getLogger("catchline.line")
 
 
+class Change(NamedTuple):
+    """`values` has the whole block, and `names` the tags that must be written."""
+
+    block: Block
+    values: Values
+    names: Collection[str]
+
+
 class Connection(Protocol):
     """Any exception ends the connection."""
 
     def read(self) -> list[Values]:
         """Each lane's block `from_plc`."""
 
-    def write(self, blocks: Sequence[tuple[Block, Values]]) -> None:
+    def write(self, changes: Sequence[Change]) -> None:
         """Returns once the PLC has confirmed them all."""
 
 
@@ -162,8 +170,8 @@ class Poller:
         self._handshake, self._lanes, self._connection = handshake, lanes, connection
         self._told: list[Values] = [{} for _ in lanes]
         self._shown: list[Result | None] = [None] * len(lanes)
-        # None until it has been written: the PLC may hold a result from the last connection.
-        self._valid: list[int | None] = [None] * len(lanes)
+        # Empty until it has been written: the PLC may hold a result from the last connection.
+        self._status: list[Values] = [{} for _ in lanes]
         self._serial = 0
 
     def run(self, poll_s: float) -> NoReturn:
@@ -189,21 +197,31 @@ class Poller:
 
     def send(self) -> None:
         """`result_valid` is 0 for as long as the result's tags are being changed."""
-        views = [self._handshake.read(lane.index) for lane in self._lanes]
         heartbeat = self._handshake.read_line().heartbeat
-        cleared, results, statuses = [], [], []
-        for index, (lane, view) in enumerate(zip(self._lanes, views, strict=True)):
-            if view.result is None:
-                self._valid[index] = 0
-            elif view.result is not self._shown[index]:
-                if self._valid[index] != 0:
-                    cleared.append((lane.status, status_values(view, heartbeat, 0)))
-                results.append((lane.result, lane.result_values(view.result)))
-                self._valid[index] = self._serial = following(self._serial)
-            self._shown[index] = view.result
-            statuses.append((lane.status, status_values(view, heartbeat, self._valid[index] or 0)))
-        for blocks in filter(None, (cleared, results, statuses)):
-            self._connection.write(blocks)
+        cleared, results, statuses = list[Change](), list[Change](), list[Change]()
+        for lane in self._lanes:
+            view, valid = (
+                self._handshake.read(lane.index),
+                self._status[lane.index].get("result_valid"),
+            )
+            if view.result and view.result is not self._shown[lane.index]:
+                if valid != 0:
+                    cleared += self._change_status(lane, status_values(view, heartbeat, 0))
+                values = lane.result_values(view.result)
+                results.append(Change(lane.result, values, values.keys()))
+                valid = self._serial = following(self._serial)
+            self._shown[lane.index] = view.result
+            status = status_values(view, heartbeat, valid if view.result and valid else 0)
+            statuses += self._change_status(lane, status)
+        for changes in filter(None, (cleared, results, statuses)):
+            self._connection.write(changes)
+
+    def _change_status(self, lane: LaneTags, values: Values) -> list[Change]:
+        """Each tag costs the PLC time. In case it has restarted, all go with each heartbeat."""
+        last, self._status[lane.index] = self._status[lane.index], values
+        whole = last.get("heartbeat") != values["heartbeat"]
+        names = [name for name in values if whole or values[name] != last[name]]
+        return [Change(lane.status, values, names)] if names else []
 
 
 def _numbers(told: Sequence[Values]) -> list[object]:

@@ -4,8 +4,8 @@ import math
 import re
 import struct
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from catchline.core.plc_mapping import PlcMapping
@@ -63,6 +63,12 @@ class Block:
     def offset_of(self, tag: Tag) -> int:
         return sum(earlier.size for earlier in self.tags[: self.tags.index(tag)])
 
+    def span_of(self, changed: Collection[str]) -> tuple[int, "Block"]:
+        """The shortest run of tags that holds these, after its offset."""
+        places = [index for index, tag in enumerate(self.tags) if tag.name in changed]
+        run = self.tags[places[0] : places[-1] + 1]
+        return self.offset_of(run[0]), replace(self, tags=run)
+
     def pack(self, values: Values, byte_order: str) -> bytes:
         numbers = (number for tag in self.tags for number in tag.listed(values))
         return struct.pack(byte_order + self._format, *numbers)
@@ -85,18 +91,19 @@ def _real(name: str, meaning: str, register: int, multiplier: int, count: int = 
 
 
 _STATUS = (
-    Tag("heartbeat", "Counts up 5 times a second while Catchline runs", At.HEARTBEAT),
-    Tag("clock", "Hundredths of a second, from 0 to 32767", At.CLOCK),
     Tag("ready", "1 if the lane may be fed", At.READY),
     Tag("fault", "The lowest fault code, or 0", At.FAULT),
     Tag("collect", "1 if every piece goes to recheck, to be labelled", At.COLLECT),
     Tag("job_ack", "job, or -1 if there is no such job", At.JOB_ACK),
     Tag("model", "The id of the model in force, or 0", At.MODEL),
-    Tag("trigger_ack", "The last trigger taken", At.TRIGGER_ACK),
-    Tag("buffered", "Results waiting", At.BUFFERED),
     Tag("overrun", "1 if a result was dropped", At.OVERRUN),
     Tag("box_full", "One bit for each full box. Bit 0 is chute 1", At.BOX_FULL_HIGH, wide=True),
     Tag("lot_ack", "The number of the lot in force, or 0", At.LOT_ACK_HIGH, wide=True),
+    # These change most often, and lie together so that one short write covers them.
+    Tag("heartbeat", "Counts up 5 times a second while Catchline runs", At.HEARTBEAT),
+    Tag("clock", "Hundredths of a second, from 0 to 32767", At.CLOCK),
+    Tag("trigger_ack", "The last trigger taken", At.TRIGGER_ACK),
+    Tag("buffered", "Results waiting", At.BUFFERED),
     Tag("result_valid", "Not 0 while there is a whole result", At.RESULT_VALID),
 )
 _RESULT = (

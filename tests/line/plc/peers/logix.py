@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 
+import quick_logix
 from cpppo.server.enip import device, main
 
 setup = json.loads(sys.argv[1])
@@ -49,7 +50,11 @@ for each in setup["tags"]:
 words = ["--no-config", "--no-udp", "--address", f"127.0.0.1:{setup['port']}"]
 words += [f"{name}={types[name]}[{length}]" for name, length in lengths.items()]
 options = {"argv": words, "attribute_class": Array}
-threading.Thread(target=main.main, kwargs=options, daemon=True).start()
+if setup.get("quick"):
+    arrays |= {name: [0] * length for name, length in lengths.items()}
+    options = {"port": setup["port"], "arrays": arrays, "written": written}
+serve = quick_logix.serve if setup.get("quick") else main.main
+threading.Thread(target=serve, kwargs=options, daemon=True).start()
 while True:
     with socket.socket() as probe:
         if not probe.connect_ex(("127.0.0.1", setup["port"])):

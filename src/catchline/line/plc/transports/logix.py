@@ -15,6 +15,7 @@ from catchline.core.extras import needs_extra
 from catchline.devices.config import Port
 from catchline.line.plc.polling import (
     TIMEOUT_S,
+    Change,
     Connection,
     PollingTransport,
     checked_layout,
@@ -86,10 +87,11 @@ class _Arrays:
     def read(self) -> list[Values]:
         return [self._read(lane) for lane in self._lanes]
 
-    def write(self, blocks: Sequence[tuple[Block, Values]]) -> None:
-        for block, values in blocks:
-            words = struct.iter_unpack(f"{_BYTE_ORDER}i", block.pack(values, _BYTE_ORDER))
-            _value_of(self._plc.Write(array_name(block), [word for (word,) in words]))
+    def write(self, changes: Sequence[Change]) -> None:
+        for block, values, names in changes:
+            _, span = block.span_of(names)
+            words = struct.iter_unpack(f"{_BYTE_ORDER}i", span.pack(values, _BYTE_ORDER))
+            _value_of(self._plc.Write(_element(block, span.tags[0]), [word for (word,) in words]))
 
     def _read(self, lane: LaneTags) -> Values:
         block = lane.from_plc

@@ -13,7 +13,7 @@ from pydantic import Field, SecretStr, field_validator, model_validator
 from catchline.core.errors import InputError
 from catchline.core.extras import needs_extra
 from catchline.devices.config import ConfigPath, Port, Text
-from catchline.line.plc.polling import TIMEOUT_S, Connection, PollingTransport, refuse_tags
+from catchline.line.plc.polling import TIMEOUT_S, Change, Connection, PollingTransport, refuse_tags
 from catchline.line.plc.tags import Block, LaneTags, Tag, Values
 from catchline.line.plc.transports import opcua_certificates as certificates
 
@@ -203,7 +203,6 @@ class _Nodes:
             for block in lane.blocks
         }
         self._asked = [node_id for lane in lanes for node_id in self._ids[lane.from_plc]]
-        self._written: dict[Block, Values] = {}
         refuse_tags([mistake for lane in lanes for mistake in self._mistakes(lane)])
 
     def read(self) -> list[Values]:
@@ -213,26 +212,19 @@ class _Nodes:
         values = (reply.Value.Value for reply in replies)
         return [{tag.name: next(values) for tag in lane.from_plc.tags} for lane in self._lanes]
 
-    def write(self, blocks: Sequence[tuple[Block, Values]]) -> None:
+    def write(self, changes: Sequence[Change]) -> None:
         from asyncua import ua
 
         node_ids, data = [], []
-        for block, values in blocks:
-            # Each node costs the PLC time. With each heartbeat, all are written in case it has
-            # restarted. A result is always written whole.
-            last = self._written.get(block, {})
-            whole = "heartbeat" not in last or last["heartbeat"] != values["heartbeat"]
-            self._written[block] = values
+        for block, values, names in changes:
             for tag, node_id in zip(block.tags, self._ids[block], strict=True):
-                if whole or last[tag.name] != values[tag.name]:
+                if tag.name in names:
                     node_ids.append(node_id)
                     variant = ua.Variant(values[tag.name], ua.VariantType[VARIANT_TYPES[tag.type]])
                     # Siemens and Beckhoff refuse a write that carries a status or a time.
                     data.append(ua.DataValue(variant, StatusCode=None))
-        if node_ids:
-            request = self._session.write_attributes(node_ids, data, ua.AttributeIds.Value)
-            for status in self._run(request):
-                status.check()
+        for status in self._run(self._session.write_attributes(node_ids, data)):
+            status.check()
 
     def _fetch(self, node_ids: Sequence[Any], attribute: str) -> Any:
         from asyncua import ua

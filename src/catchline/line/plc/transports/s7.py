@@ -12,6 +12,7 @@ from catchline.core.extras import needs_extra
 from catchline.devices.config import Port
 from catchline.line.plc.polling import (
     IMPORT_ADVICE,
+    Change,
     Connection,
     PollingTransport,
     checked_layout,
@@ -74,10 +75,11 @@ class _DataBlock:
     def read(self) -> list[Values]:
         return [self._read(lane) for lane in self._lanes]
 
-    def write(self, blocks: Sequence[tuple[Block, Values]]) -> None:
-        for block, values in blocks:
-            data = bytearray(block.pack(values, BYTE_ORDER))
-            self._client.db_write(self._db, self._offsets[block], data)
+    def write(self, changes: Sequence[Change]) -> None:
+        for block, values, names in changes:
+            offset, span = block.span_of(names)
+            data = bytearray(span.pack(values, BYTE_ORDER))
+            self._client.db_write(self._db, self._offsets[block] + offset, data)
 
     def _read(self, lane: LaneTags) -> Values:
         from snap7.error import S7ProtocolError
