@@ -35,10 +35,20 @@ def bench(link):
     return link
 
 
+def deliveries(bench, numbers):
+    """Whether each was taken, once all are known."""
+
+    def known():
+        return [each.taken for each in bench.loop.of(Delivery) if each.number in numbers]
+
+    bench.until(lambda: len(known()) == len(numbers))
+    return known()
+
+
 def held_trigger(bench):
     bench.loop.holding = True
     number = bench.feed()
-    wait_until(lambda: number in [each.number for each in bench.loop.of(Trigger)])
+    wait_until(lambda: [number] == [each.number for each in bench.loop.of(Trigger)[-1:]])
     bench.loop.holding = False
     return bench.loop.of(Trigger)[-1]
 
@@ -50,8 +60,7 @@ def test_numbers_and_counts_wrap_around(bench):
     assert (bench.plc.KnifeXMm, bench.plc.TailXMm) == (1 + 5, 301 + 5)
     bench.pass_one()
     assert bench.loop.of(Trigger)[-1].encoder_count == 2**31 + 6
-    bench.until(lambda: len(bench.loop.of(Delivery)) == 3)
-    assert all(each.taken for each in bench.loop.of(Delivery))
+    assert all(deliveries(bench, [LAST_NUMBER, 1, 2]))
 
 
 def test_a_late_result_is_no_pass(bench):
@@ -66,11 +75,9 @@ def test_a_late_result_is_no_pass(bench):
 
 def test_with_no_acknowledgement_passes_expire_and_the_buffer_overruns(bench):
     bench.acknowledging, bench.loop.deadline_s = False, 0.5
-    _, *later = (bench.feed() for _ in range(BUFFER_SIZE + 1))
-    bench.until(
-        lambda: len(bench.loop.of(Delivery)) > BUFFER_SIZE and bench.plc.Link.status.overrun
-    )
-    assert not any(each.taken for each in bench.loop.of(Delivery))
+    first, *later = (bench.feed() for _ in range(BUFFER_SIZE + 1))
+    assert not any(deliveries(bench, [first, *later]))
+    bench.until(lambda: bench.plc.Link.status.overrun)
     bench.acknowledging = True
     bench.settle()
     assert [bench.kept(number).outcome for number in later[1:]] == [Outcome.LATE.register] * 7
@@ -81,7 +88,8 @@ def test_a_cut_link_passes_nothing_and_mends(bench):
     trigger = held_trigger(bench)
     bench.cable.cut = True
     bench.loop.answer(trigger, due_s=clock.now_s() + 0.1)
-    bench.until(lambda: bench.loop.of(Delivery) and not bench.plc.MayFeed)
+    assert deliveries(bench, [trigger.number]) == [False]
+    bench.until(lambda: not bench.plc.MayFeed)
     bench.loop.holding, cut_s = True, clock.now_s()
     unheard = bench.feed(wait=False)
     bench.cable.cut = False
