@@ -78,8 +78,10 @@ def test_the_demo_inspects_every_station_stops_cleanly_and_continues(tmp_path):
     with Record(tmp_path) as record:
         assert record.panels(crab_id, record.piece(crab_id))[0].marks
 
-    with demo(tmp_path, "--seconds", "0.5") as (process, *_):
-        ends_cleanly(process, lambda: None)
+    for link, name in (("opcua", "OPC UA:"), ("s7", "S7:")):
+        with demo(tmp_path, "--seconds", "0.5", "--plc", link) as (process, *_):
+            assert process.stdout.readline().startswith(name)
+            ends_cleanly(process, lambda: None)
     rows = query(tmp_path, "SELECT id, time_s, results FROM pieces")
     assert rows[: len(first_rows)] == first_rows
     assert len(rows) >= len(first_rows) + 3
@@ -97,10 +99,12 @@ def test_sigterm_while_starting_stops_it_and_a_folder_in_use_is_named(tmp_path, 
 
 
 @pytest.mark.parametrize(("taken", "free"), [("--port", "--plc-port"), ("--plc-port", "--port")])
-def test_a_port_in_use_is_named(tmp_path, capsys, taken, free):
+@pytest.mark.parametrize("link", ["modbus", "s7"])
+def test_a_port_in_use_is_named(tmp_path, capsys, taken, free, link):
     with socket.create_server(("127.0.0.1", 0)) as holder:
         port = holder.getsockname()[1]
-        assert main(["demo", f"--dir={tmp_path}", f"{taken}={port}", f"{free}={free_port()}"]) == 2
+        ports = [f"{taken}={port}", f"{free}={free_port()}"]
+        assert main(["demo", f"--dir={tmp_path}", f"--plc={link}", *ports]) == 2
     assert f"port {port}: Address already in use" in capsys.readouterr().err
 
 

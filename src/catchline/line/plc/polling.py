@@ -1,5 +1,6 @@
 """Links on which the PLC is the server: Catchline reads and writes its tags."""
 
+import gc
 import logging
 import time
 from abc import abstractmethod
@@ -109,6 +110,8 @@ class PollingTransport(Transport):
         ]
 
     def serve(self, handshake: Handshake, lanes: Sequence[LaneLayout]) -> None:
+        self.check_start()  # Imports the library, whose objects no collection then has to visit.
+        gc.freeze()
         tags, logged, lost_s = lane_tags(lanes), set[str](), time.monotonic()
         while True:
             worked = False

@@ -3,8 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Mapping, Sequence
-from multiprocessing.sharedctypes import SynchronizedArray
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from catchline.core.errors import InputError
@@ -82,7 +81,7 @@ def to_registers(block: Block, values: Values) -> dict[int, int]:
     return registers
 
 
-def from_registers(block: Block, registers: Sequence[int] | Mapping[int, int]) -> dict[str, Any]:
+def from_registers(block: Block, registers: Sequence[int]) -> dict[str, Any]:
     values = block.start_values
     for tag in block.tags:
         if (at := tag.register) is not None:
@@ -132,7 +131,7 @@ class _Memory:
 
     def __init__(self, lane: LaneTags) -> None:
         self.lane = lane
-        self._registers: SynchronizedArray[int] = SPAWN.Array("H", LANE_SPAN)
+        self._registers: Any = SPAWN.Array("H", LANE_SPAN)
 
     def exchange(
         self, outputs: Sequence[int], more_outputs: Sequence[int] = ()
