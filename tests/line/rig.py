@@ -22,6 +22,7 @@ from catchline.line.plc.handshake import Handshake
 from catchline.line.plc.registers import READ_END, At, Registers, base_address, words
 from catchline.line.record.raw.writer import RawWriter
 from catchline.line.record.store import Record
+from catchline.line.setup.state import declare_setups
 from catchline.line.simulation.plc import PlcProgram, Tracked
 from catchline.line.telemetry.status import Fault, FaultCode
 from tests.line.tags import LAMP, STATIONS, TAG, tag_model
@@ -270,6 +271,7 @@ class Rig:
         self.inbox, self.to_plc, self.status = deque(), deque(), None
         self.record = Record(self.config.record.path)
         declare_lanes(self.config, STATIONS, self.record)
+        declare_setups(self.config, STATIONS, self.record)
         budget_bytes = int(self.config.record.budget_gb * 1e9)
         self.raw_writer = RawWriter(self.record.path, budget_bytes, self.inbox.append)
         numbers = [self.record.last_number(lane.name) for lane in self.config.lane]

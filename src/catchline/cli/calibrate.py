@@ -11,7 +11,7 @@ from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.stations import STATIONS
 
-_SQUARE_MM = 20.0
+SQUARE_MM = 20.0
 
 
 def size(text: str) -> float:
@@ -45,16 +45,7 @@ def add_parser(subparsers: shared.Subparsers) -> None:
     parser.add_argument(
         "--write-board", type=Path, metavar="FILE", help="write the board to print (.pdf or .png)"
     )
-    known = parser.add_mutually_exclusive_group()
-    for flag, help_text in (
-        ("--square-mm", f"the side of the board's squares; {_SQUARE_MM:g} unless given"),
-        ("--object-mm", "a disc's diameter, or a rectangle's long side"),
-        ("--length-mm", "the reference animal's length, by callipers"),
-    ):
-        known.add_argument(flag, type=size, metavar="MM", help=help_text)
-    parser.add_argument(
-        "--corners", type=corners, metavar="NxM", help="inner corners of your own chessboard"
-    )
+    add_known_sizes(parser, ("--length-mm", "the reference animal's length, by callipers"))
     parser.add_argument(
         "--station",
         choices=stations,
@@ -64,11 +55,24 @@ def add_parser(subparsers: shared.Subparsers) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
+def add_known_sizes(parser: argparse.ArgumentParser, *further: tuple[str, str]) -> None:
+    known = parser.add_mutually_exclusive_group()
+    for flag, help_text in (
+        ("--square-mm", f"the side of the board's squares; {SQUARE_MM:g} unless given"),
+        ("--object-mm", "a disc's diameter, or a rectangle's long side"),
+        *further,
+    ):
+        known.add_argument(flag, type=size, metavar="MM", help=help_text)
+    parser.add_argument(
+        "--corners", type=corners, metavar="NxM", help="inner corners of your own chessboard"
+    )
+
+
 def run(arguments: argparse.Namespace) -> int:
     from catchline.devices import calibration
     from catchline.formats.images import read_image
 
-    square_mm = arguments.square_mm or _SQUARE_MM
+    square_mm = arguments.square_mm or SQUARE_MM
     if bool(arguments.photo) == bool(arguments.write_board):
         raise InputError("Give either a PHOTO to measure, or --write-board FILE.")
     if arguments.write_board:

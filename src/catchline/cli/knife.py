@@ -4,24 +4,22 @@ import argparse
 from pathlib import Path
 
 from catchline.cli import arguments as shared
-from catchline.core.columns import Column
-from catchline.core.errors import InputError
-
-_ANY_MM = (-1e6, 1e6)
-_COLUMNS = (
-    Column("along_mm", "number", "along the belt; see docs/knife.md", bounds=_ANY_MM),
-    Column("across_mm", "number", "from a profile's first point", bounds=_ANY_MM),
-    Column("knife_x_mm", "number", "along the belt, in the knife's frame", bounds=_ANY_MM),
-    Column("knife_y_mm", "number", "across the belt, in the knife's frame", bounds=_ANY_MM),
-)
 
 
 def add_parser(subparsers: shared.Subparsers) -> None:
     parser = shared.add_command(
         subparsers, "knife", "fit the sensor-to-knife calibration", ("points.csv",), run
     )
-    names = ", ".join(column.name for column in _COLUMNS)
-    parser.add_argument("sheet", metavar="SHEET", type=Path, help=f"a point a row: {names}")
+    add_points(parser)
+
+
+def add_points(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "sheet",
+        metavar="SHEET",
+        type=Path,
+        help="a point a row: along_mm, across_mm, knife_x_mm, knife_y_mm",
+    )
     parser.add_argument(
         "--tolerance-mm",
         type=float,
@@ -32,23 +30,11 @@ def add_parser(subparsers: shared.Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from catchline.formats.sheets import read_sheet
-    from catchline.line.engine.knife import fit_knife
+    from catchline.line.setup.knife import fit_knife, read_pairs
 
-    rows = read_sheet(arguments.sheet, _COLUMNS)
-    for row in rows:
-        for column in _COLUMNS:
-            if column.name not in row.cells:
-                problem = row.faults.get(column.name, f"{column.name} is missing. Add it.")
-                raise InputError(f"{arguments.sheet}, row {row.id}: {problem}")
-    pairs = [[row.cells[column.name] for column in _COLUMNS] for row in rows]
-    knife, misses_mm = fit_knife([pair[:2] for pair in pairs], [pair[2:] for pair in pairs])
-    worst = f"row {rows[misses_mm.argmax()].id}, by {misses_mm.max():.2f} mm"
-    if not misses_mm.max() <= arguments.tolerance_mm:
-        raise InputError(
-            f"The fit misses {worst}, and may by {arguments.tolerance_mm:g} mm. Measure it again."
-        )
-    print(f"# Fitted to {len(rows)} points. The worst is missed by {misses_mm.max():.2f} mm.")
+    pairs_mm, ids = read_pairs(arguments.sheet)
+    knife, miss_mm = fit_knife(pairs_mm, ids, arguments.tolerance_mm)
+    print(f"# Fitted to {len(ids)} points. The worst is missed by {miss_mm:.2f} mm.")
     print(f"[lane.knife]\nx = {list(knife.x)}\ny = {list(knife.y)}")
     print("# Add what your knife can do. docs/knife.md gives the defaults.")
     print("# blade, feed, max_slant_deg, reach_x_mm, reach_y_mm")

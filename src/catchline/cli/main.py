@@ -17,6 +17,7 @@ COMMANDS = (
         "check",
         "plc",
         "knife",
+        "setup",
         "accept",
         "empty",
         "replay",

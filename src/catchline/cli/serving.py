@@ -17,6 +17,7 @@ from catchline.core.station import Station
 from catchline.line.config import LineConfig
 from catchline.line.processes import CONSOLE_SIGNALS, Child, listen
 from catchline.line.service import LineError, Service
+from catchline.line.setup.state import as_it_will_run
 from catchline.line.simulation.plant import Plant
 from catchline.line.telemetry.status import LaneStatus, LineStatus
 from catchline.web.config import WebConfig
@@ -53,14 +54,14 @@ def serve(
     """`seconds` count from the moment that every lane has had a piece."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     _log.setLevel(logging.INFO)
-    for lane_config in config.lane:
-        if not plant and lane_config.knife and lane_config.knife.is_placeholder:
-            _log.warning(
-                "%s: The knife is not calibrated. See `catchline knife`.", lane_config.name
-            )
     with ExitStack() as cleanup:
         listener = cleanup.enter_context(listen(config.web.address, config.web.port, "the page"))
         service = cleanup.enter_context(Service(config, stations, plant.devices if plant else None))
+        for lane_config in as_it_will_run(config, stations):
+            if not plant and lane_config.knife and lane_config.knife.is_placeholder:
+                _log.warning(
+                    "%s: The knife is not calibrated. See `catchline knife`.", lane_config.name
+                )
         page = _Page(config.web, listener, config.record.path, stations, service.board)
         cleanup.callback(page.close)
         if plant:

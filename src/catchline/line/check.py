@@ -4,7 +4,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +25,7 @@ from catchline.line.processes import listen
 from catchline.line.record.database import RecordInUseError, check_local_disk, lock_record
 from catchline.line.record.raw.forecast import RESERVE_BYTES
 from catchline.line.record.store import Record
+from catchline.line.setup.state import as_it_will_run
 from catchline.line.telemetry.mqtt import MqttConfig, MqttPublisher
 
 LISTEN_S = 1.0
@@ -63,7 +64,10 @@ def _trials(config: LineConfig, stations: Mapping[str, Station]) -> Iterator[tup
         yield "metrics", partial(try_port, config.metrics.address, config.metrics.port, "metrics")
     if config.mqtt:
         yield "mqtt", partial(_try_broker, config.mqtt)
-    for index, lane in enumerate(config.lane):
+    lanes = list(config.lane)
+    with suppress(InputError):  # The record's own trial has said what is wrong with it.
+        lanes = as_it_will_run(config, stations)
+    for index, lane in enumerate(lanes):
         key, station = f"lane[{index + 1}]", stations[lane.station]
         for place, number in enumerate(job_sources(lane)):
             job = f".job[{place}]" if place else ""
@@ -113,8 +117,8 @@ def _try_packing(lane: LaneConfig, record_path: Path) -> str:
 def _try_knife(knife: Knife) -> str:
     if knife.is_placeholder:
         raise InputError(
-            "x and y are the example's placeholders. Put in what `catchline knife` prints for "
-            "your machine."
+            "x and y are the example's placeholders. Calibrate the knife in Set-up, or put in "
+            "what `catchline knife` prints."
         )
     return f"Blade {knife.blade}, feed {knife.feed}, slant up to {knife.max_slant_deg:g} degrees."
 

@@ -18,14 +18,16 @@ from catchline.devices.config import make_device
 from catchline.line.config import LineConfig, lane_layouts
 from catchline.line.control.jobs import declare_lanes
 from catchline.line.engine.loop import Event, Loop, Outputs
-from catchline.line.engine.parts import PartMaker
 from catchline.line.engine.readers import Reader
 from catchline.line.engine.warming import warm_input
 from catchline.line.engine.workers import ProcessPools
 from catchline.line.plc.link import PlcLink
+from catchline.line.plc.messages import FromPlc
 from catchline.line.record.database import RecordError, lock_record
 from catchline.line.record.raw.writer import RawWriter
 from catchline.line.record.store import Record
+from catchline.line.setup.capture import Capture
+from catchline.line.setup.state import declare_setups
 from catchline.line.telemetry.reports import Reports
 from catchline.line.telemetry.status import LineStatus, StatusBoard
 
@@ -46,6 +48,7 @@ class Service:
         self.board = StatusBoard()
         self._inbox = queue.SimpleQueue[Event]()
         self._stopping = threading.Event()
+        self._capture = Capture(config)
         simulated = simulated or {}
         with ExitStack() as cleanup:
             cleanup.enter_context(closing(lock_record(config.record.path)))
@@ -54,6 +57,7 @@ class Service:
             record = cleanup.enter_context(Record(config.record.path, create=True))
             try:
                 declare_lanes(config, stations, record)
+                declare_setups(config, stations, record)
             except RecordError as error:
                 raise InputError(f"Cannot write the record {record.path}: {error}.") from None
             self._reports = Reports(config, self.board, cleanup)
@@ -62,11 +66,11 @@ class Service:
             workers = ProcessPools(record.path, stations, config.workers, self._inbox.put)
             cleanup.callback(workers.close)
             numbers = [record.last_number(lane.name) for lane in config.lane]
-            self._plc = PlcLink(
-                config.plc, lane_layouts(config, stations), numbers, self._inbox.put
-            )
+            self._plc = PlcLink(config.plc, lane_layouts(config, stations), numbers, self._hear_plc)
             cleanup.callback(self._plc.close)
-            outputs = Outputs(self._plc.send, self._reports.status, self._reports.piece)
+            outputs = Outputs(
+                self._plc.send, self._reports.status, self._reports.piece, self._capture.follow
+            )
             marked = {lane for lane, _ in simulated}
             self._loop = Loop(
                 config, stations, record, raw_writer, workers, outputs, clock.now_s, marked
@@ -75,6 +79,7 @@ class Service:
             for reader in readers:
                 cleanup.callback(self._start(reader.run).join, 2.0)
             cleanup.callback(self._start(raw_writer.run).join)
+            cleanup.callback(self._start(self._capture.run).join)
             cleanup.callback(self._stopping.set)
             self._cleanup = cleanup.pop_all()
 
@@ -110,6 +115,10 @@ class Service:
         self._loop.finish()
         return self._reports.latest
 
+    def _hear_plc(self, event: FromPlc) -> None:
+        self._inbox.put(event)
+        self._capture.note(event)
+
     def _readers(
         self,
         config: LineConfig,
@@ -119,7 +128,7 @@ class Service:
         return [
             Reader(
                 make_device(given.device) if given.device else simulated[lane.name, name],
-                PartMaker(index, name, stations[lane.station], lane.settings),
+                self._capture.part_maker(index, name, stations[lane.station]),
                 self._inbox.put,
                 clock.now_s,
                 given.silence_s,

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -28,11 +29,15 @@ Canvas = NDArray[Any]
 
 def render(verdict: Verdict) -> bytes:
     """A PNG, headed by the status, values and reason."""
-    lines = _heading(verdict)
+    return render_panels(_heading(verdict), verdict.panels)
+
+
+def render_panels(lines: Sequence[str], panels: Iterable[Panel]) -> bytes:
+    """A PNG, headed by these lines."""
     heading = _blank(_LINE_PX * len(lines) + 8)
     for number, line in enumerate(lines, start=1):
         _write(heading, line, 10, _LINE_PX * number)
-    picture = np.vstack([heading, *map(_strip, verdict.panels)])
+    picture = np.vstack([heading, *map(_strip, panels)])
     return cv2.imencode(".png", picture)[1].tobytes()
 
 

@@ -12,8 +12,6 @@ from catchline.devices.config import Table
 from catchline.line import reasons
 from catchline.line.plc.answers import Cut
 
-MIN_PAIRS = 4  # Three always fit exactly, and so would hide a mistake.
-MIN_SPREAD_MM = 5.0
 # Both frames are in mm, so a scale far from 1 means a wrong unit or mixed-up points.
 SCALE_RANGE = (0.8, 1.25)
 # With no reach given: the part of the scan, along and across, in which a cut may lie.
@@ -103,8 +101,7 @@ class Knife(Table):
         origin_mm = self.cloud_origin_mm if is_cloud else facts.get("origin_mm", (0.0, 0.0))
         if origin_mm is None:
             raise InputError(reasons.CLOUD_HAS_NO_ORIGIN())
-        shift_mm = (-facts.get("edge_mm", 0.0), facts.get("first_point_mm", 0.0))
-        return np.asarray(path[:, :2] - origin_mm + shift_mm)
+        return np.asarray(path[:, :2] - origin_mm + scan_shift_mm(facts))
 
     def _squared(self, cut: Cut, head_first: bool) -> Cut:
         """Through the path's point nearest the tail, so nowhere nearer the head than the path."""
@@ -126,20 +123,9 @@ class Knife(Table):
                     )
 
 
-def fit_knife(sensor_mm: ArrayLike, knife_mm: ArrayLike) -> tuple[Knife, NDArray[np.float64]]:
-    """The least-squares map between paired (n, 2) points, and each pair's miss in mm."""
-    sensor, knife = np.asarray(sensor_mm, dtype=float), np.asarray(knife_mm, dtype=float)
-    if len(sensor) < MIN_PAIRS:
-        raise InputError(f"A calibration needs {MIN_PAIRS} points or more, and has {len(sensor)}.")
-    if np.linalg.eigvalsh(np.cov(sensor.T))[0] < MIN_SPREAD_MM**2:
-        raise InputError(
-            "The calibration points lie nearly on one line. Spread them along and across the belt."
-        )
-    matrix = np.linalg.lstsq(np.column_stack([sensor, np.ones(len(sensor))]), knife)[0].T.round(6)
-    if problem := _distortion(matrix):
-        raise InputError(f"The points do not agree: {problem}.")
-    fitted = Knife(x=tuple(matrix[0]), y=tuple(matrix[1]))
-    return fitted, np.linalg.norm(fitted.place(sensor) - knife, axis=1)
+def scan_shift_mm(facts: Mapping[str, Any]) -> tuple[float, float]:
+    """Where a scan's first point lies, along and across, in the frame that the map starts from."""
+    return -facts.get("edge_mm", 0.0), facts.get("first_point_mm", 0.0)
 
 
 def _distortion(matrix: NDArray[np.float64]) -> str | None:

@@ -23,6 +23,7 @@ from catchline.line.packing.lane import LanePacker
 from catchline.line.plc.answers import Answer, AnswerCoder, Cut
 from catchline.line.plc.messages import EncoderCount, PlcState, PlcWeight, Trigger
 from catchline.line.plc.transport import Transport
+from catchline.line.setup import reasons as setup_reasons
 from catchline.line.telemetry.drift import DriftMonitor, Reference
 from catchline.line.telemetry.status import Fault, FaultCode
 
@@ -74,6 +75,8 @@ class Lane:
         self.packer = packer
         self.setup = LaneSetup()
         self.plc_state = PlcState(index)
+        # Set-up, or a failed daily check.
+        self._holds: tuple[Fault, ...] = ()
         # The PLC's lot number, until the record has taken it.
         self.asked_lot: int | None = None
         # By input. Empty while its device works.
@@ -112,7 +115,8 @@ class Lane:
 
     def blocking_faults(self, job: int) -> list[Fault]:
         """What keeps the lane from inspecting a piece of this job now."""
-        faults = [
+        faults = [*self._holds]
+        faults += [
             Fault(FaultCode.DEVICE, reasons.INPUT_DOWN(input=name), *why)
             for name, why in self.device_faults.items()
             if why
@@ -137,10 +141,26 @@ class Lane:
             faults.append(Fault(FaultCode.PLC_SILENT, reasons.PLC_SILENT()))
         if self.plc_state.overrun:
             faults.append(Fault(FaultCode.OVERRUN, reasons.BUFFER_OVERRUN()))
-        faults += filter(None, (check.fault for check in self._tracker.step_checks.values()))
+        # Objects sent by hand put the inputs out of step, which is no news during set-up.
+        if all(hold.code is not FaultCode.SETUP for hold in self._holds):
+            faults += filter(None, (check.fault for check in self._tracker.step_checks.values()))
         if alarms := self.drift.unaccepted_alarms():
             faults.append(Fault(FaultCode.SENSOR, *alarms))
         return faults
+
+    def take_setup(self, config: LaneConfig, holds: tuple[Fault, ...], now_s: float) -> None:
+        """No piece that is on its way at a hold or a new calibration can be `ok`."""
+        self._holds = holds
+        refusal = tuple(reason for hold in holds for reason in hold.reasons)
+        if config != self.config:
+            self.config, refusal = config, refusal or (setup_reasons.CHANGED_ON_THE_WAY(),)
+            self._tracker = Tracker(
+                config.inputs, config.settings, self._tolerance_s, config.encoder
+            )
+            self._note_outages(self.belt.advance(now_s))
+            self.add_unseen(1, now_s)  # The new tracker does not know what is on the belt.
+        for pending in self._pending:
+            pending.refusal = pending.refusal or refusal
 
     def add_trigger(self, trigger: Trigger, now_s: float) -> None:
         job = self.setup.jobs.get(trigger.job, Job())

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from catchline.core.model import Card
 from catchline.core.station import Station
 from catchline.line import reasons
-from catchline.line.config import LineConfig
+from catchline.line.config import LaneConfig, LineConfig
 from catchline.line.control.lots import start_numbered_lot
 from catchline.line.control.setup import read_setups
 from catchline.line.engine.entry import Entry, Outcome
@@ -43,6 +43,7 @@ from catchline.line.record import monitoring
 from catchline.line.record.database import RecordError
 from catchline.line.record.raw.writer import RawWriter
 from catchline.line.record.store import Record
+from catchline.line.setup.state import SetupState, calibrated, read_states
 from catchline.line.telemetry.drift import DriftMonitor, Reference
 from catchline.line.telemetry.statistics import LaneStatistics
 from catchline.line.telemetry.status import Fault, FaultCode, LaneStatus, LineStatus
@@ -61,6 +62,8 @@ class Outputs:
     status: Callable[[LineStatus], None]
     # Each piece with its id, once the PLC has been told. The id is 0 if it could not be recorded.
     piece: Callable[[int, Entry], None]
+    # A lane's index, its config as calibrated and its set-up, whenever that changes.
+    setup: Callable[[int, LaneConfig, SetupState], None] = lambda *_: None
 
 
 class Loop:
@@ -81,7 +84,10 @@ class Loop:
         self._references: dict[int, Reference] = {}
         self._lanes: list[Lane] = []
         self._statistics: list[LaneStatistics] = []
+        self._configured, states = config.lane, read_states(record)
+        self._setup_states: dict[str, SetupState] = {}
         for index, given in enumerate(config.lane):
+            given = calibrated(given, states.get(given.name, SetupState()).values)
             station, name = stations[given.station], given.name
             drift = DriftMonitor(station, monitoring.alarms(record, name))
             packer = LanePacker(record, name, given.packing, clock()) if given.packing else None
@@ -262,6 +268,7 @@ class Loop:
                 if lane.asked_lot:
                     start_numbered_lot(self._record, lane.config.name, lane.asked_lot)
             self._wanted |= read_setups(self._record)
+            self._take_setup_states(read_states(self._record))
             for lane in self._lanes:
                 lane.asked_lot = None
                 if lane.packer:
@@ -278,6 +285,13 @@ class Loop:
         self._workers.keep(keys)
         for model_id in self._references.keys() - {key.model_id for key in keys}:
             del self._references[model_id]
+
+    def _take_setup_states(self, states: dict[str, SetupState]) -> None:
+        for lane, given in zip(self._lanes, self._configured, strict=True):
+            if (state := states.get(given.name)) and state != self._setup_states.get(given.name):
+                lane.take_setup(calibrated(given, state.values), state.holds, self._clock())
+                self._outputs.setup(lane.index, lane.config, state)
+        self._setup_states = states
 
     def _reference_of(self, model_id: int) -> Reference:
         if model_id not in self._references:

@@ -46,7 +46,7 @@ class PartMaker:
         self.lane = lane
         self.name = name
         self._station = station
-        self._settings = settings
+        self.settings = settings
         self._splitter: Splitter | None = None
         self._facts: dict[str, Any] = {}
         # Each block's first index, its last index, and when that last row arrived.
@@ -64,14 +64,14 @@ class PartMaker:
                 content = Piece(facts={} if weight_g is None else {self.name: weight_g})
             case ExportedFile(path=path):
                 time_s = reading.time_s
-                row = Row(path.name, {**self._settings, self.name: path})
+                row = Row(path.name, {**self.settings, self.name: path})
                 content = Piece() if reading.fault else self._station.read(row)
         if reading.fault:
             content = replace(content, faults=as_reasons(reading.fault))
         return [Part(self.lane, self.name, time_s, content, reading.number, reading.device_time_s)]
 
     def _split(self, rows: Rows) -> list[Part]:
-        facts = {**rows.facts, **self._settings}
+        facts = {**rows.facts, **self.settings}
         if self._splitter is None or facts != self._facts:
             if self._station.streaming is None:
                 raise InputError(reasons.NO_STREAM(station=self._station.name))

@@ -97,7 +97,7 @@ class Record:
             "code": entry.code,
             "status": verdict.status,
             "reason": _storable(verdict.reason),
-            "reasons": _reasons_json(verdict.reasons),
+            "reasons": reasons_json(verdict.reasons),
             "results": json.dumps(verdict.values),
             "model_id": entry.model_id,
             "latency_ms": entry.latency_ms,
@@ -106,7 +106,7 @@ class Record:
             "sampled": entry.sampled,
             "facts": json.dumps(dict(piece.facts), default=lambda value: value.tolist()),
             "fault": piece.fault and _storable(piece.fault),
-            "faults": _reasons_json(piece.faults),
+            "faults": reasons_json(piece.faults),
             "raw_bytes": raw_bytes,
         }
         insert = f"INSERT INTO pieces ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
@@ -155,7 +155,7 @@ class Record:
     def piece(self, piece_id: int) -> Piece:
         """The piece as it was inspected. If its raw data is gone, that is the piece's fault."""
         row = self.row(piece_id)
-        faults = _reasons_from(row["faults"], row["fault"])
+        faults = reasons_from_json(row["faults"], row["fault"])
         try:
             arrays = files.read_arrays(self.raw_path(piece_id))
         except files.UNREADABLE:
@@ -228,7 +228,7 @@ class Record:
             "INSERT OR REPLACE INTO shadows VALUES (?, ?, ?, ?, ?, ?)",
             (
                 *(model_id, piece_id, verdict.status, _storable(verdict.reason)),
-                *(json.dumps(verdict.values), _reasons_json(verdict.reasons)),
+                *(json.dumps(verdict.values), reasons_json(verdict.reasons)),
             ),
         )
 
@@ -249,7 +249,7 @@ def verdict_of(row: sqlite3.Row) -> Verdict:
 
 
 def reasons_of(row: sqlite3.Row) -> tuple[Reason, ...]:
-    return _reasons_from(row["reasons"], row["reason"])
+    return reasons_from_json(row["reasons"], row["reason"])
 
 
 def group_of(row: sqlite3.Row) -> str:
@@ -257,7 +257,7 @@ def group_of(row: sqlite3.Row) -> str:
     return str(row["lot"] or date.fromtimestamp(row["time_s"]))
 
 
-def _reasons_json(reasons: Sequence[Reason]) -> str | None:
+def reasons_json(reasons: Sequence[Reason]) -> str | None:
     stored = [
         {"code": each.code, "number": each.number, "text": str(each), "values": each.values}
         for each in as_reasons(*reasons)
@@ -265,7 +265,7 @@ def _reasons_json(reasons: Sequence[Reason]) -> str | None:
     return json.dumps(stored) if stored else None
 
 
-def _reasons_from(stored: str | None, text: str | None) -> tuple[Reason, ...]:
+def reasons_from_json(stored: str | None, text: str | None) -> tuple[Reason, ...]:
     """A row of format 1 has only the text, which gets the code `other`."""
     if stored is None:
         return as_reasons(text)

@@ -28,6 +28,7 @@ from catchline.line.simulation.belt import BeltEvent, animals
 from catchline.line.simulation.demo import MODEL_NAME, demo_model
 from catchline.line.simulation.links import LaneLink, SimulatedLinks
 from catchline.line.simulation.plc import PlcProgram
+from catchline.line.telemetry.status import FaultCode
 
 SCAN_S = 0.02
 IDLE_SCAN_S = 0.3
@@ -134,7 +135,9 @@ class _Lane:
                     program.photo_eye(False, event.time_s)
             program.gate(clock.now_s())
             inputs = self._scan(program)
-            (may_feed.set if inputs and inputs[At.READY] else may_feed.clear)()
+            # During set-up, a person would send pieces by hand.
+            fed = inputs and (inputs[At.READY] or inputs[At.FAULT] == FaultCode.SETUP)
+            (may_feed.set if fed else may_feed.clear)()
 
     def _scan(self, program: PlcProgram) -> list[int] | None:
         if inputs := self.link.exchange(program.outputs):

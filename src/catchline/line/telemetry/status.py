@@ -26,6 +26,8 @@ class FaultCode(IntEnum):
     OUT_OF_STEP = 8
     LAG = 9
     SENSOR = 10
+    SETUP = 11
+    CHECK = 12
 
 
 ADVICE = {
@@ -85,6 +87,18 @@ ADVICE = {
         560,
         "Clean or mend the sensor, or accept the alarm. No piece passes until then.",
         "请清洁或维修传感器，或确认接受此报警。在此之前不会放行任何一件。",
+    )(),
+    FaultCode.SETUP: ReasonCode(
+        "advice_setup",
+        747,
+        "Finish it in Set-up. Every piece goes to recheck until then.",
+        "请在“调试”页面结束。在此之前，每一件都会送去复检。",
+    )(),
+    FaultCode.CHECK: ReasonCode(
+        "advice_daily_check",
+        748,
+        "Clean or adjust the sensor, and do the daily check again. No piece passes until then.",
+        "请清洁或调整传感器后重新点检。在此之前不会放行任何一件。",
     )(),
 }
 # What is counted as lost, by kind.

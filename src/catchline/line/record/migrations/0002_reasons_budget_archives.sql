@@ -77,3 +77,35 @@ CREATE TABLE box_pieces (
     taken INTEGER
 );
 CREATE INDEX box_pieces_by_box ON box_pieces (lane, box);
+
+-- Set-up. `description` is the lane as the config had it at the last start. `mode` is 'setup',
+-- 'check' or NULL. Readings are measured only in the `round` that they were captured in.
+CREATE TABLE setup_lanes (
+    lane TEXT PRIMARY KEY,
+    description TEXT NOT NULL,
+    mode TEXT,
+    who TEXT NOT NULL DEFAULT '',
+    round INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+
+-- `new_values` is a JSON object, by the lane's config keys. A null gives a key back to the config.
+CREATE TABLE setup_changes (
+    id INTEGER PRIMARY KEY,
+    lane TEXT NOT NULL,
+    time_s REAL NOT NULL,
+    who TEXT NOT NULL,
+    step TEXT NOT NULL,
+    new_values TEXT NOT NULL,
+    undone_s REAL
+);
+CREATE INDEX setup_changes_by_lane ON setup_changes (lane);
+
+CREATE TABLE daily_checks (
+    id INTEGER PRIMARY KEY,
+    lane TEXT NOT NULL,
+    time_s REAL NOT NULL,
+    who TEXT NOT NULL,
+    passed INTEGER NOT NULL,
+    findings TEXT NOT NULL
+);
+CREATE INDEX daily_checks_by_lane ON daily_checks (lane);

@@ -1,0 +1,1 @@
+"""Setting a lane up: live signals, calibration, join windows and the daily check."""
