@@ -64,7 +64,7 @@ def _split(stages, seed):
 
 
 def shell(stages, draws: int) -> Iterator[Figure]:
-    """Each draw trains on other animals. Seeds from 100 were not used to choose any limit."""
+    """Each draw trains on other animals."""
     rng, passed = np.random.default_rng(0), {}
     others = [read_image(path) for path in (photos.FOLDER.parent / "outlines/photos").glob("*.jpg")]
     for seed in range(100, 100 + draws):
