@@ -24,6 +24,7 @@ from catchline.line.engine.workers import ProcessPools
 from catchline.line.plc.link import PlcLink
 from catchline.line.plc.messages import FromPlc
 from catchline.line.record.database import RecordError, lock_record
+from catchline.line.record.downtime import StateLog
 from catchline.line.record.raw.writer import RawWriter
 from catchline.line.record.store import Record
 from catchline.line.setup.capture import Capture
@@ -68,8 +69,9 @@ class Service:
             numbers = [record.last_number(lane.name) for lane in config.lane]
             self._plc = PlcLink(config.plc, lane_layouts(config, stations), numbers, self._hear_plc)
             cleanup.callback(self._plc.close)
+            self._states = StateLog(record)
             outputs = Outputs(
-                self._plc.send, self._reports.status, self._reports.piece, self._capture.follow
+                self._plc.send, self._tell_status, self._reports.piece, self._capture.follow
             )
             marked = {lane for lane, _ in simulated}
             self._loop = Loop(
@@ -118,6 +120,10 @@ class Service:
     def _hear_plc(self, event: FromPlc) -> None:
         self._inbox.put(event)
         self._capture.note(event)
+
+    def _tell_status(self, status: LineStatus) -> None:
+        self._reports.status(status)
+        self._states.note(status)
 
     def _readers(
         self,

@@ -9,6 +9,7 @@ from catchline.cli.main import main
 from catchline.core.errors import InputError
 from catchline.line.control.changes import Control
 from catchline.line.record import archives
+from catchline.line.record import labelling
 from catchline.line.record.archives import move_to_archive
 from catchline.line.record.backup import back_up
 from catchline.line.record.database import lock_record
@@ -37,8 +38,7 @@ def line(tmp_path, monkeypatch):
             time_s = line.record.last_id() + 1.0
             line.add(SMALL, time_s=time_s, lot=lot, lot_id=lot_id, model_id=model_id)
     line.record.label(2, {"size": "large"}, "Ann")
-    line.record.label(3, {"size": "large"}, "Ann")
-    line.record.undo_label(3, "Ann")
+    labelling.undo(line.record, [line.record.label(3, {"size": "large"}, "Ann")])
     line.record.add_shadow(4, model_id, VERDICT)
     return line
 

@@ -9,6 +9,7 @@ from catchline.core.piece import Piece
 from catchline.core.reasons import INTERNAL_FAULT, as_reason
 from catchline.core.verdict import Status, Verdict
 from catchline.line.record import database
+from catchline.line.record import labelling
 from catchline.line.record.store import Record, verdict_of
 from tests.line.record.recorder import PIECE, VERDICT, Recorder
 
@@ -48,13 +49,11 @@ def test_only_checkpoint_moves_the_log_and_never_beside_another_writer(tmp_path)
 
 def test_undo_restores_the_label_before(tmp_path):
     store = Recorder(tmp_path)
-    store.record.label(store.add(), {"size": "small"}, "Ann")
-    store.record.label(1, {"size": "large"}, "Bo")
-    for labels in ('{"size": "small"}', None):
-        store.record.undo_label(1, "Bo")
+    first = store.record.label(store.add(), {"size": "small"}, "Ann")
+    second = store.record.label(1, {"size": "large"}, "Bo")
+    for label_id, labels in [(second, '{"size": "small"}'), (first, None)]:
+        labelling.undo(store.record, [label_id])
         assert store.record.row(1)["labels"] == labels
-    with pytest.raises(InputError, match="no label to undo"):
-        store.record.undo_label(1, "Bo")
 
 
 def test_a_later_migration_is_applied_once_and_a_newer_record_is_refused(tmp_path, monkeypatch):

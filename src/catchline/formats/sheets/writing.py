@@ -7,6 +7,7 @@ import math
 import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
@@ -20,6 +21,8 @@ from catchline.core.files import replacing
 
 EXCEL_ROWS = 1_048_576
 _BATCH_ROWS = 500
+# In characters. Excel shows a time that does not fit as ####.
+_TIME_WIDTH = 20
 # An apostrophe makes a spreadsheet take a cell as text. Where Excel splits at semicolons or tabs,
 # a cell may begin inside ours. Text that already has the apostrophe gains one more.
 _CELL_START = r"(?:^|(?<=[;\t\r\n]))"
@@ -92,13 +95,14 @@ def _csv_cell(cell: Any) -> str:
 
 
 def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Numbers keep 16 digits, one more than Excel does."""
+    """Numbers keep 16 digits, one more than Excel does. A time loses its zone, which Excel lacks."""
     from xlsxwriter import Workbook
 
     with TemporaryDirectory() as scratch, path.open("wb") as file:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         with Workbook(file, options) as workbook:
             sheet = workbook.add_worksheet()
+            time_format = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
             # Its own `write` would take text for a formula or a link.
             writers = {str: sheet.write_string, bool: sheet.write_boolean}
             for index, row in enumerate(chain([header], rows)):
@@ -106,6 +110,9 @@ def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]
                     raise InputError(
                         f"Excel holds {EXCEL_ROWS:,} rows at most. Write .csv instead."
                     )
-                for place, cell in enumerate(map(_plain, row)):
-                    if cell is not None and cell != "":
+                for place, given in enumerate(row):
+                    if isinstance(given, datetime):
+                        sheet.write_datetime(index, place, given.replace(tzinfo=None), time_format)
+                        sheet.set_column(place, place, _TIME_WIDTH)
+                    elif (cell := _plain(given)) is not None and cell != "":
                         writers.get(type(cell), sheet.write_number)(index, place, cell)

@@ -9,13 +9,51 @@ from typing import Any
 
 from catchline.core.errors import InputError
 from catchline.core.model import Model
+from catchline.core.reasons import ReasonCode
 from catchline.core.station import Station
 from catchline.line.control.gates import check_gates
 from catchline.line.record import lanes as tables
 from catchline.line.record import monitoring
-from catchline.line.record.store import Record
+from catchline.line.record.database import Row
+from catchline.line.record.queries import lots
+from catchline.line.record.store import NOT_IN_RECORD, Record
 
 CONFIG_AUTHOR = "config"
+LOT_NOT_RUNNING = ReasonCode(
+    "lot_not_running", 610, "Lot {lot_id} is not running.", "批次 {lot_id} 已不在进行中。"
+)
+NO_SUCH_ALARM = ReasonCode(
+    "no_such_alarm",
+    611,
+    "The lane {lane} has no sensor alarm on {name}.",
+    "通道 {lane} 没有关于 {name} 的传感器报警。",
+)
+NO_EARLIER_MODEL = ReasonCode(
+    "no_earlier_model",
+    612,
+    "Job {job} of {lane} has no earlier model to roll back to.",
+    "{lane} 的作业 {job} 没有可回退的更早模型。",
+)
+NO_MODEL_TO_ADJUST = ReasonCode(
+    "no_model_to_adjust",
+    613,
+    "Job {job} of {lane} has no model yet. Train and promote one first.",
+    "{lane} 的作业 {job} 尚无模型。请先训练并启用一个模型。",
+)
+MODEL_OF_OTHER_STATION = ReasonCode(
+    "model_of_other_station",
+    614,
+    "Model {model_id} is for {given}, and {lane} inspects {expected}.",
+    "模型 {model_id} 适用于 {given}，而 {lane} 检测的是 {expected}。",
+)
+SIMULATED_MODEL = ReasonCode(
+    "simulated_model_refused",
+    615,
+    "The model {name} was trained on simulated data, so it may not drive {lane}. Train on real "
+    "animals or, for a dry run, set allow_simulated_model = true for that lane.",
+    "模型 {name} 是用仿真数据训练的，不能控制 {lane}。请用真实产品训练；"
+    "如仅为试运行，可为该通道设置 allow_simulated_model = true。",
+)
 
 
 class Control:
@@ -25,12 +63,12 @@ class Control:
         self._record = record
         self._who = who
 
-    def start_lot(self, name: str, lanes: Sequence[str]) -> int:
+    def start_lot(self, name: str, lanes: Sequence[str], supplier: str = "") -> int:
         """Moves the lanes to a new lot, and ends any lot that is left with no lane."""
         if not (name.strip() and lanes):
             raise InputError("A lot needs a name and at least one lane.")
         with self._record.transaction():
-            lot_id = tables.add_lot(self._record, name, self._who)
+            lot_id = tables.add_lot(self._record, name, self._who, supplier)
             for lane in lanes:
                 self._change_lane(lane, "start_lot", {"lot_id": lot_id}, name=name)
                 self.set_operator(lane, self._who)
@@ -40,7 +78,7 @@ class Control:
     def end_lot(self, lot_id: int) -> None:
         with self._record.transaction():
             if not (lanes := tables.lanes_in_lot(self._record, lot_id)):
-                raise InputError(f"Lot {lot_id} is not running.")
+                raise InputError(LOT_NOT_RUNNING(lot_id=lot_id))
             for lane, name in lanes:
                 self._change_lane(lane, "end_lot", {"lot_id": 0}, lot_id=lot_id, name=name)
             tables.end_lots_without_lanes(self._record)
@@ -51,13 +89,23 @@ class Control:
             raise InputError("Give the name of the person who accepts the alarm.")
         with self._record.transaction():
             if name not in monitoring.sensor_alarms(self._record, lane):
-                raise InputError(f"The lane {lane} has no sensor alarm on {name}.")
+                raise InputError(NO_SUCH_ALARM(lane=lane, name=name))
             monitoring.accept_alarm(self._record, lane, name, self._who)
             self._record.audit(self._who, lane, "accept_alarm", name=name)
 
     def set_operator(self, lane: str, operator: str) -> None:
-        if self._record.lane_row(lane)["operator"] != operator:
-            self._change_lane(lane, "set_operator", {"operator": operator})
+        if (row := self._record.lane_row(lane))["operator"] != operator:
+            self._change_lane(lane, "set_operator", {"operator": operator}, lot_id=row["lot_id"])
+
+    def set_supplier(self, lot_id: int, supplier: str) -> None:
+        """Of any lot: one that the PLC started has none, and the delivery note may come late."""
+        if (lot := lots.by_id(self._record, lot_id)) is None:
+            raise InputError(NOT_IN_RECORD(kind="lot", key=lot_id))
+        with self._record.transaction():
+            tables.set_supplier(self._record, lot_id, supplier)
+            for lane in lots.lanes_of(self._record, lot_id):
+                detail = {"lot_id": lot_id, "name": lot["name"], "supplier": supplier}
+                self._record.audit(self._who, lane["name"], "set_supplier", **detail)
 
     def set_collect(self, lane: str, collect: bool) -> None:
         """A job with no model collects whatever this says."""
@@ -82,7 +130,7 @@ class Control:
         with self._record.transaction():
             earlier_ids = json.loads(self._record.job_row(lane, job)["earlier_ids"])
             if not earlier_ids:
-                raise InputError(f"Job {job} of {lane} has no earlier model to roll back to.")
+                raise InputError(NO_EARLIER_MODEL(job=job, lane=lane))
             model_id = earlier_ids.pop()
             self._check_may_drive(lane, model_id)
             self._change_job(
@@ -93,16 +141,22 @@ class Control:
         self, lane: str, job: int, changes: Mapping[str, Any], stations: Mapping[str, Station]
     ) -> int:
         """Stores the job's model with other adjustable options, and returns the new id."""
-        if (current_id := self._record.job_row(lane, job)["model_id"]) is None:
-            raise InputError(f"Job {job} of {lane} has no model yet. Train and promote one first.")
-        row = self._record.model_row(current_id)
-        model = self._record.model(current_id, stations).with_options(**changes)
-        self._check_gates(lane, model, current_id)
+        row = self._adjustable(lane, job)
+        model = self.try_options(lane, job, changes, stations)
         model_id = self._record.store_model(
             model, row["name"], json.loads(row["trained_on"]), row["origin_id"]
         )
         self._put_in_charge(lane, job, model_id, "set_options", changes=dict(changes))
         return model_id
+
+    def try_options(
+        self, lane: str, job: int, changes: Mapping[str, Any], stations: Mapping[str, Station]
+    ) -> Model:
+        """The model that `set_options` would store, or its refusal. Nothing is changed."""
+        current_id = self._adjustable(lane, job)["id"]
+        model = self._record.model(current_id, stations).with_options(**changes)
+        self._check_gates(lane, model, current_id)
+        return model
 
     def declare_lane(
         self,
@@ -146,6 +200,11 @@ class Control:
                         earlier_ids="[]",
                     )
 
+    def _adjustable(self, lane: str, job: int) -> Row:
+        if (model_id := self._record.job_row(lane, job)["model_id"]) is None:
+            raise InputError(NO_MODEL_TO_ADJUST(job=job, lane=lane))
+        return self._record.model_row(model_id)
+
     def _put_in_charge(self, lane: str, job: int, model_id: int, action: str, **note: Any) -> None:
         with self._record.transaction():
             self._check_may_drive(lane, model_id)
@@ -162,7 +221,7 @@ class Control:
             self._record.model_row(model_id)["station"],
         )
         if expected != given:
-            raise InputError(f"Model {model_id} is for {given}, and {lane} inspects {expected}.")
+            raise InputError(MODEL_OF_OTHER_STATION(model_id=model_id, given=given, lane=lane, expected=expected))
 
     def _check_gates(self, lane: str, model: Model, model_id: int) -> None:
         row, name = self._record.lane_row(lane), self._record.model_row(model_id)["name"]
@@ -198,7 +257,4 @@ class Control:
 
 
 def simulated_model_refusal(name: str, lane: str) -> InputError:
-    return InputError(
-        f"The model {name} was trained on simulated data, so it may not drive {lane}. Train on "
-        "real animals or, for a dry run, set allow_simulated_model = true for that lane."
-    )
+    return InputError(SIMULATED_MODEL(name=name, lane=lane))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from catchline.core.errors import InputError
+from catchline.core.reasons import ReasonCode
 from catchline.evaluation.progress import Progress, silent
 from catchline.line.record.backup import check_room, copy_file, make_empty_folder
 from catchline.line.record.database import RecordInUseError, Row, lock_record
@@ -17,6 +18,15 @@ from catchline.line.record.raw import budget
 from catchline.line.record.selection import Selection
 from catchline.line.record.store import Record
 
+ARCHIVE_AWAY = ReasonCode(
+    "archive_away",
+    623,
+    "Some of these pieces were moved to the archive {folder}, which is not there now. Put it back, "
+    "or select later pieces. If it has moved, give its new folder to `catchline archive` once. To "
+    "do without it, use `catchline export --no-archives`.",
+    "部分产品已移至归档 {folder}，但该归档现在不在原处。请将其放回，或选择较新的产品。如归档已移动，"
+    "请用新位置运行一次 `catchline archive`。如不需要归档，请用 `catchline export --no-archives`。",
+)
 # The line's next verdict waits while a batch is deleted, so each is small and leaves a gap.
 _BATCH, _GAP_S = 200, 0.01
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -79,11 +89,7 @@ def archives_for(record: Record, selection: Selection) -> list[Path]:
             with Record(folder) as archive:
                 if _identity(archive)["id"] == row["id"]:
                     continue
-        raise InputError(
-            f"Some of these pieces were moved to the archive {folder}, which is not there now. Put "
-            "it back, or select later pieces. If it has moved, give its new folder to "
-            "`catchline archive` once. To do without it, use `catchline export --no-archives`."
-        )
+        raise InputError(ARCHIVE_AWAY(folder=folder))
     return folders
 
 

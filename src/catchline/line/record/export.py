@@ -14,6 +14,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from catchline.core.errors import InputError
+from catchline.core.reasons import ReasonCode
 from catchline.core.station import Station
 from catchline.core.workers import ordered_map
 from catchline.evaluation.progress import Progress, silent
@@ -24,6 +25,25 @@ from catchline.line.record.database import Row
 from catchline.line.record.selection import IN_PAGE, Selection, SharedRecord, paged
 from catchline.line.record.store import Record, group_of
 
+TOO_MANY_FOR_EXCEL = ReasonCode(
+    "too_many_for_excel",
+    620,
+    "Excel holds {most:,} pieces, and {count:,} are selected. Write .csv, or select a lot or a "
+    "shorter time.",
+    "Excel 最多容纳 {most:,} 件，而所选有 {count:,} 件。请导出为 CSV，或只选一个批次或更短的时间。",
+)
+ARCHIVED_MEANWHILE = ReasonCode(
+    "archived_meanwhile",
+    621,
+    "Some pieces were archived during the export. Export them again.",
+    "导出期间有产品被归档。请重新导出。",
+)
+NONE_LABELLED = ReasonCode(
+    "none_labelled",
+    622,
+    "No selected piece is labelled. Label some on the page's Review view first.",
+    "所选产品均未标注。请先在“复核”页进行标注。",
+)
 # Writing would find this out too, but only after minutes.
 _EXCEL_PIECES = EXCEL_ROWS - 1
 # Rows of format 1 have a reason's text, and no code.
@@ -35,7 +55,7 @@ _COLUMNS = {
         *("lane", "station", "number", "lot", "job", "operator", "encoder_count"),
         *("outcome", "status", "reason", "latency_ms", "inspect_ms", "simulated", "model_id"),
     )
-} | {"model": "models.name", "simulated_model": "models.simulated", "reason_codes": _REASON_CODES}
+} | {"model": "models.name", "simulated_model": "models.simulated", "reason_codes": _REASON_CODES, "supplier": "(SELECT supplier FROM lots WHERE id = lot_id)"}
 _ROWS = f"""
     SELECT pieces.id, time_s, results, labels, {", ".join(_COLUMNS.values())}
     FROM pieces LEFT JOIN models ON models.id = model_id WHERE {IN_PAGE} ORDER BY pieces.id
@@ -67,11 +87,9 @@ def export_table(
 
 def _write_pieces(sources: Sequence[_Source], path: Path, progress: Progress) -> int:
     total = sum(len(ids) for _, ids in sources)
-    if path.suffix.lower() == ".xlsx" and total > _EXCEL_PIECES:
-        raise InputError(
-            f"Excel holds {_EXCEL_PIECES:,} pieces, and {total:,} are selected. Write .csv, or "
-            "select a lot or a shorter time."
-        )
+    if (is_excel := path.suffix.lower() == ".xlsx") and total > _EXCEL_PIECES:
+        raise InputError(TOO_MANY_FOR_EXCEL(most=_EXCEL_PIECES, count=total))
+    time_cell = datetime.fromtimestamp if is_excel else local_time
     value_names, label_names = _keys(sources, "results"), _keys(sources, "labels")
     no_labels, count = [None] * len(label_names), 0
 
@@ -80,7 +98,7 @@ def _write_pieces(sources: Sequence[_Source], path: Path, progress: Progress) ->
         count += 1
         piece_id, time_s, results, labels, *plain = row
         labelled = _cells(labels, label_names) if labels else no_labels
-        return [piece_id, local_time(time_s), *plain, *_cells(results, value_names), *labelled]
+        return [piece_id, time_cell(time_s), *plain, *_cells(results, value_names), *labelled]
 
     header = ["id", "time", *_COLUMNS, *value_names, *(f"label_{name}" for name in label_names)]
     write_table(path, header, map(cells, progress(_merged(sources), "Exporting", total)))
@@ -102,7 +120,7 @@ def _rows(record: Record, ids: Sequence[int]) -> Iterator[Row]:
         count += 1
         yield row
     if count < len(ids):
-        raise InputError("Some pieces were archived during the export. Export them again.")
+        raise InputError(ARCHIVED_MEANWHILE())
 
 
 def _keys(sources: Sequence[_Source], column: str) -> list[str]:
@@ -143,6 +161,11 @@ class _SheetRow:
         ]
 
 
+def stations_of(record: Record, ids: Sequence[int]) -> list[str]:
+    query = f"SELECT DISTINCT station FROM pieces WHERE {IN_PAGE}"
+    return sorted({row[0] for row in paged(record, query, ids)})
+
+
 def export_training_sheet(
     record: Record,
     stations: Mapping[str, Station],
@@ -154,13 +177,12 @@ def export_training_sheet(
 ) -> int:
     """Writes sheet.csv and the labelled pieces' files, grouped by lot or day. Returns how many."""
     ids = selection.ids(record, intact=True, labelled=not unlabelled)
-    query = f"SELECT DISTINCT station FROM pieces WHERE {IN_PAGE}"
-    names = sorted({row[0] for row in paged(record, query, ids)})
+    names = stations_of(record, ids)
     if not names:
         raise InputError(
             "No selected piece still has its raw data. Select later pieces."
             if unlabelled
-            else "No selected piece is labelled. Label some on the page's Review view first."
+            else NONE_LABELLED()
         )
     if len(names) > 1 or names[0] not in stations:
         raise InputError(

@@ -50,9 +50,13 @@ def jobs_with_lanes(record: Record) -> list[Row]:
     ).fetchall()
 
 
-def add_lot(record: Record, name: str, operator: str) -> int:
-    insert = "INSERT INTO lots (name, operator, started_s) VALUES (?, ?, ?)"
-    return cast(int, record.db.execute(insert, (name, operator, time.time())).lastrowid)
+def add_lot(record: Record, name: str, operator: str, supplier: str = "") -> int:
+    insert = "INSERT INTO lots (name, operator, supplier, started_s) VALUES (?, ?, ?, ?)"
+    return cast(int, record.db.execute(insert, (name, operator, supplier, time.time())).lastrowid)
+
+
+def set_supplier(record: Record, lot_id: int, supplier: str) -> None:
+    record.db.execute("UPDATE lots SET supplier = ? WHERE id = ?", (supplier, lot_id))
 
 
 def running_lot_id(record: Record, name: str) -> int | None:

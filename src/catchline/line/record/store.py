@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -28,6 +29,22 @@ RAW_DATA_GONE = ReasonCode(
     "The raw data of piece {piece_id} is no longer kept.",
     "产品 {piece_id} 的原始数据已不再保留。",
 )
+NO_RAW_DATA_TO_LABEL = ReasonCode(
+    "no_raw_data_to_label",
+    600,
+    "Piece {piece_id} has no raw data left. Label another.",
+    "产品 {piece_id} 已没有原始数据。请标注其他产品。",
+)
+NOT_IN_RECORD = ReasonCode(
+    "not_in_record",
+    601,
+    "The record has no {kind} {key}.",
+    "记录中找不到该项（{kind} {key}）。",
+)
+_ADD_TO_RECHECKS = """
+    INSERT INTO rechecks VALUES (?, ?, ?, ?, 1, ?) ON CONFLICT DO UPDATE
+    SET count = count + 1, example = excluded.example
+"""
 _ADD_TO_TOTALS = """
     INSERT INTO totals VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?, ?) ON CONFLICT DO UPDATE
     SET count = count + 1, sum = sum + excluded.sum, squares = squares + excluded.squares
@@ -113,25 +130,27 @@ class Record:
         with self.transaction() as db:
             piece_id = db.execute(insert, tuple(row.values())).lastrowid
             db.executemany(_ADD_TO_TOTALS, _totals(entry))
+            if entry.outcome is not Outcome.OK:
+                db.execute(_ADD_TO_RECHECKS, _recheck(entry))
             if raw_bytes:
                 db.execute("INSERT INTO raw_pending VALUES (?)", (piece_id,))
         return cast(int, piece_id)
 
     def row(self, piece_id: int) -> sqlite3.Row:
-        return self._one(f"piece {piece_id}", "pieces WHERE id = ?", piece_id)
+        return self._one("piece", piece_id, "pieces WHERE id = ?", piece_id)
 
     def model_row(self, model_id: int) -> sqlite3.Row:
-        return self._one(f"model {model_id}", "models WHERE id = ?", model_id)
+        return self._one("model", model_id, "models WHERE id = ?", model_id)
 
     def lane_row(self, lane: str) -> sqlite3.Row:
-        return self._one(f"lane {lane!r}", "lanes WHERE name = ?", lane)
+        return self._one("lane", repr(lane), "lanes WHERE name = ?", lane)
 
     def job_row(self, lane: str, job: int) -> sqlite3.Row:
-        return self._one(f"job {job} for {lane!r}", "jobs WHERE lane = ? AND job = ?", lane, job)
+        return self._one("job", f"{job} for {lane!r}", "jobs WHERE lane = ? AND job = ?", lane, job)
 
-    def _one(self, wanted: str, source: str, *values: object) -> sqlite3.Row:
+    def _one(self, kind: str, key: object, source: str, *values: object) -> sqlite3.Row:
         if (row := self.db.execute(f"SELECT * FROM {source}", values).fetchone()) is None:
-            raise InputError(f"The record has no {wanted}.")
+            raise InputError(NOT_IN_RECORD(kind=kind, key=key))
         return cast(sqlite3.Row, row)
 
     def last_number(self, lane: str) -> int:
@@ -170,30 +189,18 @@ class Record:
         except files.UNREADABLE:
             return ()
 
-    def label(self, piece_id: int, labels: Mapping[str, Any], who: str) -> None:
-        """Replaces the piece's labels, and keeps its raw data from eviction."""
+    def label(self, piece_id: int, labels: Mapping[str, Any], who: str) -> int:
+        """Replaces the piece's labels, and keeps its raw data. Returns the row's id in `labels`."""
         text = json.dumps(labels, allow_nan=False)
         with self.transaction() as db:
             if not self.row(piece_id)["raw_bytes"]:
-                raise InputError(f"Piece {piece_id} has no raw data left. Label another.")
-            db.execute(
+                raise InputError(NO_RAW_DATA_TO_LABEL(piece_id=piece_id))
+            db.execute("UPDATE pieces SET labels = ? WHERE id = ?", (text, piece_id))
+            added = db.execute(
                 "INSERT INTO labels (piece_id, labels, who, time_s) VALUES (?, ?, ?, ?)",
                 (piece_id, text, who, time.time()),
             )
-            db.execute("UPDATE pieces SET labels = ? WHERE id = ?", (text, piece_id))
-
-    def undo_label(self, piece_id: int, who: str) -> None:
-        """Gives the piece the labels it had before its last ones, or none."""
-        standing = "FROM labels WHERE piece_id = :id AND undone_s IS NULL ORDER BY id DESC LIMIT 1"
-        with self.transaction() as db:
-            given = {"id": piece_id, "now": time.time()}
-            undo = f"UPDATE labels SET undone_s = :now WHERE id = (SELECT id {standing})"
-            if not db.execute(undo, given).rowcount:
-                raise InputError(f"Piece {piece_id} has no label to undo.")
-            db.execute(
-                f"UPDATE pieces SET labels = (SELECT labels {standing}) WHERE id = :id", given
-            )
-            self.audit(who, self.row(piece_id)["lane"], "undo_label", piece_id=piece_id)
+        return cast(int, added.lastrowid)
 
     def store_model(
         self, model: Model, name: str, trained_on: Sequence[int] = (), origin_id: int | None = None
@@ -282,13 +289,22 @@ def _storable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def _recheck(entry: Entry) -> tuple[Any, ...]:
+    # While a lane collects, that is the cause, whatever its model said.
+    first = as_reasons(*entry.verdict.reasons[:1]) if entry.outcome is not Outcome.COLLECT else ()
+    cause = first[0].code if first else entry.outcome
+    return int(entry.time_s // 60 * 60), entry.lane, entry.lot_id, cause, reasons_json(first)
+
+
 def _totals(entry: Entry) -> Iterable[tuple[Any, ...]]:
     values = entry.verdict.values if entry.outcome is Outcome.OK else {}
     keys = json.dumps({name: values[name] for name in entry.station.lot_keys if name in values})
-    measures = {name: values.get(name) for name in entry.station.lot_measures}
+    # A piece that could not be inspected may still have been weighed.
+    known = {**entry.piece.facts, **entry.verdict.values}
+    measures = {name: known.get(name) for name in entry.station.lot_measures}
     for span_s in (0, 60, 3600):
         start_s = int(entry.time_s // span_s * span_s) if span_s else 0
         bucket = (span_s, entry.lot_id, entry.lane, start_s, entry.outcome, keys)
         for name, value in (measures | {"latency_ms": entry.latency_ms}).items():
-            if value is not None:
+            if isinstance(value, int | float) and math.isfinite(value * value):
                 yield (*bucket, name, value, value * value)

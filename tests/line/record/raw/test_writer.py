@@ -8,6 +8,8 @@ from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.verdict import Status, Verdict
 from catchline.line.plc.messages import Loss
+from catchline.line.record import labelling
+from catchline.line.record.queries import labels
 from catchline.line.record.raw import budget, writer
 from tests.line.record.recorder import PIECE, Recorder, noise
 
@@ -67,7 +69,7 @@ def test_labelled_pieces_that_fill_the_budget_are_kept_and_reported(tmp_path):
     line.add()
     assert (line.kept(), line.losses) == ([1, 2, 3, 4, 5], [Loss(0, "raw")])
     assert line.writer.storage.budget_full
-    line.record.undo_label(3, "Ann")
+    labelling.undo(line.record, [labels.history(line.record, 3)[-1]["id"]])
     line.add()
     assert line.kept() == [1, 2, 4, 5, 7]
     assert not line.writer.storage.budget_full

@@ -109,3 +109,48 @@ CREATE TABLE daily_checks (
     findings TEXT NOT NULL
 );
 CREATE INDEX daily_checks_by_lane ON daily_checks (lane);
+
+ALTER TABLE lots ADD supplier TEXT NOT NULL DEFAULT '';
+
+CREATE INDEX labels_by_time ON labels (time_s);
+CREATE INDEX labels_undone ON labels (undone_s) WHERE undone_s IS NOT NULL;
+
+-- Format 1 summed the measures of `ok` pieces alone. This adds the others to each lot's total.
+INSERT INTO totals
+SELECT 0, lot_id, lane, 0, outcome, '{}', measure, count(*), sum(value), sum(value * value)
+FROM (
+    SELECT lot_id, lane, outcome, measure,
+        coalesce(json_extract(results, '$.' || measure), json_extract(facts, '$.' || measure)) AS value
+    FROM pieces
+    JOIN (SELECT DISTINCT lane, measure FROM totals WHERE span_s = 0 AND measure != 'latency_ms')
+    USING (lane)
+    WHERE outcome != 'ok'
+)
+WHERE value IS NOT NULL GROUP BY lot_id, lane, outcome, measure;
+
+-- Running counts of pieces that were not `ok`, for each minute. The cause is the code of a piece's
+-- first reason, or else its outcome. `example` is the latest such reason, as in pieces.reasons.
+CREATE TABLE rechecks (
+    start_s INTEGER NOT NULL,
+    lane TEXT NOT NULL,
+    lot_id INTEGER NOT NULL,
+    cause TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    example TEXT,
+    PRIMARY KEY (start_s, lane, lot_id, cause)
+);
+CREATE INDEX rechecks_by_lot ON rechecks (lot_id);
+INSERT INTO rechecks
+SELECT CAST(time_s / 60 AS INTEGER) * 60, lane, lot_id, outcome, count(*), NULL
+FROM pieces WHERE outcome != 'ok' GROUP BY 1, 2, 3, 4;
+
+-- Each lane's time, in spans with one state and one lot. See line/record/downtime.py.
+CREATE TABLE lane_states (
+    id INTEGER PRIMARY KEY,
+    lane TEXT NOT NULL,
+    lot_id INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    start_s REAL NOT NULL,
+    end_s REAL NOT NULL
+);
+CREATE INDEX lane_states_by_time ON lane_states (lane, end_s);

@@ -4,10 +4,12 @@ import json
 from collections.abc import Sequence
 
 from catchline.line.record.database import Row
+from catchline.line.record.queries import lots
 from catchline.line.record.queries.pieces import id_range
 from catchline.line.record.store import Record
 
 _LABELLED = "FROM pieces INDEXED BY pieces_labelled WHERE labels IS NOT NULL"
+_OF_LOT = "FROM pieces INDEXED BY pieces_by_lot WHERE lot_id = ? AND lane = ?"
 # The same way each time, so that stopping at any point leaves a fair sample.
 _SHUFFLED = "id * 2654435761 % 4294967296"
 _RECENT_COUNT = 500
@@ -57,13 +59,45 @@ def labelled_until(record: Record, station: str, until_s: float) -> set[int]:
 
 
 def labelled_sample(record: Record, lane: str, model_id: int | None, count: int) -> list[Row]:
-    """The newest of the random sample that this model found `ok`, with any of its options."""
+    """The newest of the random sample that this model, with these very options, found `ok`."""
     return record.db.execute(
-        f"SELECT * {_LABELLED} AND lane = ? AND sampled AND status = 'ok' AND model_id IN "
-        "(SELECT id FROM models WHERE origin_id = (SELECT origin_id FROM models WHERE id = ?)) "
+        f"SELECT * {_LABELLED} AND lane = ? AND sampled AND status = 'ok' AND model_id = ? "
         "ORDER BY id DESC LIMIT ?",
         (lane, model_id, count),
     ).fetchall()
+
+
+def of_lot(record: Record, lane: str, lot_id: int, count: int) -> list[Row]:
+    """The lot's pieces on this lane that can be labelled, or have been."""
+    return record.db.execute(
+        f"SELECT id, labels {_OF_LOT} AND raw_bytes > 0 "
+        "AND (status != 'invalid' OR labels IS NOT NULL) LIMIT ?",
+        (lot_id, lane, count),
+    ).fetchall()
+
+
+def left_out_of_lot(record: Record, lane: str, lot_id: int) -> dict[str, int]:
+    """How many of its others are `invalid`, have `no_raw` data, or are `archived`."""
+    present, invalid, no_raw = record.db.execute(
+        "SELECT count(*), total(status = 'invalid' AND labels IS NULL), "
+        f"total(status != 'invalid' AND raw_bytes = 0) {_OF_LOT}",
+        (lot_id, lane),
+    ).fetchone()
+    archived = lots.piece_count(record, lot_id, lane) - present
+    return {"invalid": int(invalid), "no_raw": int(no_raw), "archived": max(archived, 0)}
+
+
+def changed_since(record: Record, time_s: float) -> set[int]:
+    """The pieces whose labels of that time have since been undone or replaced."""
+    rows = record.db.execute(
+        "SELECT piece_id FROM labels INDEXED BY labels_undone WHERE undone_s > :then "
+        "AND time_s <= :then UNION SELECT piece_id FROM labels AS later INDEXED BY labels_by_time "
+        "WHERE time_s > :then AND undone_s IS NULL AND labels != (SELECT labels FROM labels "
+        "WHERE piece_id = later.piece_id AND time_s <= :then AND undone_s IS NULL "
+        "ORDER BY id DESC LIMIT 1)",
+        {"then": time_s},
+    )
+    return {piece_id for (piece_id,) in rows}
 
 
 def labelled_count(record: Record, lane: str) -> int:
@@ -86,13 +120,10 @@ def answer_counts(
 
 
 def recent_answers(record: Record, lane: str, name: str) -> list[str]:
-    """Such as the plant's grades: what people have typed lately, and what the model answers."""
-    latest = (
-        "SELECT json_extract(cell, :path) FROM (SELECT {} AS cell FROM pieces "
-        "WHERE lane = :lane {} ORDER BY id DESC LIMIT :count)"
-    )
+    """What people have lately given for this label, such as the plant's own grades."""
     rows = record.db.execute(
-        f"{latest.format('labels', 'AND labels IS NOT NULL')} UNION {latest.format('results', '')}",
+        f"SELECT DISTINCT json_extract(labels, :path) FROM (SELECT labels {_LABELLED} "
+        "AND lane = :lane ORDER BY id DESC LIMIT :count) ORDER BY 1",
         {"lane": lane, "path": f"$.{name}", "count": _RECENT_COUNT},
     )
     return [str(text) for (text,) in rows if text is not None]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple, cast
 
 from catchline.line.record.database import Row
@@ -46,18 +47,42 @@ def by_id(record: Record, lot_id: int | None) -> Row | None:
     return cast(Row | None, row)
 
 
-def search(record: Record, text: str, before_id: int, count: int) -> list[Row]:
-    """Newest first."""
+def search(
+    record: Record, text: str, lane: str | None, *, running: bool, before_id: int, count: int
+) -> list[Row]:
+    """By name or supplier, and by a lane that runs them or has. Newest first."""
     return record.db.execute(
-        "SELECT * FROM lots WHERE id < ? AND instr(lower(name), lower(?)) ORDER BY id DESC LIMIT ?",
-        (before_id, text, count),
+        "SELECT * FROM lots WHERE id < :before AND (ended_s IS NULL) = :running "
+        "AND (instr(lower(name), lower(:text)) OR instr(lower(supplier), lower(:text))) "
+        "AND (:lane IS NULL OR id = (SELECT lot_id FROM lanes WHERE name = :lane) OR EXISTS "
+        "(SELECT 1 FROM totals WHERE span_s = 0 AND lot_id = lots.id AND lane = :lane)) "
+        "ORDER BY id DESC LIMIT :count",
+        {"before": before_id, "running": running, "text": text, "lane": lane, "count": count},
     ).fetchall()
 
 
-def piece_count(record: Record, lot_id: int) -> int:
+def recent_suppliers(record: Record, count: int) -> list[str]:
+    query = "SELECT supplier FROM lots WHERE supplier != '' GROUP BY 1 ORDER BY max(id) DESC LIMIT ?"
+    return [supplier for (supplier,) in record.db.execute(query, (count,))]
+
+
+def operators_of(record: Record, lot: Row) -> list[str]:
+    """Whoever started the lot, and then each who took it over."""
+    rows = record.db.execute(
+        "SELECT json_extract(detail, '$.operator') FROM audit WHERE action = 'set_operator' "
+        "AND json_extract(detail, '$.lot_id') = ? ORDER BY id",
+        (lot["id"],),
+    )
+    return [name for name, _ in groupby([lot["operator"], *(name for (name,) in rows)])]
+
+
+def piece_count(record: Record, lot_id: int, lane: str | None = None) -> int:
     """With those that have been archived."""
-    query = "SELECT total(count) FROM totals WHERE span_s = 0 AND lot_id = ? AND measure = ?"
-    return int(record.db.execute(query, (lot_id, EVERY_PIECE)).fetchone()[0])
+    query = (
+        "SELECT total(count) FROM totals WHERE span_s = 0 AND lot_id = ? AND measure = ? "
+        "AND lane = coalesce(?, lane)"
+    )
+    return int(record.db.execute(query, (lot_id, EVERY_PIECE, lane)).fetchone()[0])
 
 
 def archived_count(record: Record, lot_id: int) -> int:
