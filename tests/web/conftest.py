@@ -1,5 +1,6 @@
 import pytest
 
+from catchline.line.record.raw.storage import Storage
 from tests.web.browser import PATIENCE_MS, chromium
 from tests.web.floor import Floor
 
@@ -17,7 +18,21 @@ def client(floor):
         yield client
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
+def _served(tmp_path_factory):
+    floor = Floor(tmp_path_factory.mktemp("page"))
+    with floor.record, floor.served():
+        yield floor
+
+
+@pytest.fixture
+def site(_served):
+    """One record and one server for all tests. Each adds lanes of its own, and sees only those."""
+    _served.running, _served.overrides, _served.storage = [], {}, Storage()
+    return _served
+
+
+@pytest.fixture(scope="package")
 def browser():
     with chromium() as browser:
         yield browser

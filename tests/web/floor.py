@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import contextmanager
 from dataclasses import replace
+from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 from starlette.testclient import TestClient
@@ -13,6 +14,8 @@ from starlette.testclient import TestClient
 from catchline.core.lazy import Lazy
 from catchline.core.plc_mapping import Demo, PlcMapping
 from catchline.core.verdict import Status, Verdict
+from catchline.evaluation.examples import from_piece
+from catchline.evaluation.training import train
 from catchline.line.control.changes import Control
 from catchline.line.engine.entry import Entry, Outcome
 from catchline.line.processes import Child
@@ -41,6 +44,13 @@ def wait_for(condition):
     return found
 
 
+def trained_toy(rng):
+    specimens = [TOY.simulator.get()(rng) for _ in range(24)]
+    return train(
+        TOY, [from_piece(TOY, "", lambda s=s: s.piece, s.labels, ["file"]) for s in specimens]
+    )
+
+
 class Floor:
     def __init__(self, folder):
         self.record = Record(folder / "record.sqlite", create=True)
@@ -52,6 +62,8 @@ class Floor:
         # Fields of each lane's status that a test overrides. None stops the line's reports.
         self.overrides = {}
         self.storage = Storage()
+        # The lanes that the line runs. The record keeps earlier ones too.
+        self.running = []
         self._lanes = {}
 
     def lane(self, name, station=TOY, model=None):
@@ -60,6 +72,7 @@ class Floor:
             name, station.name, {0: ("", model_id)}, allow_simulated_model=True
         )
         self._lanes[name] = station, model, model_id
+        self.running.append(name)
         return model_id
 
     def add(self, lane, count=1, *, verdict=None, raw=True, labelled=False, **fields):
@@ -74,15 +87,25 @@ class Floor:
             entry = Entry(lane, station, time.time(), specimen.piece, judged, outcome)
             entry = replace(entry, lot_id=lot_id, lot=lot, model_id=model_id, simulated=True)
             ids.append(self.record.add(replace(entry, **fields), raw_bytes=int(raw)))
-            truth = {
-                n: v for n, v in specimen.labels.items() if n in {c.name for c in station.labels}
-            }
+            names = (label.name for label in station.labels)
+            truth = {name: specimen.labels[name] for name in names if name in specimen.labels}
             self.truths[ids[-1]] = json.loads(json.dumps(truth, default=lambda cell: cell.item()))
             if raw:
                 self.record.write_raw(ids[-1], specimen.piece)
             if labelled:
                 self.record.label(ids[-1], self.truths[ids[-1]], "setter")
         return ids
+
+    def address(self, view=""):
+        """Once the server gives the lanes as they are now."""
+
+        def is_current():
+            with build_opener(ProxyHandler({})).open(f"{self.url}/api/live") as answer:
+                return json.load(answer)["time_s"] >= asked_s
+
+        asked_s = time.time()
+        wait_for(is_current)
+        return f"{self.url}/#{view}"
 
     def cell(self, query, *parameters):
         return self.record.db.execute(query, parameters).fetchone()[0]
@@ -107,16 +130,18 @@ class Floor:
                 *(row["lane"], row["station"], True, True, 0, row["model_id"], row["shadow_id"]),
                 collect=bool(row["collect"]) or row["model_id"] is None,
                 lot=row["lot"] or "",
+                operator=row["operator"],
                 per_minute=42,
             )
             for row in rows
+            if row["lane"] in self.running
         ]
         lanes = [replace(lane, **overrides.get(lane.name, {})) for lane in lanes]
         self.board.publish(LineStatus(time.time(), tuple(lanes), self.storage))
 
     @contextmanager
     def client(self, **settings):
-        app = make_app(WebConfig(**settings), self.record.path, EVERY_STATION, self.board)
+        app = make_app(WebConfig(**settings), self.record.path, EVERY_STATION, self.board, 0)
         with Client(app, base_url="http://127.0.0.1:8080") as client:
             yield client
 
@@ -134,6 +159,7 @@ class Floor:
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             config = WebConfig(**settings)
             child = Child(serve, config, listener, self.record.path, EVERY_STATION, self.board)
+        self.url = url
         reporter.start()
         try:
             yield url, child

@@ -9,6 +9,7 @@ import pytest
 
 from catchline.core.reasons import as_reason
 from catchline.core.verdict import Status, Verdict
+from catchline.stations import STATIONS
 from tests.line.recorded import START_S, oyster_model
 
 
@@ -18,7 +19,7 @@ def test_a_lots_figures_are_those_of_its_pieces(floor, client):
     lot_id = client.change("lots/start", name="Monday", lanes=["left"])["id"]
     ids = [floor.add("left", time_s=START_S + 200 * step)[0] for step in range(40)]
     floor.add("left", verdict=Verdict(Status.INVALID, (as_reason("Silent."),)), time_s=START_S)
-    client.change("lots/take-over", id=lot_id, who="Night shift")
+    client.change("take-over", lanes=["left"], who="Night shift")
     assert floor.cell("SELECT operator FROM lanes") == "Night shift"
     client.change("lots/end", id=lot_id)
     floor.add("left", 2)
@@ -29,9 +30,9 @@ def test_a_lots_figures_are_those_of_its_pieces(floor, client):
     (part,) = client.read("lot", id=lot_id)["stations"]
     assert (part["outcomes"]["ok"], part["outcomes"]["invalid"]) == (len(values), 1)
     plump = {"keys": {"plump": True}, "count": sum(value["plump"] for value in values)}
-    assert plump in part["classes"]
+    assert any(plump.items() <= each.items() for each in part["classes"])
     expected = sum(meats_g), statistics.mean(meats_g), statistics.stdev(meats_g)
-    assert tuple(part["measures"]["meat_g"].values()) == pytest.approx(expected)
+    assert tuple(part["measures"]["meat_g"].values())[:3] == pytest.approx(expected)
     assert part["step_s"] == 300
     assert sum(sum(step["outcomes"].values()) for step in part["trend"]) == 41
     listing = client.read("lots", search="mond")
@@ -92,6 +93,17 @@ def test_exports_hold_the_lot_and_keep_its_name_text(floor, client):
     url = client.post("/api/export", json={"format": "zip", "lot": lot_id}).json()["url"]
     names = zipfile.ZipFile(io.BytesIO(client.get(url).content)).namelist()
     assert sorted(names) == [f"piece-{ids[0]}.npy", f"piece-{ids[1]}.npy", "sheet.csv"]
+
+
+def test_a_zip_of_two_stations_has_a_sheet_for_each(floor, client):
+    floor.lane("left")
+    floor.lane("right", STATIONS["shrimp"])
+    lot_id = floor.control.start_lot("mixed", ["left", "right"])
+    for lane in ("left", "right"):
+        floor.add(lane, labelled=True)
+    url = client.post("/api/export", json={"format": "zip", "lot": lot_id}).json()["url"]
+    names = zipfile.ZipFile(io.BytesIO(client.get(url).content)).namelist()
+    assert {"oyster/sheet.csv", "oyster/piece-1.npy", "shrimp/sheet.csv"} <= set(names)
 
 
 @pytest.mark.parametrize("name", ["", "  ", "two\nlines", "x" * 101])

@@ -113,7 +113,8 @@ def test_a_failed_training_says_why(floor, client):
     floor.add("left", 2, labelled=True)
     client.change("train", lane="left", lanes=["left"], name="too soon")
     overview = finished(client)
-    assert "Training needs 3 oysters" in overview["task"]["error"]
+    assert "Training needs 3 oysters" in overview["task"]["reasons"][0]["text"]
+    assert client.read("history", lane="left")["entries"][0]["action"] == "train_failed"
     assert not overview["candidates"]
 
 
@@ -122,9 +123,9 @@ def test_background_work_has_the_lowest_priority_and_can_be_cancelled():
     with pytest.raises(InputError, match="stopped early"):
         BackgroundJob(partial(os._exit, 1)).result()
     trainer, kept = Trainer(), []
-    trainer.start(partial(time.sleep, 600), kept.append)
+    trainer.start(partial(time.sleep, 600), kept.append, kept.clear)
     with pytest.raises(Exception, match="409"):
-        trainer.start(time.time, kept.append)
+        trainer.start(time.time, kept.append, kept.clear)
     trainer.cancel()
     assert (trainer.task["state"], kept) == ("cancelled", [])
 

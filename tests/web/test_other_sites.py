@@ -39,11 +39,12 @@ def other_site(tmp_path):
         server.shutdown()
 
 
-def test_another_site_can_neither_read_nor_change_nor_frame(floor, browser, other_site):
+def test_another_site_can_neither_read_nor_change_nor_frame(site, browser, other_site):
     folder, port = other_site
-    floor.lane("left")
+    site.lane("left")
+    url = site.address().removesuffix("/#")
     change = json.dumps({"who": "other site", "lane": "left", "collect": True})
-    with floor.served() as (url, _), browser.new_context() as context:
+    with browser.new_context() as context:
         context.set_default_timeout(120_000)
         (folder / "index.html").write_text(
             f'<iframe src="{url}/"></iframe><a href="{url}/">link</a>'
@@ -59,7 +60,7 @@ def test_another_site_can_neither_read_nor_change_nor_frame(floor, browser, othe
             assert not page.frames[1].locator("header").count()
             page.get_by_role("button").click()
             expect(page.locator("body")).to_contain_text("other web sites are refused")
-        assert not floor.cell("SELECT count(*) FROM audit")
+        assert not site.cell("SELECT collect FROM lanes WHERE name = 'left'")
 
         # A plain link works, and from the page itself so do the same requests.
         page.goto(f"http://localhost:{port}")
@@ -69,4 +70,4 @@ def test_another_site_can_neither_read_nor_change_nor_frame(floor, browser, othe
             TRIES.replace('await loads("script", "/static/api.js")', "1"), [url, change]
         )
         assert all(own.values())
-        assert floor.cell("SELECT who FROM audit") == "other site"
+        assert site.cell("SELECT who FROM audit ORDER BY id DESC") == "other site"

@@ -55,8 +55,12 @@ def test_labels_are_checked_and_undone_one_at_a_time(floor, client):
     assert "meat_g" in client.refusal("label", id=piece_id, labels={"meat_g": -1})
     assert "no label 'file'" in client.refusal("label", id=piece_id, labels={"file": "x"})
     client.change("label", id=piece_id, labels={"plump": "是"})
-    client.change("label", id=piece_id, labels={"plump": False, "meat_g": 7})
-    client.change("undo", ids=[piece_id])
+    second = {"labels": {"plump": False, "meat_g": 7}, "shown": {"plump": True}}
+    label_ids = client.change("label", id=piece_id, **second)["label_ids"]
+    of_others = client.post("/api/undo", json={"who": "Bo", "label_ids": label_ids})
+    assert (of_others.status_code, of_others.json()["names"]) == (428, ["Mei"])
+    client.change("undo", label_ids=label_ids)
+    assert "undone already" in client.refusal("undo", label_ids=label_ids)
     assert floor.labels(piece_id) == {"plump": True}
     history = client.read("piece", id=piece_id)["history"]
     assert [(each["who"], bool(each["undone_s"])) for each in history] == [
@@ -70,15 +74,20 @@ def test_a_sorted_lot_is_labelled_at_once_without_touching_other_labels(floor, c
     floor.lane("right")
     untouched = floor.add("left")
     lot_id = floor.control.start_lot("plump ones", ["left", "right"])
-    (by_hand,), batch = floor.add("left", labelled=True), floor.add("left", 12)
+    by_hand, measured, *batch = floor.add("left", 14)
+    floor.record.label(by_hand, {"plump": False}, "Bo")
+    floor.record.label(measured, {"meat_g": 11}, "Bo")
     untouched += floor.add("right")
 
-    ids = client.change("label-lot", lane="left", lot=lot_id, labels={"plump": True})["ids"]
-    assert sorted(ids) == batch
+    step = client.change(
+        "label-lot", lane="left", lot=lot_id, labels={"plump": True}, replace=False
+    )
     assert [floor.labels(piece_id) for piece_id in batch] == [{"plump": True}] * 12
-    client.change("undo", ids=ids)
+    assert (floor.labels(by_hand), step["left_out"]["kept"]) == ({"plump": False}, 1)
+    assert floor.labels(measured) == {"meat_g": 11, "plump": True}
+    client.change("undo", label_ids=step["label_ids"])
     assert not any(map(floor.labels, batch + untouched))
-    assert floor.labels(by_hand) == floor.truths[by_hand]
+    assert floor.labels(measured) == {"meat_g": 11}
 
 
 @pytest.mark.parametrize("name", STATIONS)

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from catchline.line.record.store import Record
 from catchline.stations import STATIONS
 from tests.devices.peers import free_port
-from tests.web.browser import PANEL
+from tests.web.browser import PANEL, press
 from tests.web.floor import wait_for
 
 SHRIMP = STATIONS["shrimp"]
@@ -71,27 +71,26 @@ def line(tmp_path):
             process.communicate()
 
 
-def press(place, name):
-    place.get_by_role("button", name=name).tap()
-
-
 def test_collect_label_train_shadow_promote_and_roll_back(line, visit):
     page = visit(line.url, who=None, **PANEL)
     dialog = page.get_by_role("dialog")
 
     def go(view):
-        page.get_by_role("navigation").get_by_role("link", name=view).tap()
+        page.get_by_role("navigation").get_by_role("link", name=view).dispatch_event("click")
 
     # With no model, the lane collects.
     expect(page.locator(".lane .state")).to_have_text("Collecting")
     assert {line.feed()["outcome"] for _ in range(8)} == {"collect"}
-    expect(page.locator(".tile.last path.curve")).to_have_count(2)
+    page.locator(".lane").tap()
+    expect(page.locator(".tile path.curve")).to_have_count(2)
 
     # Those are labelled one by one. The first label asks for a name.
     go("Review")
     for piece_id in range(8, 0, -1):
         expect(page.locator("[aria-busy=false] h2")).to_have_text(f"Piece {piece_id}")
-        page.locator("button.choice").nth(0 if line.shell_by_id[piece_id] else 1).tap()
+        page.locator("button.choice").nth(0 if line.shell_by_id[piece_id] else 1).dispatch_event(
+            "click"
+        )
         if piece_id == 8:
             dialog.get_by_label("Your name").fill("Mei")
             press(dialog, "Continue")
@@ -101,14 +100,15 @@ def test_collect_label_train_shadow_promote_and_roll_back(line, visit):
     for name, shell in [("shell on", True), ("peeled", False)]:
         go("Lots")
         press(page, "Start a lot")
-        dialog.get_by_label("Name").fill(name)
+        dialog.get_by_label("Name", exact=True).fill(name)
         press(dialog, "Start a lot")
         expect(page.locator("h1")).to_have_text(name)
         go("Live")
-        expect(page.locator(".lane .title")).to_contain_text(name)
+        expect(page.locator(".lane .about")).to_contain_text(name)
         assert {line.feed(shell)["lot"] for _ in range(20)} == {name}
         go("Review")
-        page.get_by_label("Lot").select_option(label=name)
+        press(page, "Lot", exact=True)
+        dialog.get_by_role("link", name=name).dispatch_event("click")
         expect(page.locator("[aria-busy=false] .title")).to_contain_text(name)
         press(page, "Label the whole lot")
         dialog.locator("button.choice").nth(0 if shell else 1).tap()
@@ -127,7 +127,7 @@ def test_collect_label_train_shadow_promote_and_roll_back(line, visit):
     # In shadow it judges, but the PLC is still told to recheck.
     press(candidate, "Run in shadow")
     expect(candidate).to_contain_text("Waiting for its first piece")
-    go("Live")
+    page.goto(f"{line.url}/#live?lane=peeler")
     expect(page.locator(".lane .footer")).to_contain_text("Shadow first #1")
 
     def shadow_has_judged():
@@ -153,6 +153,7 @@ def test_collect_label_train_shadow_promote_and_roll_back(line, visit):
     assert tuple(line.feed()[name] for name in ("outcome", "model_id")) == ("collect", None)
 
     changes = line.rows("SELECT who, action FROM audit ORDER BY id")
+    assert "ready" in {state for (state,) in line.rows("SELECT state FROM lane_states")}
     assert {who for who, _ in changes} == {"Mei"}
     steps = ["train", "compare", "shadow", "promote", "shadow", "roll_back"]
     assert [action for _, action in changes][-6:] == steps

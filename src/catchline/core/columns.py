@@ -71,6 +71,8 @@ class Column:
     spellings: Mapping[Any, tuple[str, ...]] = field(default_factory=dict)
     # A number lies above the first bound and at or below the second.
     bounds: tuple[float, float] = (0.0, math.inf)
+    # The page asks before it saves a label outside this range.
+    plausible: tuple[float, float] | None = None
     # The input that this label replaces where a row lacks it.
     stands_in_for: str | None = None
     # The verdict's values that give this label's confidence, and its 95% interval.

@@ -32,7 +32,8 @@ def parse_options(options: type[Options], given: Mapping[str, Any], owner: str) 
         return options.model_validate(given)
     except ValidationError as error:
         mistakes = "; ".join(
-            f"{'.'.join(map(str, mistake['loc']))}: {mistake['msg']}" for mistake in error.errors()
+            f"{'.'.join(map(str, mistake['loc']))}: {mistake['msg'].rstrip('.')}"
+            for mistake in error.errors()
         )
         known = ", ".join(options.model_fields) or "none"
         raise InputError(f"Bad option. {mistakes}. This {owner}'s options: {known}.") from None

@@ -29,8 +29,8 @@ class ReasonCode:
     `english` and `chinese` are `str.format` templates with the same fields. Values are what JSON
     can hold, and are never phrases, which would not be translated.
 
-    Numbers: 1 to 99 core, 100s to 300s files, 400s devices, 500s the line, 1000s shrimp,
-    2000s crab, 3000s fish, and 10000 to 32767 for plug-ins.
+    Numbers: 1 to 99 core, 100s to 300s files, 400s devices, 500s the line, 600s the page,
+    1000s shrimp, 2000s crab, 3000s fish, and 10000 to 32767 for plug-ins.
     """
 
     code: str

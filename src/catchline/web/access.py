@@ -1,7 +1,8 @@
 """The password, and the sessions that it opens.
 
 A session's token travels in a header, not a cookie: a browser would also hand a cookie to any
-other server on the same computer.
+other server on the same computer. A session also has an id, which opens nothing by itself. It ends
+the session, so a page that is cut off can drop its token at once and tell the server later.
 """
 
 import secrets
@@ -22,17 +23,27 @@ class Login(BaseModel):
     password: str
 
 
+class Logout(BaseModel):
+    session: str
+
+
 class Access:
     """Used from the event loop alone."""
 
     def __init__(self, password: SecretStr | None) -> None:
         self._password = password
-        self._tokens: deque[str] = deque(maxlen=MAX_SESSIONS)
+        # Each session's id, by its token.
+        self._sessions: dict[str, str] = {}
         self._wrong_guesses: deque[tuple[float, str]] = deque()
 
     def require(self, request: Request) -> None:
-        if self._password is not None and _token_of(request) not in self._tokens:
+        if self._password is not None and _token_of(request) not in self._sessions:
             raise HTTPException(401, "Enter the password.", {"WWW-Authenticate": "Bearer"})
+
+    def require_open(self, session: str) -> None:
+        """For a link, which cannot carry the token."""
+        if self._password is not None and session not in self._sessions.values():
+            raise HTTPException(401, "This link's login has ended.", {"WWW-Authenticate": "Bearer"})
 
     async def log_in(self, request: Request) -> JSONResponse:
         guess = Login.model_validate_json(await request.body()).password
@@ -46,12 +57,13 @@ class Access:
         ):
             self._wrong_guesses.append((now_s, client))
             raise HTTPException(403, "Wrong password.")
-        self._tokens.append(secrets.token_urlsafe())
-        return JSONResponse({"token": self._tokens[-1]})
+        token, session = secrets.token_urlsafe(), secrets.token_urlsafe()
+        self._sessions = dict([*self._sessions.items(), (token, session)][-MAX_SESSIONS:])
+        return JSONResponse({"token": token, "session": session})
 
     async def log_out(self, request: Request) -> JSONResponse:
-        if (token := _token_of(request)) in self._tokens:
-            self._tokens.remove(token)
+        ended = Logout.model_validate_json(await request.body()).session
+        self._sessions = {token: each for token, each in self._sessions.items() if each != ended}
         return JSONResponse({})
 
 

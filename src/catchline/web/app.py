@@ -1,8 +1,8 @@
 """Each address of the page, and the function that answers it."""
 
-import logging
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -22,13 +22,25 @@ from catchline.line.record.database import RecordError
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import StatusBoard
 from catchline.web.access import Access
-from catchline.web.background import Trainer
 from catchline.web.config import WebConfig
-from catchline.web.downloads import Downloads
 from catchline.web.guard import Guard
 from catchline.web.pictures.gallery import Gallery
-from catchline.web.site import Json, Query, Site
-from catchline.web.views import accuracy, drift, exports, live, lots, models, pieces, review, setup
+from catchline.web.refusals import ConfirmationError, refusal
+from catchline.web.shared import SharedAnswers
+from catchline.web.site import Change, Json, Query, Site
+from catchline.web.views import (
+    accuracy,
+    drift,
+    exports,
+    live,
+    lots,
+    models,
+    options,
+    pieces,
+    report,
+    review,
+    setup,
+)
 
 MAX_REQUEST_BYTES = 64 * 1024
 STATIC = Path(__file__).with_name("static")
@@ -40,13 +52,15 @@ READS: Mapping[str, Answer] = {
     "live": live.now,
     "lots": lots.listing,
     "lot": lots.summary,
+    "report": report.of_shift,
     "pieces": pieces.find,
     "piece": pieces.detail,
     "picture": pieces.picture,
     "queue": review.queue,
     "accuracy": accuracy.on_the_line,
     "models": models.overview,
-    "form": models.form,
+    "notes": models.notes,
+    "form": options.form,
     "history": models.history,
     "drift": drift.watch,
 }
@@ -55,8 +69,11 @@ CHANGES: Mapping[str, Answer] = {
     "accept-alarm": drift.accept_alarm,
     "lots/start": lots.start,
     "lots/end": lots.end,
-    "lots/take-over": lots.take_over,
+    "lots/supplier": lots.set_supplier,
+    "take-over": lots.take_over,
     "export": exports.export,
+    "export/cancel": exports.cancel,
+    "reserve": review.reserve,
     "label": review.label,
     "label-lot": review.label_lot,
     "undo": review.undo,
@@ -66,16 +83,23 @@ CHANGES: Mapping[str, Answer] = {
     "shadow": models.shadow,
     "promote": models.promote,
     "roll-back": models.roll_back,
-    "options": models.adjust,
+    "options/effect": options.effect,
+    "options": options.adjust,
 }
-_log = logging.getLogger(__name__)
+# What open pages ask again and again. Each is worked out once in SHARED_S, or after a change.
+SHARED = {"live", "lot", "models", "history", "drift"}
+SHARED_S = 1.0
 
 
 def make_app(
-    config: WebConfig, record_path: Path, stations: Mapping[str, Station], board: StatusBoard
+    config: WebConfig,
+    record_path: Path,
+    stations: Mapping[str, Station],
+    board: StatusBoard,
+    shared_s: float = SHARED_S,
 ) -> ASGIApp:
-    site = Site(stations, board, Gallery(record_path, stations), Trainer(), Downloads())
-    access = Access(config.password)
+    site = Site(stations, board, Gallery(record_path, stations))
+    access, shared = Access(config.password), SharedAnswers(shared_s)
 
     def route(name: str, answer: Answer, method: str) -> Route:
         shape: type[Query] = list(get_type_hints(answer).values())[-2]
@@ -89,11 +113,20 @@ def make_app(
             access.require(request)
             if method == "GET":
                 query = shape.model_validate(dict(request.query_params))
-            else:
-                query = shape.model_validate_json(await request.body())
-            return await run_in_threadpool(respond, query)
+                work = partial(run_in_threadpool, respond, query)
+                return await (shared.get((name, query), work) if name in SHARED else work())
+            query = shape.model_validate_json(await request.body())
+            try:
+                return await run_in_threadpool(respond, query)
+            finally:
+                if isinstance(query, Change):
+                    shared.forget()
 
         return Route(f"/api/{name}", endpoint, methods=[method])
+
+    async def download(request: Request) -> Response:
+        access.require_open(request.query_params.get("session", ""))
+        return site.downloads.fetch(request.path_params["token"])
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -106,28 +139,16 @@ def make_app(
         routes=[
             Route("/", lambda _: FileResponse(STATIC / "index.html")),
             Mount("/static", StaticFiles(directory=STATIC)),
-            Route("/download/{token}", site.downloads.fetch),
+            Route("/download/{token}", download),
             Route("/api/login", access.log_in, methods=["POST"]),
             Route("/api/logout", access.log_out, methods=["POST"]),
             *(route(name, answer, "GET") for name, answer in READS.items()),
             *(route(name, answer, "POST") for name, answer in CHANGES.items()),
         ],
         exception_handlers=dict.fromkeys(
-            (HTTPException, ValidationError, InputError, RecordError), _refusal
+            (HTTPException, ValidationError, ConfirmationError, InputError, RecordError), refusal
         ),
         lifespan=lifespan,
         max_body_size=MAX_REQUEST_BYTES,
     )
-    return Guard(app, config.names)
-
-
-async def _refusal(_: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-    if isinstance(error, RecordError):
-        _log.warning("The page cannot use the record: %s", error)
-        return JSONResponse({"error": f"Cannot use the record: {error}. Check its disk."}, 503)
-    if isinstance(error, ValidationError):
-        mistakes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors()[:5])
-        return JSONResponse({"error": " ".join(mistakes)}, 400)
-    return JSONResponse({"error": str(error)}, 400)
+    return Guard(app, config.names, has_password=config.password is not None)

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 
 from catchline.core.errors import InputError
 from catchline.line.processes import SPAWN, Child
+from catchline.web.refusals import WORK_FAILED, WORK_STOPPED
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ class BackgroundJob(Generic[T]):
             with self._receiver:
                 result = self._receiver.recv()
         except (EOFError, OSError):
-            result = InputError("The work stopped early. Check the free memory, and try again.")
+            result = InputError(WORK_STOPPED())
         finally:
             self._child.stop()
         if isinstance(result, InputError):
@@ -49,9 +50,9 @@ def _report(work: Callable[[], object], sender: Connection) -> None:
 
 def _explained(error: Exception) -> InputError:
     if isinstance(error, InputError):
-        return InputError(str(error))
+        return InputError(*error.args)
     _log.error("Background work failed", exc_info=error)
-    return InputError(f"Internal fault ({type(error).__name__}: {error}). Report it with the log.")
+    return InputError(WORK_FAILED(error=f"{type(error).__name__}: {error}"))
 
 
 class Trainer:
@@ -60,35 +61,53 @@ class Trainer:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._job: BackgroundJob[Any] | None = None
-        # The last task: what it is about, its `state`, and its `error` if that is `failed`.
+        # The last task: what it is about, its `state`, and its `reasons` if that is `failed`.
         self.task: dict[str, Any] | None = None
 
-    def start(self, work: Callable[[], T], keep: Callable[[T], None], **about: Any) -> None:
-        """`keep` runs here: a starved process must never hold the lock on the record."""
+    def start(
+        self,
+        work: Callable[[], T],
+        keep: Callable[[T], None],
+        note_failure: Callable[[], None],
+        **about: Any,
+    ) -> None:
+        """The last two run here: a starved process must never hold the lock on the record."""
         with self._lock:
             if self._job:
                 raise HTTPException(409, "Another training or comparison is running. Wait for it.")
             self._job = BackgroundJob(work)
-            self.task = about | {"state": "running", "started_s": time.time(), "error": None}
-            arguments = (self._job, self.task, keep)
+            self.task = about | {"state": "running", "started_s": time.time(), "reasons": ()}
+            arguments = (self._job, self.task, keep, note_failure)
             threading.Thread(target=self._await, args=arguments, daemon=True).start()
 
-    def cancel(self) -> None:
+    def cancel(self) -> dict[str, Any] | None:
+        """Returns the task, if one was running. Nothing of it is kept."""
         with self._lock:
-            if self._job and self.task:
-                self.task["state"] = "cancelled"
-                self._job.cancel()
-                self._job = None
+            if not (self._job and self.task):
+                return None
+            self.task["state"] = "cancelled"
+            self._job.cancel()
+            self._job = None
+            return self.task
 
     def _await(
-        self, job: BackgroundJob[T], task: dict[str, Any], keep: Callable[[T], None]
+        self,
+        job: BackgroundJob[T],
+        task: dict[str, Any],
+        keep: Callable[[T], None],
+        note_failure: Callable[[], None],
     ) -> None:
         try:
-            keep(job.result())
-            ending = {"state": "done"}
+            result = job.result()
+            with self._lock:
+                if self._job is job:
+                    keep(result)
+                    task["state"], self._job = "done", None
         except Exception as error:
-            ending = {"state": "failed", "error": str(_explained(error))}
-        with self._lock:
-            if self._job is job:
-                task.update(ending)
-                self._job = None
+            with self._lock:
+                if self._job is job:
+                    self._job = None
+                    try:
+                        note_failure()
+                    finally:
+                        task.update(state="failed", reasons=_explained(error).reasons)

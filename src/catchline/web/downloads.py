@@ -10,7 +10,6 @@ from pathlib import Path
 
 from starlette.background import BackgroundTask
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
 from starlette.responses import FileResponse
 
 from catchline.web.background import BackgroundJob
@@ -22,16 +21,20 @@ class Downloads:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._job: BackgroundJob[None] | None = None
+        self._ticket = ""
         self._waiting: dict[str, tuple[Path, str]] = {}
 
-    def prepare(self, write: Callable[[Path], None], stem: str, suffix: str) -> str:
-        """Has a background process `write` the file, and returns its address."""
+    def prepare(self, write: Callable[[Path], None], stem: str, suffix: str, ticket: str) -> str:
+        """Has a background process `write` the file, and returns its address.
+
+        The caller makes up the `ticket`, with which it can cancel the work.
+        """
         if not self._lock.acquire(blocking=False):
             raise HTTPException(409, "Another export is being prepared. Wait for it.")
         token = secrets.token_urlsafe()
         path = Path(tempfile.mkdtemp(prefix="catchline-"), f"export{suffix}")
         try:
-            self._job = BackgroundJob(partial(write, path))
+            self._job, self._ticket = BackgroundJob(partial(write, path)), ticket
             self._job.result()
         except BaseException:
             shutil.rmtree(path.parent, ignore_errors=True)
@@ -43,8 +46,12 @@ class Downloads:
             shutil.rmtree(self._waiting.pop(forgotten)[0].parent)
         return f"download/{token}"
 
-    async def fetch(self, request: Request) -> FileResponse:
-        if not (found := self._waiting.pop(request.path_params["token"], None)):
+    def cancel(self, ticket: str) -> None:
+        if self._job and ticket == self._ticket:
+            self._job.cancel()
+
+    def fetch(self, token: str) -> FileResponse:
+        if not (found := self._waiting.pop(token, None)):
             raise HTTPException(404, "This export has been fetched already. Export it again.")
         path, name = found
         tidy = BackgroundTask(shutil.rmtree, path.parent)

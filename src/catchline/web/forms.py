@@ -5,6 +5,7 @@ from typing import Any
 
 from catchline.core.errors import InputError
 from catchline.core.method import Method
+from catchline.web.refusals import NOT_IN_FORM
 
 
 def form_schema(method: Method, names: Collection[str]) -> dict[str, Any]:
@@ -28,7 +29,7 @@ def check_fits(schema: Mapping[str, Any], given: Mapping[str, Any]) -> None:
     for name, value in given.items():
         part = schema["properties"].get(name)
         if part is None or (isinstance(value, str) and value not in _choices(schema, part)):
-            raise InputError(f"The page cannot set {name} to {value!r}. Set it in the config.")
+            raise InputError(NOT_IN_FORM(name=name, value=value))
 
 
 def _choices(root: Mapping[str, Any], schema: Mapping[str, Any]) -> list[Any]:

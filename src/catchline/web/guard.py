@@ -20,14 +20,16 @@ _SAFETY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
+_OF_PROXIES = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
 class Guard:
     """ASGI middleware around everything, error pages included."""
 
-    def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, names: Collection[str], has_password: bool) -> None:
         self._app = app
         self._names = names
+        self._has_password = has_password
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_safely(message: Message) -> None:
@@ -50,14 +52,23 @@ class Guard:
         host = headers.get("host", "")
         if not is_own_host(host, self._names):
             return "The page does not answer to this host name. Add it to names under [web]."
+        # As installed, nginx adds none of these headers and hides the name, but speaks HTTP/1.0.
+        is_proxied = scope["http_version"] == "1.0" or any(name in headers for name in _OF_PROXIES)
+        if is_proxied and not self._has_password:
+            return "A proxy opens the page to other computers. Set password under [web]."
         reads = scope["method"] in ("GET", "HEAD")
         if reads and scope["path"] == "/" and headers.get("sec-fetch-dest") == "document":
             return None  # A link from another site, to a page that holds no data.
-        if headers.get("sec-fetch-site", "none") not in ("same-origin", "none") or (
-            "origin" in headers and headers["origin"].partition("://")[2] != host
-        ):
-            return "Requests from other web sites are refused."
+        if _is_from_other_site(headers):
+            return "Requests from other web sites are refused. A proxy must pass Host on unchanged."
         # No browser sends JSON to another site without asking first, and the answer is no.
         if not reads and headers.get("content-type", "").partition(";")[0] != "application/json":
             return "Changes must be sent as application/json."
         return None
+
+
+def _is_from_other_site(headers: Headers) -> bool:
+    """Browsers say so themselves over HTTPS and on loopback, whatever a proxy does to `Host`."""
+    if (site := headers.get("sec-fetch-site", "none")) != "none":
+        return site != "same-origin"
+    return "origin" in headers and headers["origin"].partition("://")[2] != headers["host"]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
@@ -13,19 +13,21 @@ from catchline.line.record.database import Row
 from catchline.line.record.store import Record, reasons_of
 from catchline.line.telemetry.status import StatusBoard
 from catchline.web.background import Trainer
+from catchline.web.declarations import Declarations
 from catchline.web.downloads import Downloads
 from catchline.web.pictures.gallery import Gallery
 from catchline.web.reasons import translated
+from catchline.web.recent import RecentPieces, fate_of
+from catchline.web.refusals import STATION_NOT_INSTALLED, ConfirmationError
+from catchline.web.reservations import Reservations
 
 Json = dict[str, Any]
 Id = Annotated[int, Field(ge=0, lt=2**53)]
 # One line of text: a spreadsheet's cell cannot hold control characters.
-Name = Annotated[
-    str,
-    StringConstraints(
-        strip_whitespace=True, min_length=1, max_length=100, pattern=r"^[^\x00-\x1f\x7f]*$"
-    ),
-]
+_LINE: Json = {"strip_whitespace": True, "max_length": 100, "pattern": r"^[^\x00-\x1f\x7f]*$"}
+Name = Annotated[str, StringConstraints(min_length=1, **_LINE)]
+NameOrBlank = Annotated[str, StringConstraints(**_LINE)]
+Lanes = Annotated[list[str], Field(min_length=1)]
 
 
 class Query(BaseModel):
@@ -34,6 +36,12 @@ class Query(BaseModel):
 
 class Change(Query):
     who: Name
+    # The questions that have been answered with yes.
+    confirmed: frozenset[str] = frozenset()
+
+    def confirm(self, question: str, **details: Any) -> None:
+        if question not in self.confirmed:
+            raise ConfirmationError(question, **details)
 
 
 class Job(Query):
@@ -49,21 +57,24 @@ class Site:
     stations: Mapping[str, Station]
     board: StatusBoard
     gallery: Gallery
-    trainer: Trainer
-    downloads: Downloads
+    trainer: Trainer = field(default_factory=Trainer)
+    downloads: Downloads = field(default_factory=Downloads)
+    recent: RecentPieces = field(default_factory=RecentPieces)
+    reservations: Reservations = field(default_factory=Reservations)
+    declarations: Declarations = field(default_factory=Declarations)
 
     def station_of(self, record: Record, lane: str) -> Station:
         if (name := record.lane_row(lane)["station"]) not in self.stations:
-            raise InputError(f"The station {name} of {lane} is not installed. Install its plug-in.")
+            raise InputError(STATION_NOT_INSTALLED(station=name, lane=lane))
         return self.stations[name]
+
+    def piece_json(self, row: Row) -> Json:
+        piece = decoded(row, "results", "labels", "facts")
+        del piece["faults"]
+        fate = fate_of(self.stations.get(row["station"]), row["outcome"], piece["results"])
+        return piece | {"reasons": translated(reasons_of(row)), "fate": fate}
 
 
 def decoded(row: Row, *json_columns: str) -> Json:
     plain = dict(row)
     return plain | {name: json.loads(plain[name] or "null") for name in json_columns}
-
-
-def piece_json(row: Row) -> Json:
-    piece = decoded(row, "results", "labels", "facts")
-    del piece["faults"]
-    return piece | {"reasons": translated(reasons_of(row))}

@@ -8,8 +8,7 @@ import pytest
 from catchline.cli.main import main
 from catchline.core.errors import InputError
 from catchline.line.control.changes import Control
-from catchline.line.record import archives
-from catchline.line.record import labelling
+from catchline.line.record import archives, labelling
 from catchline.line.record.archives import move_to_archive
 from catchline.line.record.backup import back_up
 from catchline.line.record.database import lock_record

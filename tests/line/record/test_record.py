@@ -8,8 +8,7 @@ from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.reasons import INTERNAL_FAULT, as_reason
 from catchline.core.verdict import Status, Verdict
-from catchline.line.record import database
-from catchline.line.record import labelling
+from catchline.line.record import database, labelling
 from catchline.line.record.store import Record, verdict_of
 from tests.line.record.recorder import PIECE, VERDICT, Recorder
 

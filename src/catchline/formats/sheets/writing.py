@@ -95,7 +95,7 @@ def _csv_cell(cell: Any) -> str:
 
 
 def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Numbers keep 16 digits, one more than Excel does. A time loses its zone, which Excel lacks."""
+    """Numbers keep 16 digits, one more than Excel does. Times lose their zone."""
     from xlsxwriter import Workbook
 
     with TemporaryDirectory() as scratch, path.open("wb") as file:

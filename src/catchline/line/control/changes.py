@@ -221,7 +221,9 @@ class Control:
             self._record.model_row(model_id)["station"],
         )
         if expected != given:
-            raise InputError(MODEL_OF_OTHER_STATION(model_id=model_id, given=given, lane=lane, expected=expected))
+            raise InputError(
+                MODEL_OF_OTHER_STATION(model_id=model_id, given=given, lane=lane, expected=expected)
+            )
 
     def _check_gates(self, lane: str, model: Model, model_id: int) -> None:
         row, name = self._record.lane_row(lane), self._record.model_row(model_id)["name"]

@@ -24,8 +24,9 @@ ARCHIVE_AWAY = ReasonCode(
     "Some of these pieces were moved to the archive {folder}, which is not there now. Put it back, "
     "or select later pieces. If it has moved, give its new folder to `catchline archive` once. To "
     "do without it, use `catchline export --no-archives`.",
-    "部分产品已移至归档 {folder}，但该归档现在不在原处。请将其放回，或选择较新的产品。如归档已移动，"
-    "请用新位置运行一次 `catchline archive`。如不需要归档，请用 `catchline export --no-archives`。",
+    "部分产品已移至归档 {folder}，但该归档现在不在原处。请将其放回，或选择较新的产品。"
+    "如归档已移动，请用新位置运行一次 `catchline archive`。"
+    "如不需要归档，请用 `catchline export --no-archives`。",
 )
 # The line's next verdict waits while a batch is deleted, so each is small and leaves a gap.
 _BATCH, _GAP_S = 200, 0.01

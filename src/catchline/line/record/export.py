@@ -55,7 +55,12 @@ _COLUMNS = {
         *("lane", "station", "number", "lot", "job", "operator", "encoder_count"),
         *("outcome", "status", "reason", "latency_ms", "inspect_ms", "simulated", "model_id"),
     )
-} | {"model": "models.name", "simulated_model": "models.simulated", "reason_codes": _REASON_CODES, "supplier": "(SELECT supplier FROM lots WHERE id = lot_id)"}
+} | {
+    "model": "models.name",
+    "simulated_model": "models.simulated",
+    "reason_codes": _REASON_CODES,
+    "supplier": "(SELECT supplier FROM lots WHERE id = lot_id)",
+}
 _ROWS = f"""
     SELECT pieces.id, time_s, results, labels, {", ".join(_COLUMNS.values())}
     FROM pieces LEFT JOIN models ON models.id = model_id WHERE {IN_PAGE} ORDER BY pieces.id

@@ -33,7 +33,7 @@ def add_to_pieces(
 
 
 def standing(record: Record, label_ids: Sequence[int]) -> list[Row]:
-    """Those of these labels that are not undone, each with whether a later one has `replaced` it."""
+    """Those of these that are not undone, each with whether a later one has `replaced` it."""
     return record.db.execute(
         f"SELECT given.*, lane, given.id != (SELECT id {_STANDING}) AS replaced "
         "FROM labels AS given JOIN pieces ON pieces.id = given.piece_id "

@@ -31,6 +31,7 @@ CRAB = Station(
             "number",
             "shell length",
             ("壳长", "头胸甲长", "甲长", "shell length"),
+            plausible=(20, 200),
             stands_in_for="back",
         ),
         Column(
@@ -38,12 +39,18 @@ CRAB = Station(
             "number",
             "shell width",
             ("壳宽", "头胸甲宽", "甲宽", "shell width"),
+            plausible=(20, 250),
         ),
         Column(
             "grade", "text", "the grade's name or number", ("等级",), confidence="grade_confidence"
         ),
         Column(
-            "edible_share", "number", "edible weight over live weight", ("可食率",), bounds=(0, 1)
+            "edible_share",
+            "number",
+            "edible weight over live weight",
+            ("可食率",),
+            bounds=(0, 1),
+            plausible=(0.05, 0.7),
         ),
     ),
     baselines={
@@ -61,6 +68,7 @@ CRAB = Station(
     watched=("background_grey", "shell_grey", "fatness"),
     sensor_health=("background_grey",),
     main_label="grade",
+    rejects={"grade": ("ungraded",)},
     lot_keys=("grade", "sex"),
     lot_measures=("weight_g", "fatness"),
     preview=Lazy(f"{__name__}.measure.panels:photo_panels"),

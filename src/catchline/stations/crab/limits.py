@@ -99,3 +99,5 @@ MIN_SHARE_AGREEMENT = 0.9
 MISSING_MEASURE_SD, MAX_MEASURE_SD = 2.0, 5.0
 # Where the shell's grey counts, the belt's may leave its range in training by this share.
 BACKGROUND_GREY_MARGIN = 0.08
+# A scale error above this is taken for a slip of the keys, and noted.
+MAX_USUAL_WEIGHT_ERROR_G = 10.0

@@ -401,3 +401,79 @@ CIRCLE_MISFITS = ReasonCode(
     "霍夫圆的直径为 {circle_mm:.1f} 毫米，而描出的蟹壳长 {length_mm:.1f} 毫米。"
     "请按设备设置 measuring.min_radius 和 max_radius，或改用默认方法。",
 )
+
+# A model and its options
+MIN_ABOVE_MAX = ReasonCode(
+    "crab_min_above_max",
+    2200,
+    "{low_name} ({low:g}) is above {high_name} ({high:g}). Correct one of them.",
+    "{low_name}（{low:g}）大于 {high_name}（{high:g}）。请更正其中一项。",
+)
+MIN_NOT_BELOW_MAX = ReasonCode(
+    "crab_min_not_below_max",
+    2201,
+    "{low_name} should be below {high_name}. Correct one of them.",
+    "{low_name} 应小于 {high_name}。请更正其中一项。",
+)
+NO_SEX_IN_MODEL = ReasonCode(
+    "crab_no_sex_in_model",
+    2202,
+    "This model has not learned to tell the sexes apart. On a line, every crab whose grade depends "
+    "on its sex goes to recheck. Train on labelled belly photos of both sexes.",
+    "此模型尚未学会区分公母。在产线上，等级与性别有关的蟹都将送复检。"
+    "请同时用已标注的公蟹和母蟹腹面照片训练。",
+)
+GRADES_OF_ONE_SEX = ReasonCode(
+    "crab_grades_of_one_sex",
+    2203,
+    "The grades were learned from one sex only, so every crab of the other goes to recheck. Train "
+    "on both sexes.",
+    "等级只从一种性别的蟹学得，另一性别的蟹都将送复检。请同时用公蟹和母蟹训练。",
+)
+GRADE_REPEATED = ReasonCode(
+    "crab_grade_repeated",
+    2204,
+    "The recipe names the grade {grade} more than once, so those crabs all go to one gate.",
+    "配方中等级 {grade} 出现了不止一次，这些蟹将全部进入同一个闸门。",
+)
+GRADE_UNREACHABLE = ReasonCode(
+    "crab_grade_unreachable",
+    2205,
+    "No crab can get the grade {grade}. Check its limits, and those of the grades above it.",
+    "没有蟹能得到等级 {grade}。请检查该等级及其上方各等级的限值。",
+)
+GRADE_UNREACHABLE_FOR_SEX = ReasonCode(
+    "crab_grade_unreachable_for_sex",
+    2206,
+    "No {sex} crab can get the grade {grade}, since the grades above it take them all. Check the "
+    "limits.",
+    "{sex} 无法得到等级 {grade}，因为都被其上方的等级取走了。请检查限值。",
+)
+SCALE_ERROR_LARGE = ReasonCode(
+    "crab_scale_error_large",
+    2207,
+    "A scale error of {error_g:,g} g sends every crab within {error_g:,g} g of a limit to recheck. "
+    "A grader's scale is off by a gram or two: check the number.",
+    "称重误差为 {error_g:,g} 克时，距限值 {error_g:,g} 克以内的蟹都将送复检。"
+    "分级秤的误差通常只有一两克，请核对该数值。",
+)
+ONE_GRADE_ONLY = ReasonCode(
+    "crab_one_grade_only",
+    2208,
+    "Every weighed crab has the same grade. Add crabs of other grades.",
+    "所有已称重的蟹都是同一等级。请加入其他等级的蟹。",
+)
+TOO_FEW_OF_A_SEX = ReasonCode(
+    "crab_too_few_of_a_sex",
+    2209,
+    "Learning sex takes at least two belly photos of each sex. Add more.",
+    "学习性别时，公蟹和母蟹各需至少两张腹面照片。请补充。",
+)
+NO_GRADES_LEARNED = ReasonCode(
+    "crab_no_grades_learned",
+    2210,
+    "grading is `learned`, but no grades were learned. Train on weighed crabs of at least two "
+    "grades, with a grade or edible_share column.",
+    "已选择按学到的等级分级，但此模型没有学过等级。请用至少两个等级的已称重蟹训练，"
+    "并标注 grade 或 edible_share。",
+)

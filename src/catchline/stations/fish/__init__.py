@@ -21,6 +21,7 @@ FISH = Station(
             "from the snout to the gill cover's trailing edge",
             ("头长",),
             interval=("head_low_mm", "head_high_mm"),
+            plausible=(10, 300),
             drag_panel="fish",
         ),
     ),

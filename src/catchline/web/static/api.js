@@ -2,9 +2,9 @@ const READ_TIMEOUT_MS = 20000;
 
 /** The server's answer to a request that it would not carry out. */
 export class Refusal extends Error {
-  constructor(status, message) {
-    super(message);
-    this.status = status;
+  constructor(status, body) {
+    super(body.error);
+    Object.assign(this, { status, body });
   }
 }
 
@@ -18,8 +18,10 @@ async function request(path, options) {
     },
   });
   if (response.ok) return response.json();
-  const { error } = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, error ?? `${response.status} ${response.statusText}`);
+  const body = await response.json().catch(() => null);
+  if (body) throw new Refusal(response.status, body);
+  // Not Catchline's own answer but a proxy's, so the request may have been carried out.
+  throw new Error(`${response.status} ${response.statusText}`);
 }
 
 /** Empty parameters are left out. */
@@ -33,6 +35,9 @@ export function get(path, parameters = {}, timeoutMs = READ_TIMEOUT_MS) {
 export function post(path, body = {}) {
   return request(path, { method: "POST", body: JSON.stringify(body) });
 }
+
+/** Tells one open page or one task from another. It guards nothing. */
+export const randomId = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 
 /** Wraps a loader so that, of overlapping calls, only the last one's result is shown. */
 export function latest(load, show) {

@@ -1,17 +1,24 @@
 import { post, Refusal } from "./api.js";
 import { fill, h } from "./dom.js";
-import { hasWord, t } from "./language.js";
+import { hasWord, reasonsText, t } from "./language.js";
+import { clearMarks, markMistakes } from "./mistakes.js";
+import { wordQuestion } from "./questions.js";
 import { button, field, notice } from "./widgets.js";
 
 /** Thrown when the user backs out, to end whatever was waiting for the answer. */
 export class Cancelled extends Error {}
 
-export function explain(error) {
-  if (error instanceof Refusal) {
-    const key = `refusal.${error.status}`;
-    return hasWord(key) ? notice("fault", t(key)) : notice("fault", t("not_done"), error.message);
-  }
-  return notice("fault", t("no_answer"), error.message);
+/** Given a form, it marks the fields that were refused. */
+export function explain(error, form) {
+  if (!(error instanceof Refusal))
+    return notice("fault", t("no_answer"), h("small", error.message));
+  const { reasons, mistakes } = error.body;
+  const key = `refusal.${error.status}`;
+  if (hasWord(key)) return notice("fault", t(key));
+  if (!mistakes)
+    return notice("fault", t("not_done"), reasons ? reasonsText(reasons) : error.message);
+  const unmarked = markMistakes(form, mistakes);
+  return notice("fault", t("not_done"), ...(unmarked.length ? unmarked : [t("mistake.marked")]));
 }
 
 let toastTimer;
@@ -33,25 +40,32 @@ export function openDialog(title, content, kind = "narrow") {
   document.body.append(dialog);
   dialog.showModal();
   // Not its first field: a panel's keyboard would cover the rest.
-  if (kind === "wide") dialog.focus();
+  if (kind.startsWith("wide")) dialog.focus();
   return dialog;
 }
 
-/** Resolves with what `submit` gives. If that fails, the form stays open and says why. */
+/** Resolves with what `submit` gives. If that fails, the form stays open and says why.
+ *
+ * `submit` gets the form's data, and a signal that is aborted when the dialog closes.
+ */
 export function ask({ title, content, action, submit, kind, extra }) {
   return new Promise((resolve, reject) => {
     const problem = h("div", { role: "alert" });
     const confirm = h("button.primary", action);
+    const closing = new AbortController();
     const onsubmit = async (event) => {
       event.preventDefault();
       confirm.disabled = true;
       fill(problem);
+      clearMarks(form);
       try {
-        resolve(await submit(new FormData(form)));
+        resolve(await submit(new FormData(form, event.submitter), closing.signal));
         dialog.close();
       } catch (error) {
-        if (!(error instanceof Cancelled))
-          fill(problem, explain(error)).scrollIntoView({ block: "nearest" });
+        if (!(error instanceof Cancelled)) {
+          fill(problem, explain(error, form));
+          (form.querySelector(".mistake") ?? problem).scrollIntoView({ block: "center" });
+        }
       }
       confirm.disabled = false;
     };
@@ -63,7 +77,10 @@ export function ask({ title, content, action, submit, kind, extra }) {
     );
     const form = h("form.stack", { onsubmit }, content, problem, actions);
     const dialog = openDialog(title, form, kind);
-    dialog.addEventListener("close", () => reject(new Cancelled()));
+    dialog.addEventListener("close", () => {
+      closing.abort();
+      reject(new Cancelled());
+    });
   });
 }
 
@@ -77,9 +94,9 @@ export const nameInput = (name, value) =>
     autocomplete: "off",
   });
 
-export function tickedLanes(form) {
-  if (!form.has("lanes")) throw new Refusal(400, t("tick_a_lane"));
-  return form.getAll("lanes");
+export function rememberName(name) {
+  localStorage.setItem("who", name.trim());
+  dispatchEvent(new Event("who"));
 }
 
 export function askName() {
@@ -87,17 +104,33 @@ export function askName() {
     title: t("who.title"),
     content: field(t("who.name"), nameInput("who", localStorage.getItem("who")), t("who.help")),
     action: t("continue"),
-    submit(form) {
-      localStorage.setItem("who", form.get("who").trim());
-      dispatchEvent(new Event("who"));
-    },
+    submit: (form) => rememberName(form.get("who")),
   });
 }
 
-/** Every change is recorded under a name. */
+/** Every change is recorded under a name. Whatever the server asks first is put to the user. */
 export async function change(path, body) {
   if (!localStorage.getItem("who")) await askName();
-  return post(path, { who: localStorage.getItem("who"), ...body });
+  try {
+    return await post(path, { who: localStorage.getItem("who"), ...body });
+  } catch (error) {
+    if (!error.body?.question) throw error;
+    const answer = await choose(wordQuestion(error.body, body?.confirmed)).catch((cancelled) => {
+      throw Object.assign(cancelled, { question: error.body.question });
+    });
+    return change(path, { ...body, ...answer });
+  }
+}
+
+function choose({ title, content, answers }) {
+  const other = ([text], index) => h("button.plain", { name: "answer", value: index }, text);
+  return ask({
+    title,
+    content,
+    action: answers.at(-1)[0],
+    extra: answers.slice(0, -1).map(other),
+    submit: (form) => answers.at(form.get("answer") ?? -1)[1],
+  });
 }
 
 export const confirmChange = (title, content, action, path, body) =>

@@ -23,11 +23,15 @@ export function optionsForm(station, root, values) {
   /** Each kind of control gives its `element`, and `read()` for its value. */
   function control(name, unresolved, value) {
     const schema = resolve(unresolved);
-    if (schema.type === "object") return group(name, schema, value);
+    const keyed = (made) => {
+      made.element.dataset.key = name;
+      return made;
+    };
+    if (schema.type === "object") return keyed(group(name, schema, value));
     const isList =
       schema.type === "array" && schema.items && resolve(schema.items).type === "object";
-    if (isList) return list(name, schema, value ?? []);
-    const { element, read } = input(name, schema, value);
+    if (isList) return keyed(list(name, schema, value ?? []));
+    const { element, read } = keyed(input(name, schema, value));
     return { element: field(station.titleWithUnit(name), element, help(name, schema)), read };
   }
 
@@ -139,11 +143,6 @@ export function optionsForm(station, root, values) {
   const untouched = read();
   const isChanged = ([name, value]) => JSON.stringify(value) !== JSON.stringify(untouched[name]);
   element.classList.add("options");
-  element.addEventListener(
-    "invalid",
-    () => element.closest("details")?.setAttribute("open", ""),
-    true,
-  );
   return { element, changes: () => Object.fromEntries(Object.entries(read()).filter(isChanged)) };
 }
 

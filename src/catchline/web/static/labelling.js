@@ -21,20 +21,20 @@ export class LabelForm {
     const [first, ...others] = station.labels.filter(isMain);
     this.isOnePress = Boolean(onSave) && !others.length && first?.choices.length > 0;
     const measured = station.labels.filter((label) => !isMain(label));
-    const main = station.labels
-      .filter(isMain)
-      .map((label) => this.#control(label, suggestions[label.name]));
+    const questions = station.labels.filter(isMain);
+    this.isOnePress = Boolean(onSave) && questions.length === 1 && questions[0].choices.length > 0;
+    const main = questions.map((label) => this.#control(label, suggestions[label.name]));
     const extras = h(
       ".fields",
       measured.map((label) => this.#control(label)),
     );
     this.saveButton = button([t("save"), h("kbd", "↵")], () => this.save(), "primary");
     this.element = h(
-      ".labels.stack",
+      `.labels.stack${this.isOnePress ? ".one-press" : ""}`,
+      { "data-key": "labels" },
       main,
       measured.length > 0 &&
         h("details", { open: !main.length }, h("summary", t("review.measured")), extras),
-      onSave && !this.isOnePress && this.saveButton,
     );
     this.#show();
   }
@@ -62,7 +62,7 @@ export class LabelForm {
     const isTyping = event.target.matches("input, select");
     if (
       event.key === "Enter" &&
-      !this.isOnePress &&
+      (isTyping || !this.isOnePress) &&
       !event.target.matches("a, summary, button:not(.choice)")
     )
       this.save();
@@ -143,8 +143,8 @@ export class LabelForm {
     const type =
       kind === "text"
         ? { maxlength: 100, placeholder: t("review.other") }
-        : { type: "number", step: "any", min: 0 };
-    const input = h("input", { ...type, oninput, "aria-label": title });
+        : { type: "number", step: "any", min: 0, max: label.most };
+    const input = h("input", { ...type, oninput, "aria-label": title, "data-key": name });
     this.inputs.set(name, input);
     if (kind === "text") return group(suggested.map(choice), input);
     if (label !== this.dragged) return field(title, input);

@@ -1,9 +1,10 @@
 // Words and numbers in the reader's language. A station's own words come from its declaration.
 
 import { COMMON } from "./words/common.js";
+import { LOTS } from "./words/lots.js";
 import { VIEWS } from "./words/views.js";
 
-const WORDS = { ...COMMON, ...VIEWS };
+export const WORDS = { ...COMMON, ...LOTS, ...VIEWS };
 
 export const isChinese = () =>
   (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
@@ -16,9 +17,28 @@ export function t(key, values = {}) {
   return (pick(WORDS[key]) ?? key).replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
 
-/** The server translates each reason by its code. One with no code has only its English. */
-export const reasonsText = (reasons) =>
-  reasons.map(({ text, chinese }) => (isChinese() && chinese) || text).join(" ");
+// A name that stands by itself: not part of a file's name, a command or an option.
+const NAME = /`[^`]*`|(?<![\w./\\=-])[a-z][a-z0-9_]*(?![\w=/\\-]|\.\w)/g;
+
+/** The server translates each reason by its code. One with no code has only its English.
+ *
+ * The names of values in it become the page's own words for them.
+ */
+export function reasonsText(reasons, station) {
+  const stations = station ? [station] : Object.values(line.stations);
+  const wordFor = (name) => stations.map((each) => each.wordFor(name)).find(Boolean);
+  const isLane = (name) => line.lanes.some((lane) => lane.name === name);
+  const inWords = ({ text, chinese }) => {
+    const isTranslated = isChinese() && chinese;
+    return (isTranslated ? chinese : text).replace(NAME, (name, place) => {
+      const word = (isTranslated || name.includes("_")) && !isLane(name) && wordFor(name);
+      return word ? (place ? word.charAt(0).toLowerCase() + word.slice(1) : word) : name;
+    });
+  };
+  return reasons.map(inWords).join(" ");
+}
+
+export const firstSentence = (text) => text.split(/(?<=[.?!])\s+(?=[^a-z])|(?<=。)/)[0];
 
 export function number(value, digits) {
   if (value == null) return "–";
@@ -45,6 +65,13 @@ export function dateTime(timeS) {
   return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())} ${clock(timeS)}`;
 }
 
+export function duration(seconds) {
+  const whole = Math.round(seconds);
+  return `${Math.floor(whole / 3600)}:${two(Math.floor(whole / 60) % 60)}:${two(whole % 60)}`;
+}
+
+export const kilograms = (grams) => `${number(grams / 1000, 2)} kg`;
+
 const UNITS = { mm: "mm", g: "g", ml: "mL", hz: "Hz", ms: "ms", s: "s" };
 const entry = (table, key) => (Object.hasOwn(table, key) ? table[key] : undefined);
 
@@ -56,6 +83,12 @@ export class Station {
 
   #word(key) {
     return pick(entry(this.titles, key) ?? entry(WORDS, `name.${key}`));
+  }
+
+  /** For the name of a value, or for one of a value's answers. */
+  wordFor(name) {
+    const keys = [name, ...this.lot_keys.map((key) => `${key}=${name}`)];
+    return pick(keys.map((key) => entry(this.titles, key)).find(Boolean));
   }
 
   unit(name) {

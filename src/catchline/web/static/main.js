@@ -1,16 +1,19 @@
 // The frame around the views: navigation, language, login and the state of the connection.
 
-import { get, post } from "./api.js";
+import { get } from "./api.js";
 import { askName, Cancelled, explain, toast } from "./dialogs.js";
 import { fill, h, update } from "./dom.js";
 import { clock, dateTime, isChinese, line, locale, Station, t } from "./language.js";
 import { link, watchLine } from "./link.js";
+import { wordBrowserChecks } from "./mistakes.js";
+import { finishLogout, hasLogin, isLoggedOut, login, logOut } from "./session.js";
+import { ignoreDoubleTaps } from "./taps.js";
 import { drift } from "./views/drift.js";
 import { live } from "./views/live.js";
 import { lots } from "./views/lots.js";
 import { models } from "./views/models.js";
 import { review } from "./views/review.js";
-import { badge, button, card, field, icon, notice } from "./widgets.js";
+import { badge, button, icon, notice } from "./widgets.js";
 
 // A view fills its element, and may return `tick`, called every second, and `key`.
 const VIEWS = { live, lots, review, models, drift };
@@ -39,11 +42,7 @@ function drawFrame() {
   update(parts.nav, [locale(), route().name, alarms], () =>
     Object.keys(VIEWS).map((name) => tab(name, alarms[name])),
   );
-  update(
-    parts.user,
-    [locale(), localStorage.getItem("who"), localStorage.getItem("token")],
-    userButtons,
-  );
+  update(parts.user, [locale(), localStorage.getItem("who"), hasLogin()], userButtons);
   const kind = { live: "ok", stopped: "stopped", lost: "lost" }[state];
   fill(
     parts.link,
@@ -75,10 +74,9 @@ function userButtons() {
     localStorage.setItem("language", isChinese() ? "en" : "zh");
     mount();
   };
-  const logOut = async () => {
-    await post("logout");
-    localStorage.removeItem("token");
-    location.reload();
+  const leave = () => {
+    logOut();
+    mount();
   };
   return [
     button(
@@ -86,54 +84,29 @@ function userButtons() {
       askName,
       "who",
     ),
-    localStorage.getItem("token") && button(t("log_out"), logOut),
+    hasLogin() && button(t("log_out"), leave),
     button(isChinese() ? "English" : "中文", switchLanguage),
   ];
 }
 
-function login(root) {
-  const password = h("input", {
-    type: "password",
-    required: true,
-    autocomplete: "current-password",
-  });
-  const problem = h("div", { role: "alert" });
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    try {
-      localStorage.setItem("token", (await post("login", { password: password.value })).token);
-      location.reload();
-    } catch (error) {
-      fill(problem, error.status === 403 ? notice("fault", t("wrong_password")) : explain(error));
-    }
-  };
-  const form = h(
-    "form.stack",
-    { onsubmit },
-    field(t("password"), password),
-    problem,
-    h("button.primary", t("log_in")),
-  );
-  fill(root, h(".login", card(t("log_in"), form)));
-  password.focus();
-  return { isLogin: true };
-}
+const isLocked = () => link.state === "locked" || isLoggedOut();
 
 function mount() {
   drawFrame();
-  const isLocked = link.state === "locked";
-  if (!isLocked && !line.lanes.length) return;
+  if (!isLocked() && !line.lanes.length) return;
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   const { name, parameters } = route();
-  const root = h(`.view-${isLocked ? "login" : name}`);
+  const root = h(`.view-${isLocked() ? "login" : name}`);
   fill(main, root);
-  view = (isLocked ? login : VIEWS[name])(root, parameters);
+  scrollTo(0, 0);
+  view = (isLocked() ? login : VIEWS[name])(root, parameters) ?? {};
 }
 
 async function onNews() {
   drawFrame();
-  if (link.state === "locked" && !view?.isLogin) return mount();
-  if (isTicking || link.state === "locked" || link.state === "lost") return;
+  if (link.state !== "lost") finishLogout();
+  if (isLocked() && !view?.isLogin) return mount();
+  if (isTicking || isLocked() || link.state === "lost") return;
   isTicking = true;
   try {
     const isNew = (lane) => !line.lanes.some(({ name }) => name === lane.name);
@@ -161,5 +134,7 @@ fill(
   h(".brand", h("img", { src: "static/icon.svg", alt: "" }), h("span", "Catchline")),
   Object.values(parts),
 );
+ignoreDoubleTaps();
+wordBrowserChecks();
 drawFrame();
 watchLine(onNews);

@@ -5,7 +5,7 @@ import { change, openDialog } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { dateTime, line, number, reasonsText, t } from "./language.js";
 import { picture } from "./plot.js";
-import { badge, button, facts, go, modelName, notice, tag } from "./widgets.js";
+import { button, facts, fateBadge, go, lotLink, modelName, notice, tag } from "./widgets.js";
 
 export function shownValues(piece) {
   const station = line.stations[piece.station];
@@ -30,11 +30,21 @@ function knifeCut(points) {
   return [[t("piece.knife_cut"), `${ends.join(" – ")} mm`]];
 }
 
+/** What really happened. A piece with no number was started by its sensor, not by the PLC. */
+function story({ outcome, number, undelivered }) {
+  if (number == null) return t("outcome.untold");
+  return t(undelivered ? "outcome.undelivered" : `outcome.${outcome}.meaning`);
+}
+
+let isOpening = false;
+
 export async function showPiece(id) {
+  if (isOpening || document.querySelector("dialog.piece")) return;
+  isOpening = true;
   const [piece, { panels, differs }] = await Promise.all([
     get("piece", { id }),
     get("picture", { id, large: true }),
-  ]);
+  ]).finally(() => (isOpening = false));
   const station = line.stations[piece.station];
   const stage = h(".stage");
   const labelling = ({ labels, who, time_s, undone_s }) =>
@@ -45,34 +55,42 @@ export async function showPiece(id) {
       undone_s && tag(t("piece.undone")),
     );
   const undo = async () => {
-    await change("undo", { ids: [id] });
+    await change("undo", { label_ids: [piece.history.findLast(({ undone_s }) => !undone_s).id] });
     dialog.close();
+    dialog.remove();
     await showPiece(id);
   };
   const content = h(
     ".stack",
     h(
       ".row",
-      badge(piece.outcome),
-      h("span.muted", t(`outcome.${piece.outcome}.meaning`)),
+      fateBadge(piece),
+      h("span.muted", story(piece)),
       !!piece.simulated && tag(t("simulated")),
     ),
-    piece.reason && notice(piece.status === "ok" ? "unsure" : piece.status, reasonsText(piece.reasons)),
+    piece.reason &&
+      notice(piece.status === "ok" ? "unsure" : piece.status, reasonsText(piece.reasons, station)),
     differs && notice("info", t("piece.differs"), t("piece.differs.help")),
-    stage,
-    shownValues(piece),
-    facts([
-      [t("time"), dateTime(piece.time_s)],
-      [t("lane"), piece.lane],
-      [t("lot"), piece.lot || "–"],
-      [t("piece.number"), piece.number ?? "–"],
-      [t("job"), piece.job],
-      [t("operator"), piece.operator || "–"],
-      [t("piece.encoder"), piece.encoder_count ?? "–"],
-      [t("model"), modelName(piece.model)],
-      [t("latency"), `${number(piece.latency_ms, 1)} ms`],
-      ...knifeCut(piece.results.knife_cut_mm),
-    ]),
+    h(
+      ".sides",
+      stage,
+      h(
+        ".stack",
+        shownValues(piece),
+        facts([
+          [t("time"), dateTime(piece.time_s)],
+          [t("lane"), piece.lane],
+          [t("lot"), lotLink({ id: piece.lot_id, name: piece.lot })],
+          [t("piece.number"), piece.number ?? "–"],
+          [t("job"), piece.job],
+          [t("operator"), piece.operator || "–"],
+          [t("piece.encoder"), piece.encoder_count ?? "–"],
+          [t("model"), modelName(piece.model)],
+          [t("latency"), `${number(piece.latency_ms, 1)} ms`],
+          ...knifeCut(piece.results.knife_cut_mm),
+        ]),
+      ),
+    ),
     piece.history.length > 0 &&
       h("div", h("h3", t("labels")), h("ul.plain", piece.history.map(labelling))),
     h(
@@ -83,8 +101,8 @@ export async function showPiece(id) {
       button(t("close"), () => dialog.close(), "primary"),
     ),
   );
-  const dialog = openDialog(t("piece.title", { id }), content, "wide");
-  const size = { width: stage.clientWidth, height: Math.max(0.36 * innerHeight, 200) };
+  const dialog = openDialog(t("piece.title", { id }), content, "wide.piece");
+  const size = { width: stage.clientWidth, height: Math.max(0.42 * innerHeight, 200) };
   fill(
     stage,
     panels.length ? picture(panels, station, size).element : h("p.empty", t("piece.no_raw")),

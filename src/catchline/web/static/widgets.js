@@ -4,6 +4,9 @@ import { line, number, percent, t } from "./language.js";
 const RING = "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18";
 const ICONS = {
   ok: "M5 12.5l4.5 4.5L19 7.5",
+  pass: "M5 12.5l4.5 4.5L19 7.5",
+  reject: "M3.5 7H10a6 6 0 0 1 6 6v7M11.5 15.5L16 20l4.5-4.5",
+  recheck: "M19 12a7 7 0 1 1-2.2-5.1M17.5 3v4.5H13",
   unsure: "M8.5 9a3.5 3.5 0 1 1 5.3 3c-1.2.8-1.8 1.4-1.8 2.7M12 19v.2",
   invalid: "M6.5 6.5l11 11M17.5 6.5l-11 11",
   late: `${RING}M12 7.5V12l3 2`,
@@ -22,12 +25,18 @@ const ICONS = {
 };
 export const OUTCOMES = ["ok", "unsure", "invalid", "late", "collect", "fault"];
 
+export const FATES = ["pass", "reject", "recheck"];
+
 export const icon = (name) =>
   svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
 
 /** A state is always a shape and a word, as well as a colour. */
 export const badge = (kind, text = t(`outcome.${kind}`)) =>
   h(`span.badge.${kind}`, icon(kind), h("span", text));
+
+/** By what happens to the product. A piece for recheck says why in one word. */
+export const fateBadge = ({ fate, outcome }) =>
+  badge(fate, t(`outcome.${outcome === "ok" ? fate : outcome}`));
 
 export const tag = (text) => h("span.tag", text);
 
@@ -90,15 +99,17 @@ export function table(header, rows, kind = "plain") {
 
 export const sum = (counts) => Object.values(counts).reduce((total, count) => total + count, 0);
 
-export function outcomeShares(counts, withCounts = false) {
-  const present = OUTCOMES.filter((outcome) => counts[outcome]);
+/** Sure pieces are parted into passed and rejected, and the others by their outcome. */
+export function outcomeShares(outcomes, fates, withCounts = false) {
+  const counts = { ...outcomes, ok: 0, pass: fates.pass, reject: fates.reject };
+  const present = [...FATES, ...OUTCOMES].filter((outcome) => counts[outcome]);
   const segment = (outcome) => {
     const element = h(`span.${outcome}`);
     element.style.flexGrow = counts[outcome];
     return element;
   };
   const legend = (outcome) => {
-    const share = h("b", percent(counts[outcome] / sum(counts)));
+    const share = h("b", percent(counts[outcome] / sum(outcomes)));
     return h("li", badge(outcome), share, withCounts && h("small", number(counts[outcome], 0)));
   };
   return h(".shares", h(".bar", present.map(segment)), h("ul", present.map(legend)));
@@ -106,8 +117,28 @@ export function outcomeShares(counts, withCounts = false) {
 
 export const modelName = (model) => (model ? `${model.name} #${model.id}` : t("no_model"));
 
-export const go = (view, parameters = {}) =>
-  (location.hash = `${view}?${new URLSearchParams(parameters)}`);
+export const address = (view, parameters = {}) => `#${view}?${new URLSearchParams(parameters)}`;
+
+export const go = (view, parameters) => (location.hash = address(view, parameters));
+
+export const lotName = ({ id, name }) => (id ? name : t("lots.outside"));
+
+export const lotLink = (lot) =>
+  h(
+    "a",
+    { href: address("lots", { id: lot.id }), onclick: (event) => event.stopPropagation() },
+    lotName(lot),
+  );
+
+/** `lanes` have a `name`, and may have a `title` and be `checked`. */
+export const laneChecks = (legend, lanes) =>
+  h(
+    "fieldset.checks",
+    h("legend", legend),
+    lanes.map(({ name, title = name, checked }) =>
+      checkbox(title, { name: "lanes", value: name, checked }),
+    ),
+  );
 
 /** The lane in the address, or else the one chosen last, so that views stay on one lane. */
 export function chosenLane(parameters) {

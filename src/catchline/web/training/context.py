@@ -1,6 +1,7 @@
 """Training on the record's labelled pieces, and comparing models on those that neither saw."""
 
 import json
+import time
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +18,7 @@ from catchline.line.record.database import Row
 from catchline.line.record.queries import labels
 from catchline.line.record.selection import groups_of
 from catchline.line.record.store import Record, group_of
+from catchline.web.reasons import translated
 from catchline.web.training.holdout import choose_holdout
 
 MAX_COMPARED = 2000
@@ -52,19 +54,21 @@ class TrainingContext:
     ) -> tuple[Model, list[int], dict[str, Any]]:
         """The new model, the pieces that it learned from, and how it compares."""
         with Record(self.record_path) as record:
-            examples = self._labelled(record)
+            read_s, examples = time.time(), self._labelled(record)
             seen_lots = groups_of(record, list(self._seen_by(record, self.current_id)))
             holdout = choose_holdout(self.station, examples, seen_lots)
             training = [example for example in examples if example not in holdout]
             source = f"the record of {', '.join(self.lanes)}"
             model = train(self.station, training, method, options, source=source)
             training_ids = [int(example.id) for example in training]
-            return model, training_ids, self._compare(record, model, examples, set(training_ids))
+            comparison = self._compare(record, model, examples, set(training_ids))
+            return model, training_ids, comparison | {"read_s": read_s}
 
     def compare(self, model_id: int) -> dict[str, Any]:
         with Record(self.record_path) as record:
             model, seen_ids = self._model(record, model_id), self._seen_by(record, model_id)
-            return self._compare(record, model, self._labelled(record), seen_ids)
+            read_s, examples = time.time(), self._labelled(record)
+            return self._compare(record, model, examples, seen_ids) | {"read_s": read_s}
 
     def _compare(
         self, record: Record, model: Model, labelled: list[Example], seen_ids: Set[int]
@@ -81,6 +85,8 @@ class TrainingContext:
         return {
             "against": self.current_id,
             "count": len(examples),
+            "ids": [int(example.id) for example in examples],
+            "notes": translated(model.notes()),
             "new_lots": len({example.group for example in examples} - seen_lots),
             "simulated": any(example.simulated for example in examples),
             "scores": {

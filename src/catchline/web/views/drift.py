@@ -12,6 +12,8 @@ from catchline.line.telemetry.status import LaneStatus, LineStatus
 from catchline.web.site import Change, Json, Query, Site
 
 RECENT_COUNT = 100
+# No alarm can rise on fewer pieces, so until then its absence says nothing.
+FEWEST_JUDGED = 10
 _BIN_COUNT = 16
 
 
@@ -44,6 +46,7 @@ def _lane(record: Record, lane: LaneStatus) -> Json:
         "drifted": lane.drifted,
         "sensor_alarms": lane.sensor_alarms,
         "count": len(rows),
+        "judging": len(rows) >= FEWEST_JUDGED,
         "unsure_share": sum(row["status"] == "unsure" for row in rows) / max(len(rows), 1),
         "trained_unsure_share": card.get("unsure_share"),
         "values": [
@@ -58,7 +61,8 @@ def _histograms(trained: Sequence[float], recent: Sequence[float]) -> Json:
     samples = {"trained": trained, "recent": recent}
     ends = [np.percentile(sample, (1, 99)) for sample in samples.values() if sample]
     edges = np.histogram_bin_edges(ends, _BIN_COUNT)
-    return {"low": edges[0], "high": edges[-1]} | {
+    judging = min(len(trained), len(recent)) >= FEWEST_JUDGED
+    return {"low": edges[0], "high": edges[-1], "judging": judging} | {
         name: {
             "median": float(np.median(sample)),
             "shares": (

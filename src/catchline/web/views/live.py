@@ -5,14 +5,12 @@ from collections import Counter
 from dataclasses import asdict
 
 from catchline.line.control.changes import Control
-from catchline.line.record.queries import pieces
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import STALE_AFTER_S, LaneStatus, LineStatus
 from catchline.web.reasons import translated
-from catchline.web.site import Change, Json, Query, Site, piece_json
+from catchline.web.site import Change, Json, Query, Site
 
-RECENT_COUNT = 200
-PICTURE_COUNT = 4
+STRIP_COUNT = 40
 
 
 def now(site: Site, record: Record, _: Query) -> Json:
@@ -21,7 +19,7 @@ def now(site: Site, record: Record, _: Query) -> Json:
     return {
         "time_s": status.time_s,
         "running": abs(time.time() - status.time_s) < STALE_AFTER_S,
-        "lanes": [_lane(record, lane) for lane in status.lanes],
+        "lanes": [_lane(site, record, lane) for lane in status.lanes],
         "storage": {
             "raw_bytes": storage.raw_bytes,
             "budget_bytes": storage.budget_bytes,
@@ -34,7 +32,8 @@ def now(site: Site, record: Record, _: Query) -> Json:
     }
 
 
-def _lane(record: Record, lane: LaneStatus) -> Json:
+def _lane(site: Site, record: Record, lane: LaneStatus) -> Json:
+    recent = site.recent.of(record, lane.name, site.stations.get(lane.station))
     return asdict(lane) | {
         "faults": [
             {
@@ -47,8 +46,11 @@ def _lane(record: Record, lane: LaneStatus) -> Json:
         "devices": {name: fault is None for name, fault in lane.devices.items()},
         "model": _model(record, lane.model_id),
         "shadow": _model(record, lane.shadow_id),
-        "recent": Counter(pieces.latest_outcomes(record, lane.name, RECENT_COUNT)),
-        "pieces": [piece_json(row) for row in pieces.latest(record, lane.name, PICTURE_COUNT)],
+        "recent": recent.outcomes,
+        "fates": Counter(recent.fates),
+        "strip": recent.fates[:STRIP_COUNT],
+        "last": site.piece_json(recent.rows[0]) if recent.rows else None,
+        "last_recheck": recent.last_recheck and site.piece_json(recent.last_recheck),
     }
 
 

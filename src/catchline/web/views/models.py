@@ -3,113 +3,94 @@
 import json
 import time
 from functools import partial
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
 from catchline.core.errors import InputError
 from catchline.core.model import Model
-from catchline.core.station import Station
 from catchline.line.control.changes import Control
 from catchline.line.record.database import Row
-from catchline.line.record.queries import lots, models
-from catchline.line.record.queries.pieces import NO_LIMIT, PieceFilter, find
+from catchline.line.record.queries import labels, models
+from catchline.line.record.queries.pieces import NO_LIMIT
 from catchline.line.record.store import Record
 from catchline.web.forms import check_fits, form_schema
 from catchline.web.reasons import translated
-from catchline.web.site import Change, Id, Job, Json, Name, Query, Site, decoded
+from catchline.web.refusals import LANE_OF_OTHER_STATION
+from catchline.web.site import Change, Id, Job, Json, Lanes, Name, Query, Site, decoded
 from catchline.web.training.context import TrainingContext
 from catchline.web.views.accuracy import label_counts, shadow_agreement
+from catchline.web.views.options import JobChange, Revision, inherited_options
 
 LISTED_COUNT = 8
 HISTORY_PAGE_SIZE = 15
 
 
-class JobChange(Job, Change):
-    pass
-
-
 def overview(site: Site, record: Record, query: Job) -> Json:
     station, job = site.station_of(record, query.lane), query.row(record)
     earlier_ids = json.loads(job["earlier_ids"])
-    task = site.trainer.task
+    rolled_back = models.rolled_back(record, job, LISTED_COUNT)
+    if task := site.trainer.task:
+        elapsed_s = time.time() - task["started_s"]
+        task = task | {"elapsed_s": elapsed_s, "reasons": translated(task["reasons"])}
     return {
         "jobs": [dict(row) for row in models.jobs_of(record, query.lane)],
         "current": _model(record, job["model_id"]),
         "can_roll_back": bool(earlier_ids),
         "previous": _model(record, earlier_ids[-1]) if earlier_ids else None,
         "candidates": [
-            {"model": _model(record, other), "comparison": _comparison(record, other, job)}
+            {
+                "model": _model(record, other),
+                "comparison": _comparison(record, other, job),
+                "rolled_back": other in rolled_back,
+            }
             for other in models.candidates(record, station.name, job, LISTED_COUNT)
         ],
         "shadow": shadow_agreement(record, station, job),
         "labelled": label_counts(record, station, query.job),
-        "task": task and task | {"elapsed_s": time.time() - task["started_s"]},
+        "task": task,
     }
 
 
 def _model(record: Record, model_id: int | None) -> Json | None:
+    """`stale_count` of the pieces that it learned from have had their labels changed since."""
     if model_id is None:
         return None
-    model = decoded(record.model_row(model_id), "options", "card")
+    model = decoded(record.model_row(model_id), "options", "card", "trained_on")
+    changed: set[int] = set()
+    if model["trained_on"]:
+        read_s = models.labels_read_s(record, record.model_row(model["origin_id"]))
+        changed = labels.changed_since(record, read_s).intersection(model["trained_on"])
     shown = ("id", "origin_id", "name", "method", "options", "simulated", "created_s")
-    return {name: model[name] for name in shown} | {"animal_count": model["card"]["animal_count"]}
+    counts = {"animal_count": model["card"]["animal_count"], "stale_count": len(changed)}
+    return {name: model[name] for name in shown} | counts
 
 
 def _comparison(record: Record, model_id: int, job: Row) -> Json | None:
-    row = models.last_comparison(record, model_id, job)
-    return json.loads(row["detail"]) | {"time_s": row["time_s"]} if row else None
+    if (row := models.last_comparison(record, model_id, job)) is None:
+        return None
+    detail = json.loads(row["detail"])
+    # A comparison of format 1 names neither its pieces nor when it read their labels.
+    changed = labels.changed_since(record, detail.get("read_s", row["time_s"]))
+    stale_count = len(changed.intersection(detail.pop("ids", changed)))
+    return {**detail, "time_s": row["time_s"], "stale_count": stale_count}
 
 
-class Form(Job):
-    # With a method, the form for training it; without, for adjusting the current model.
-    method: str | None = None
+class OfModel(Job):
+    model_id: Id
 
 
-def form(site: Site, record: Record, query: Form) -> Json:
-    station, current = site.station_of(record, query.lane), _current(record, query)
-    name = query.method or (current["method"] if current else "default")
-    method = station.method(name)
-    fixed = method.options.model_fields.keys() - method.adjustable
-    model = record.model(current["id"], site.stations) if current and not query.method else None
-    adjustable = method.adjustable - set(model.unused() if model else ())
-    return {
-        "notes": translated(model.notes() if model else ()),
-        "other_sensors": _lanes_with_other_sensors(record, query.lane) if query.method else [],
-        "methods": list(station.methods),
-        "summary": method.summary,
-        "schema": form_schema(method, fixed if query.method else adjustable),
-        "values": _inherited_options(station, name, current),
-    }
-
-
-def _lanes_with_other_sensors(record: Record, lane: str) -> list[str]:
-    """Their pieces would train a model that needs a sensor which this lane lacks."""
-    station, arrays = record.lane_row(lane)["station"], {}
-    for name in (row["name"] for row in lots.all_lanes(record) if row["station"] == station):
-        latest = find(record, PieceFilter(lane=name, labelled=True), 3)
-        arrays[name] = {array for row in latest for array in record.piece(row["id"]).arrays}
-    return [name for name, own in arrays.items() if arrays[lane] and own - arrays[lane]]
-
-
-def _current(record: Record, job: Job) -> Json | None:
-    return _model(record, job.row(record)["model_id"])
-
-
-def _inherited_options(station: Station, method: str, current: Json | None) -> Json:
-    """A new model keeps the plant's recipe and risk, even under another method."""
-    known = station.method(method)
-    defaults = known.parse_options({}).model_dump(mode="json")
-    if current is None:
-        return defaults
-    kept = defaults if current["method"] == method else known.adjustable
-    return defaults | {name: value for name, value in current["options"].items() if name in kept}
+def notes(site: Site, record: Record, query: OfModel) -> Json:
+    """What to know before relying on a model, such as what it has not learned."""
+    declared = site.declarations.of(record, site.station_of(record, query.lane), query.model_id)
+    return {"notes": translated(declared.notes)}
 
 
 class Training(JobChange):
     name: Name
     method: str = "default"
-    lanes: Annotated[list[str], Field(min_length=1)]
+    lanes: Lanes
     options: dict[str, Any] = Field(default_factory=dict)
 
 
@@ -117,20 +98,20 @@ def train(site: Site, record: Record, change: Training) -> Json:
     context = _training_context(site, record, change, change.lanes)
     method = context.station.method(change.method)
     check_fits(form_schema(method, method.options.model_fields), change.options)
-    options = _inherited_options(context.station, change.method, _current(record, change))
-    options |= change.options
-    method.parse_options(options)
+    options = inherited_options(record, context.station, change, change.method) | change.options
+    method.options.model_validate(options)
 
     def keep(result: tuple[Model, list[int], Json]) -> None:
         model, trained_on, comparison = result
         with Record(context.record_path) as kept_in:
             model_id = kept_in.store_model(model, change.name, trained_on)
-            about = {"job": change.job, "model_id": model_id}
-            kept_in.audit(change.who, change.lane, "train", **about, count=len(trained_on))
-            kept_in.audit(change.who, change.lane, "compare", **about, **comparison)
+        trained = {"count": len(trained_on), "read_s": comparison["read_s"]}
+        _audit(context.record_path, change, "train", model_id=model_id, **trained)
+        _audit(context.record_path, change, "compare", model_id=model_id, **comparison)
 
     work = partial(context.train, change.method, options)
-    site.trainer.start(work, keep, kind="train", lane=change.lane)
+    failed = partial(_audit, record.path, change, "train_failed")
+    site.trainer.start(work, keep, failed, kind="train", lane=change.lane, job=change.job)
     return {}
 
 
@@ -143,25 +124,31 @@ def compare(site: Site, record: Record, change: Choice) -> Json:
     record.model_row(change.model_id)
 
     def keep(comparison: Json) -> None:
-        with Record(context.record_path) as kept_in:
-            about = {"job": change.job, "model_id": change.model_id}
-            kept_in.audit(change.who, change.lane, "compare", **about, **comparison)
+        _audit(context.record_path, change, "compare", model_id=change.model_id, **comparison)
 
     work = partial(context.compare, change.model_id)
-    site.trainer.start(work, keep, kind="compare", lane=change.lane)
+    failed = partial(_audit, record.path, change, "compare_failed")
+    site.trainer.start(work, keep, failed, kind="compare", lane=change.lane, job=change.job)
     return {}
+
+
+def _audit(record_path: Path, change: JobChange, action: str, **detail: Any) -> None:
+    """With a connection of its own, since the request has long been answered."""
+    with Record(record_path) as record:
+        record.audit(change.who, change.lane, action, job=change.job, **detail)
 
 
 def _training_context(site: Site, record: Record, job: Job, lanes: list[str]) -> TrainingContext:
     station = site.station_of(record, job.lane)
     for lane in lanes:
         if site.station_of(record, lane) is not station:
-            raise InputError(f"{lane} does not inspect {station.name}. Choose other lanes.")
+            raise InputError(LANE_OF_OTHER_STATION(lane=lane, station=station.name))
     return TrainingContext(record.path, station, lanes, job.job, job.row(record)["model_id"])
 
 
-def cancel(site: Site, _: Record, __: Change) -> Json:
-    site.trainer.cancel()
+def cancel(site: Site, record: Record, change: Change) -> Json:
+    if task := site.trainer.cancel():
+        record.audit(change.who, task["lane"], f"{task['kind']}_cancelled", job=task["job"])
     return {}
 
 
@@ -179,32 +166,10 @@ def promote(site: Site, record: Record, change: Choice) -> Json:
     return {}
 
 
-class Revision(JobChange):
-    # The model that the page showed, so that a second press or a second page undoes no more.
-    current_id: Id
-
-    def check(self, record: Record) -> None:
-        if self.row(record)["model_id"] != self.current_id:
-            raise InputError(f"The model of {self.lane} has changed meanwhile. Look again.")
-
-
 def roll_back(_: Site, record: Record, change: Revision) -> Json:
     with record.transaction():
         change.check(record)
         Control(record, change.who).roll_back(change.lane, change.job)
-    return {}
-
-
-class Adjustment(Revision):
-    options: Annotated[dict[str, Any], Field(min_length=1)]
-
-
-def adjust(site: Site, record: Record, change: Adjustment) -> Json:
-    change.check(record)
-    name = record.model_row(change.current_id)["method"]
-    method = site.station_of(record, change.lane).method(name)
-    check_fits(form_schema(method, method.adjustable), change.options)
-    Control(record, change.who).set_options(change.lane, change.job, change.options, site.stations)
     return {}
 
 

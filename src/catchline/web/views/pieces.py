@@ -6,7 +6,7 @@ from catchline.line.engine.entry import Outcome
 from catchline.line.record.queries import labels, pieces
 from catchline.line.record.store import Record
 from catchline.web.pictures.gallery import LARGE_PX, SMALL_PX
-from catchline.web.site import Id, Json, Query, Site, decoded, piece_json
+from catchline.web.site import Id, Json, Query, Site, decoded
 
 PAGE_SIZE = 25
 
@@ -23,7 +23,7 @@ class Search(Query):
     before: Id = pieces.NO_LIMIT
 
 
-def find(_: Site, record: Record, search: Search) -> Json:
+def find(site: Site, record: Record, search: Search) -> Json:
     wanted = pieces.PieceFilter(
         id=search.id,
         number=search.number,
@@ -35,17 +35,20 @@ def find(_: Site, record: Record, search: Search) -> Json:
         before_id=search.before,
     )
     rows = pieces.find(record, wanted, PAGE_SIZE + 1)
-    return {"pieces": [piece_json(row) for row in rows[:PAGE_SIZE]], "more": len(rows) > PAGE_SIZE}
+    return {
+        "pieces": [site.piece_json(row) for row in rows[:PAGE_SIZE]],
+        "more": len(rows) > PAGE_SIZE,
+    }
 
 
 class One(Query):
     id: Id
 
 
-def detail(_: Site, record: Record, query: One) -> Json:
+def detail(site: Site, record: Record, query: One) -> Json:
     row = record.row(query.id)
     model = None if row["model_id"] is None else record.model_row(row["model_id"])
-    return piece_json(row) | {
+    return site.piece_json(row) | {
         "model": model and {name: model[name] for name in ("id", "name", "simulated")},
         "history": [decoded(label, "labels") for label in labels.history(record, query.id)],
     }

@@ -1,5 +1,7 @@
 """The declarations that the page builds itself from."""
 
+import math
+
 from catchline.core.columns import Column
 from catchline.core.station import Station
 from catchline.core.translations import Translations
@@ -18,7 +20,7 @@ def describe(site: Site, record: Record, _: Query) -> Json:
 def _station(station: Station | None) -> Json:
     if station is None:  # A plug-in that has been removed. Its old lots still show.
         lists = ("labels", "shown", "lot_keys", "lot_measures")
-        return {"titles": {}, "advice": {}} | {name: [] for name in lists}
+        return {"titles": {}, "advice": {}, "rejects": {}} | {name: [] for name in lists}
     translations = station.translations.get() if station.translations else Translations()
     titles = {
         column.name: (column.name.replace("_", " "), chinese)
@@ -30,6 +32,7 @@ def _station(station: Station | None) -> Json:
         "titles": titles | dict(translations.titles),
         "labels": [_label(label) for label in station.labels],
         "shown": station.shown,
+        "rejects": dict(station.rejects),
         "lot_keys": station.lot_keys,
         "lot_measures": station.lot_measures,
     }
@@ -40,6 +43,7 @@ def _label(label: Column) -> Json:
         "name": label.name,
         "kind": label.kind,
         "choices": label_choices(label),
+        "most": label.bounds[1] if math.isfinite(label.bounds[1]) else None,
         "drag_panel": label.drag_panel,
         "measure_names": label.measure_names,
     }

@@ -62,7 +62,9 @@ def search(
 
 
 def recent_suppliers(record: Record, count: int) -> list[str]:
-    query = "SELECT supplier FROM lots WHERE supplier != '' GROUP BY 1 ORDER BY max(id) DESC LIMIT ?"
+    query = (
+        "SELECT supplier FROM lots WHERE supplier != '' GROUP BY 1 ORDER BY max(id) DESC LIMIT ?"
+    )
     return [supplier for (supplier,) in record.db.execute(query, (count,))]
 
 

@@ -74,7 +74,8 @@ def changes(record: Record, lane: str, before_id: int, count: int) -> list[Row]:
     Format 1 has an entry `undo_label` for each piece of an undone lot, which would bury the rest.
     """
     return record.db.execute(
-        "SELECT id, time_s, who, action, json_remove(detail, '$.scores', '$.ids') AS detail "
-        "FROM audit WHERE lane = ? AND id < ? AND action != 'undo_label' ORDER BY id DESC LIMIT ?",
+        "SELECT id, time_s, who, action, "
+        "json_remove(detail, '$.scores', '$.ids', '$.notes') AS detail FROM audit "
+        "WHERE lane = ? AND id < ? AND action != 'undo_label' ORDER BY id DESC LIMIT ?",
         (lane, before_id, count),
     ).fetchall()

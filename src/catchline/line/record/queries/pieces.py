@@ -22,15 +22,10 @@ class PieceFilter:
     before_id: int = NO_LIMIT
 
 
-def latest(record: Record, lane: str, count: int) -> list[Row]:
+def latest(record: Record, lane: str, count: int, after_id: int = 0) -> list[Row]:
     """Newest first."""
-    query = "SELECT * FROM pieces WHERE lane = ? ORDER BY id DESC LIMIT ?"
-    return record.db.execute(query, (lane, count)).fetchall()
-
-
-def latest_outcomes(record: Record, lane: str, count: int) -> list[str]:
-    query = "SELECT outcome FROM pieces WHERE lane = ? ORDER BY id DESC LIMIT ?"
-    return [outcome for (outcome,) in record.db.execute(query, (lane, count))]
+    query = "SELECT * FROM pieces WHERE lane = ? AND id > ? ORDER BY id DESC LIMIT ?"
+    return record.db.execute(query, (lane, after_id, count)).fetchall()
 
 
 def find(record: Record, wanted: PieceFilter, count: int) -> list[Row]:

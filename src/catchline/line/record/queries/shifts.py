@@ -44,7 +44,8 @@ def operators(record: Record, lanes: Sequence[str], period: Period) -> list[str]
     changes = f"FROM audit WHERE action = 'set_operator' AND {_ON_LANES}"
     rows = record.db.execute(
         f"SELECT json_extract(detail, '$.operator') {changes} AND time_s < :until AND (time_s >= "
-        f":since OR id IN (SELECT max(id) {changes} AND time_s < :since GROUP BY lane)) ORDER BY id",
+        f":since OR id IN (SELECT max(id) {changes} AND time_s < :since GROUP BY lane)) "
+        "ORDER BY id",
         period.given(lanes),
     )
     return list(dict.fromkeys(name for (name,) in rows))

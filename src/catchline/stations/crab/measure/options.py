@@ -4,7 +4,9 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from catchline.core.errors import InputError
 from catchline.core.method import Options
+from catchline.stations.crab import text
 
 
 class InputOptions(Options):
@@ -29,7 +31,9 @@ class InputOptions(Options):
     def _ordered(self) -> Self:
         for name in ("possible_fatness", "possible_weight_g"):
             if getattr(self, f"min_{name}") >= getattr(self, f"max_{name}"):
-                raise ValueError(f"min_{name} should be below max_{name}")
+                raise InputError(
+                    text.MIN_NOT_BELOW_MAX(low_name=f"min_{name}", high_name=f"max_{name}")
+                )
         return self
 
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from catchline.core.errors import InputError
 from catchline.core.method import Example, Inspector, Method, State, measure_all
 from catchline.core.piece import Piece
+from catchline.core.reasons import Reason
 from catchline.core.verdict import Verdict
-from catchline.stations.crab import limits
+from catchline.stations.crab import limits, text
 from catchline.stations.crab.measure.checks import same_photo_doubts
 from catchline.stations.crab.measure.panels import mark, photo_panels
 from catchline.stations.crab.measure.size import measure_size, sound_size
@@ -16,6 +17,7 @@ from catchline.stations.crab.methods.grade.decision import Grader, decide
 from catchline.stations.crab.methods.grade.labels import derive_labels
 from catchline.stations.crab.methods.grade.ordinal import OrdinalGrader
 from catchline.stations.crab.methods.grade.recipe import trade_recipe
+from catchline.stations.crab.methods.notes import input_notes, recipe_notes
 from catchline.stations.crab.methods.options import ADJUSTABLE, DefaultOptions
 from catchline.stations.crab.methods.sex.reader import SexReader
 
@@ -38,9 +40,9 @@ def fit(examples: Sequence[Example], options: DefaultOptions, seed: int) -> Stat
     if not (sex or grade):
         require_some_row(examples, measure_size, options)
         if crabs:
-            raise InputError("Every weighed crab has the same grade. Add crabs of other grades.")
+            raise InputError(text.ONE_GRADE_ONLY())
         if any("sex" in example.labels and example.measure(has_belly) for example in examples):
-            raise InputError("Learning sex takes at least two belly photos of each sex. Add more.")
+            raise InputError(text.TOO_FEW_OF_A_SEX())
     return {"version": 1, "sex": sex, "grade": grade}
 
 
@@ -60,10 +62,7 @@ def _read_sex(reader: SexReader | None, example: Example) -> str | None:
 def _grader(state: State, options: DefaultOptions) -> Grader:
     learned = state.get("grade")
     if options.grading == "learned" and not learned:
-        raise InputError(
-            "grading is `learned`, but no grades were learned. Train on weighed crabs of at least "
-            "two grades, with a grade or edible_share column."
-        )
+        raise InputError(text.NO_GRADES_LEARNED())
     own_recipe = options.grading == "auto" and options.recipe != trade_recipe()
     if not learned or own_recipe or options.grading == "recipe":
         return options.recipe
@@ -72,6 +71,13 @@ def _grader(state: State, options: DefaultOptions) -> Grader:
 
 def answers(state: State, options: DefaultOptions) -> dict[str, Sequence[str]]:
     return {"grade": _grader(state, options).names, "sex": SEXES}
+
+
+def notes(state: State, options: DefaultOptions) -> list[Reason]:
+    found = list(input_notes(options, knows_sex=bool(state.get("sex"))))
+    if not isinstance(_grader(state, options), OrdinalGrader):
+        return [*found, *recipe_notes(options.recipe)]
+    return found if len(state["grade"]["sexes"]) > 1 else [*found, text.GRADES_OF_ONE_SEX()]
 
 
 def build(state: State, options: DefaultOptions) -> Inspector:
@@ -113,4 +119,5 @@ DEFAULT = Method(
     adjustable=ADJUSTABLE,
     derive_labels=derive_labels,
     answers=answers,
+    notes=notes,
 )

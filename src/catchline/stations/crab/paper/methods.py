@@ -24,6 +24,7 @@ from catchline.stations.crab.measure.traits import (
     require_values,
 )
 from catchline.stations.crab.methods.grade import labels as grade_labels
+from catchline.stations.crab.methods.notes import input_notes
 from catchline.stations.crab.paper import measuring
 from catchline.stations.crab.paper.grade import INPUTS, NetworkGrader, Values, fit_network
 from catchline.stations.crab.paper.options import Measuring, PaperOptions
@@ -144,6 +145,7 @@ def _method(name: str, start: str) -> Method:
         derive_labels=grade_labels.derive_labels,
         adjustable=INPUT_OPTIONS | {"min_sex_confidence"},
         answers=_answers,
+        notes=lambda state, options: list(input_notes(options, knows_sex=bool(state["template"]))),
     )
 
 

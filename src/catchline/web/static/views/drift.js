@@ -58,12 +58,12 @@ export function drift(root) {
 function laneCard(lane) {
   const station = line.stations[lane.station];
   const isWatched = lane.values.length > 0 || lane.trained_unsure_share != null;
-  const state = (name) =>
-    lane.drifted.includes(name)
-      ? badge("drift", t("drift.drifted"))
-      : badge("ok", t("drift.steady"));
-  const box = (name, title, ...content) =>
-    h(".chart", h(".title", h("h3", title), state(name)), content);
+  const state = ({ name, judging }) => {
+    if (lane.drifted.includes(name)) return badge("drift", t("drift.drifted"));
+    return judging ? badge("ok", t("drift.steady")) : badge("late", t("drift.not_judging"));
+  };
+  const box = (watched, title, ...content) =>
+    h(".chart", h(".title", h("h3", title), state(watched)), content);
   const pair = (trained, recent) =>
     h(
       ".row.spread",
@@ -74,7 +74,7 @@ function laneCard(lane) {
     const medians = [value.trained, value.recent].map((sample) =>
       station.value(value.name, sample?.median),
     );
-    return box(value.name, station.title(value.name), pair(...medians), histograms(value));
+    return box(value, station.title(value.name), pair(...medians), histograms(value));
   };
   const unsure = pair(
     percent(lane.trained_unsure_share),
@@ -89,7 +89,8 @@ function laneCard(lane) {
       ? h(
           ".charts",
           lane.values.map(valueBox),
-          lane.trained_unsure_share != null && box("unsure", t("drift.unsure"), unsure),
+          lane.trained_unsure_share != null &&
+            box({ name: "unsure", judging: lane.judging }, t("drift.unsure"), unsure),
         )
       : notice("info", t("drift.unwatched"), t("drift.unwatched.help")),
   );

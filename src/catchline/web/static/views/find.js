@@ -3,17 +3,21 @@ import { fill, h } from "../dom.js";
 import { dateTime, line, t } from "../language.js";
 import { headline, showPiece } from "../piece.js";
 import {
-  badge,
   button,
+  card,
   checkbox,
+  fateBadge,
   field,
   laneChoices,
+  lotLink,
   OUTCOMES,
   select,
   table,
 } from "../widgets.js";
+import { lotPicker } from "./lot-list.js";
 
-export function finder(lot) {
+/** With a `lotId` of null, it searches all lots. */
+export function finder(lotId) {
   const results = h(".stack");
   const whole = (name) => h("input", { name, type: "number", min: 0, step: 1 });
   const outcomes = OUTCOMES.map((outcome) => [outcome, t(`outcome.${outcome}`)]);
@@ -21,28 +25,19 @@ export function finder(lot) {
     event.preventDefault();
     return form.reportValidity() && search();
   };
+  const onChoose = (lot) => {
+    lotId = lot?.id ?? null;
+    return search();
+  };
   const form = h(
-    "form.fields",
+    "form.filters",
     { onsubmit, onchange: onsubmit },
-    field(
-      t("lot"),
-      select(
-        [
-          [lot.id, t("find.this_lot")],
-          ["", t("all_lots")],
-        ],
-        lot.id,
-        { name: "lot" },
-      ),
-    ),
+    field(t("lot"), lotPicker({ lotId, onChoose })),
     field(t("lane"), select([["", t("all_lanes")], ...laneChoices()], "", { name: "lane" })),
     field(t("outcome"), select([["", t("find.any")], ...outcomes], "", { name: "outcome" })),
     field(t("piece.id"), whole("id")),
     field(t("piece.number"), whole("number")),
-    h(
-      ".double",
-      field(t("find.until"), h("input", { name: "until", type: "datetime-local", step: 1 })),
-    ),
+    field(t("find.until"), h("input", { name: "until", type: "datetime-local", step: 1 })),
     checkbox(t("find.labelled"), { name: "labelled", value: "true" }),
     h("button.plain", t("find")),
   );
@@ -54,7 +49,7 @@ export function finder(lot) {
         "pieces",
         filters.id
           ? { id: filters.id }
-          : { ...filters, before, until_s: until && Date.parse(until) / 1000 + 0.999 },
+          : { ...filters, lot: lotId, before, until_s: until && Date.parse(until) / 1000 + 0.999 },
       );
     },
     ({ pieces, more }) => {
@@ -62,6 +57,7 @@ export function finder(lot) {
         "piece.id",
         "time",
         "lane",
+        "lot",
         "piece.number",
         "outcome",
         "verdict",
@@ -70,13 +66,15 @@ export function finder(lot) {
       const older = more && button(t("older"), () => search(pieces.at(-1).id));
       fill(
         results,
-        pieces.length ? table(header, pieces.map(row)) : h("p.empty", t("find.none")),
+        pieces.length
+          ? table(header, pieces.map(row))
+          : h("p.empty", t(lotId == null ? "find.none" : "find.none_in_lot")),
         older,
       );
     },
   );
   search();
-  return [form, results];
+  return card(null, form, results);
 }
 
 function row(piece) {
@@ -85,8 +83,9 @@ function row(piece) {
     h("button.text", piece.id),
     dateTime(piece.time_s),
     piece.lane,
+    lotLink({ id: piece.lot_id, name: piece.lot }),
     piece.number,
-    badge(piece.outcome),
+    fateBadge(piece),
     headline(piece),
     labels,
   ];

@@ -39,8 +39,10 @@ function describe(station, { action, detail }) {
   const model = (id) => (id == null ? t("no_model") : `#${id}`);
   const isOff =
     (action === "set_collect" && !detail.collect) || (action === "shadow" && detail.after == null);
-  const sentence = t(`action.${action}${isOff ? ".off" : ""}`, {
+  const variant = isOff ? ".off" : action === "undo_labels" && detail.piece_id ? ".one" : "";
+  const sentence = t(`action.${action}${variant}`, {
     ...detail,
+    lot: detail.name ?? (detail.lot_id ? `#${detail.lot_id}` : t("lots.outside")),
     before: model(detail.before),
     after: model(detail.after),
     model: model(detail.model_id),

@@ -1,27 +1,37 @@
-// One station's part of a lot: counts by its lot keys, its measures, and their trends.
+// One station's part of a lot or a shift: counts by its lot keys, its measures, and their trends.
 
 import { h } from "../dom.js";
-import { dateTime, line, number, percent, t } from "../language.js";
+import { dateTime, kilograms, line, number, percent, t } from "../language.js";
 import { plot } from "../plot.js";
 import { figure, outcomeShares, sum, table } from "../widgets.js";
+import { boxTable, downtimeTable, recheckTable } from "./lot-losses.js";
 
 export function stationFigures(part) {
   const station = line.stations[part.station];
   const { outcomes, classes, measures } = part;
   const title = h(".title", h("h2", station.title()), h("small", part.lanes.join(" · ")));
-  if (!sum(outcomes)) return h("section.part", title, h("p.empty", t("live.no_pieces")));
+  if (!sum(outcomes))
+    return h("section.part", title, h("p.muted", t("live.no_pieces")), downtimeTable(part));
   const flags = station.labels.filter(
     ({ name, kind }) => kind === "flag" && station.lot_keys.includes(name),
   );
   const measure = (name) => {
-    const { mean, deviation, total } = measures[name];
-    const note =
-      station.unit(name) === "g" && t("lots.total", { value: `${number(total / 1000)} kg` });
+    const { mean, deviation } = measures[name];
     return figure(
       t("lots.mean", { name: station.title(name) }),
       [station.value(name, mean), h("small", ` ± ${number(deviation)}`)],
-      note,
+      t("lots.of_ok.mean"),
     );
+  };
+  const weight = (name) => {
+    const { total, total_all, count_all } = measures[name];
+    const unmeasured = sum(outcomes) - count_all;
+    const notes = [
+      t("lots.total.sure", { value: kilograms(total) }),
+      unmeasured > 0 && t("lots.total.unmeasured", { count: number(unmeasured, 0) }),
+    ];
+    const title = t("lots.total", { name: station.title(name) });
+    return figure(title, kilograms(total_all), notes.filter(Boolean).join(" · "));
   };
   const rate = ({ name }) =>
     figure(
@@ -36,26 +46,29 @@ export function stationFigures(part) {
       ".row.spread",
       figure(t("pieces"), number(sum(outcomes), 0)),
       flags.map(rate),
+      weights(station, part).map(weight),
       presentMeasures(station, part).map(measure),
       Object.entries(part.figures).map(([name, value]) =>
         figure(
           station.title(name),
-          number(value),
+          station.value(name, value),
           t("lots.of_last", { count: number(part.figures_count, 0) }),
         ),
       ),
     ),
-    outcomeShares(outcomes, true),
-    h(
-      ".charts",
-      classes.length > 0 && h(".chart", h("h3", t("lots.counts")), classTable(station, classes)),
-      trends(station, part),
-    ),
+    outcomeShares(outcomes, part.fates, true),
+    classes.length > 0 && h(".block", h("h3", t("lots.counts")), classTable(station, part)),
+    boxTable(part),
+    recheckTable(station, part),
+    downtimeTable(part),
+    part.trend && h(".charts", trends(station, part)),
   );
 }
 
 const presentMeasures = (station, { measures }) =>
-  station.lot_measures.filter((name) => name in measures);
+  station.lot_measures.filter((name) => measures[name]?.mean != null);
+const weights = (station, { measures }) =>
+  station.lot_measures.filter((name) => name in measures && station.unit(name) === "g");
 const countOf = (classes, isWanted) =>
   sum(classes.filter(({ keys }) => isWanted(keys)).map(({ count }) => count));
 /** Sizes such as u10 and 11/15 go by their first number. */
@@ -66,7 +79,8 @@ const shareOf = ({ classes, outcomes }, name, answer) =>
   outcomes.ok ? countOf(classes, (keys) => keys[name] === answer) / outcomes.ok : null;
 
 /** The lot key with more answers runs down the side, and a second, if any, along the top. */
-function classTable(station, classes) {
+function classTable(station, part) {
+  const { classes } = part;
   const [down, across] = station.lot_keys
     .filter((name) => classes.some(({ keys }) => name in keys))
     .sort((a, b) => answersOf(classes, b).length - answersOf(classes, a).length);
@@ -84,6 +98,15 @@ function classTable(station, classes) {
       ...cells,
       number(count(Boolean), 0),
       percent(count(Boolean) / countOf(classes, Boolean)),
+      ...weights(station, part).map((name) =>
+        kilograms(
+          sum(
+            classes
+              .filter(({ keys }) => keys[down] === answer)
+              .map(({ totals }) => totals[name] ?? 0),
+          ),
+        ),
+      ),
     ];
   };
   const header = [
@@ -91,6 +114,7 @@ function classTable(station, classes) {
     ...columns.map((column) => station.value(across, column)),
     t("pieces"),
     t("share"),
+    ...weights(station, part).map((name) => station.title(name)),
   ];
   return table(header, answersOf(classes, down).map(row), "numbers");
 }

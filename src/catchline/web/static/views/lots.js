@@ -1,165 +1,101 @@
-import { get, latest, post } from "../api.js";
-import { ask, askName, change, confirmChange, nameInput, tickedLanes, toast } from "../dialogs.js";
+// The Lots view: a lot's report, finding a piece, and a shift's report.
+
+import { get, latest } from "../api.js";
+import { confirmChange } from "../dialogs.js";
 import { fill, h, update } from "../dom.js";
-import { dateTime, line, number, t } from "../language.js";
-import { link } from "../link.js";
-import { badge, button, card, checkbox, field, go, notice, select } from "../widgets.js";
+import { dateTime, number, t } from "../language.js";
+import { address, button, card, facts, lotName } from "../widgets.js";
 import { finder } from "./find.js";
+import { editSupplier, exportPieces, startLot, takeOver } from "./lot-dialogs.js";
 import { stationFigures } from "./lot-figures.js";
+import { isRunning, lotList } from "./lot-list.js";
+import { printButton, printedNote, shiftReport } from "./shift.js";
 
 const REFRESH_TICKS = 3;
 
 export function lots(root, parameters) {
-  let lotId = parameters.has("id") ? Number(parameters.get("id")) : null;
-  let [before, ticks] = [null, 0];
-  const isFinding = parameters.has("find");
-  const [list, heading, tabs, content] = [h(".lot-list"), h(".title"), h(".tabs"), h(".stack")];
-  const turnTo = (id) => {
-    before = id;
-    return loadList();
-  };
-  const search = h("input", {
-    type: "search",
-    placeholder: t("lots.search"),
-    "aria-label": t("lots.search"),
-    oninput: () => turnTo(null),
-  });
-  const archived = h("p.muted", { hidden: true });
+  const lotId = parameters.has("id") ? Number(parameters.get("id")) : null;
+  const current = ["find", "shift"].find((name) => parameters.has(name)) ?? "list";
+  const tab = (name, href) =>
+    h("a", { href, "aria-current": name === current }, t(`lots.tab.${name}`));
   fill(
     root,
-    h("aside", card(null, button(t("lots.start"), startLot, "primary"), search, list)),
-    card(null, heading, archived, tabs, content),
+    h(".tabs", tab("list", "#lots"), tab("find", "#lots?find"), tab("shift", "#lots?shift")),
+  );
+  if (current === "list") return lotReport(root, lotId);
+  root.append(current === "find" ? finder(lotId) : shiftReport());
+}
+
+function lotReport(root, lotId) {
+  let [shown, ticks] = [null, 0];
+  const [heading, content] = [h(".stack"), h(".stack")];
+  const list = lotList({ chosenId: lotId });
+  const start = button(t("lots.start"), () => startLot(shown), "primary", { disabled: true });
+  root.append(
+    h("aside", card(null, start, list.element)),
+    card(null, heading, content, printedNote()),
   );
 
-  const loadList = latest(
-    () => get("lots", { search: search.value, before }),
-    ({ lots, more, outside_count }) => {
-      lotId ??= lots[0]?.id ?? 0;
-      const shown = more || search.value ? lots : [...lots, { id: 0, count: outside_count }];
-      update(list, [shown.map(({ id, ended_s }) => [id, ended_s]), more, before], () => [
-        before && button(t("newest"), () => turnTo(null)),
-        shown.map((lot) => lotLink(lot, lot.id === lotId)),
-        more && button(t("older"), () => turnTo(lots.at(-1).id)),
-      ]);
-      list
-        .querySelectorAll(".count")
-        .forEach((cell, index) => fill(cell, number(shown[index].count, 0)));
-    },
-  );
-
+  const show = ({ lot, stations, archived_count }) => {
+    [shown, start.disabled] = [lot, false];
+    update(heading, [lot, archived_count], () => lotHeading(lot, archived_count, load));
+    update(content, stations, () =>
+      stations.length ? stations.map(stationFigures) : h("p.empty", t("live.no_pieces")),
+    );
+  };
+  const loadLot = latest(() => get("lot", { id: lotId }), show);
   async function load() {
-    await loadList();
-    if (lotId == null) return;
-    const { lot, stations, archived_count } = await get("lot", { id: lotId });
-    const lanes = stations.flatMap((part) => part.lanes);
-    update(heading, [lot, lanes], () => lotHeading(lot, lanes, load));
-    archived.hidden = !archived_count;
-    fill(archived, t("lots.archived", { count: number(archived_count, 0) }));
-    update(tabs, lot.id, (id) => [
-      h("a", { href: `#lots?id=${id}`, "aria-current": !isFinding }, t("lots.summary")),
-      h("a", { href: `#lots?id=${id}&find`, "aria-current": isFinding }, t("find.title")),
-    ]);
-    if (isFinding) update(content, lot.id, () => finder(lot));
-    else
-      update(content, stations, () =>
-        stations.length ? stations.map(stationFigures) : h("p.empty", t("live.no_pieces")),
-      );
+    const firstId = await list.load();
+    lotId ??= firstId;
+    if (lotId != null) await loadLot();
   }
   load();
   return { tick: () => ++ticks % REFRESH_TICKS || load() };
 }
 
-const lotName = (lot) => (lot.id ? lot.name : t("lots.outside"));
-const isRunning = (lot) => lot.id > 0 && !lot.ended_s;
-
-function lotLink(lot, isChosen) {
-  return h(
-    "a",
-    { href: `#lots?id=${lot.id}`, "aria-current": isChosen },
-    h("b", lotName(lot)),
-    h("span.count"),
-    h("small", lot.id > 0 && dateTime(lot.started_s).slice(0, -3)),
-    isRunning(lot) && badge("live", t("lots.running")),
-  );
-}
-
-function lotHeading(lot, lanes, reload) {
+function lotHeading(lot, archivedCount, reload) {
   const end = () =>
     confirmChange(
       t("lots.end"),
       h("p", t("lots.end.help", { name: lot.name })),
       t("lots.end"),
       "lots/end",
-      { id: lot.id },
+      {
+        id: lot.id,
+      },
     ).then(reload);
-  const takeOver = async () => {
-    await askName();
-    await change("lots/take-over", { id: lot.id });
-    toast(notice("ok", t("lots.taken_over")));
-  };
-  const span =
-    lot.id > 0 &&
-    `${dateTime(lot.started_s)} – ${lot.ended_s ? dateTime(lot.ended_s) : t("lots.running")} · ${lot.operator}`;
-  return [
-    h("div", h("h1", lotName(lot)), h("small", span)),
-    h(
-      ".row",
-      button(t("export"), () => exportPieces(lot, lanes)),
-      isRunning(lot) && [button(t("lots.take_over"), takeOver), button(t("lots.end"), end)],
-    ),
+  const hasLanes = lot.running_lanes.length > 0;
+  const earlier = lot.operators.filter((name) => !lot.on_duty.includes(name));
+  const names = (list) => [...new Set(list)].join(t("comma")) || "–";
+  const supplier = button(
+    lot.supplier || t("add"),
+    () => editSupplier(lot).then(reload),
+    lot.supplier ? "text" : "text.screen",
+  );
+  const pairs = [
+    lot.id > 0 && [t("lots.supplier"), supplier],
+    lot.id > 0 && [t("lots.started"), dateTime(lot.started_s)],
+    lot.ended_s && [t("lots.ended"), dateTime(lot.ended_s)],
+    hasLanes && [t("lots.on_duty"), h("span.on-duty", names(lot.on_duty))],
+    earlier.length > 0 && [
+      t(hasLanes ? "lots.earlier_operators" : "lots.operators"),
+      names(earlier),
+    ],
   ];
-}
-
-async function startLot() {
-  const lanes = link.live.lanes.length ? link.live.lanes : line.lanes;
-  const lane = ({ name, lot }) =>
-    checkbox(lot ? t("lots.lane_busy", { name, lot }) : name, {
-      name: "lanes",
-      value: name,
-      checked: !lot || lanes.every((other) => other.lot === lot),
-    });
-  const { id } = await ask({
-    title: t("lots.start"),
-    content: [
-      field(t("lots.name"), nameInput("name")),
-      h("fieldset", h("legend", t("lanes")), lanes.map(lane)),
-    ],
-    action: t("lots.start"),
-    submit: (form) => change("lots/start", { name: form.get("name"), lanes: tickedLanes(form) }),
-  });
-  go("lots", { id });
-}
-
-function exportPieces(lot, lanes) {
-  const progress = h("p.muted", { role: "status" });
-  const formats = ["xlsx", "csv", "zip"].map((format) => [format, t(`export.${format}`)]);
-  return ask({
-    title: t("export"),
-    content: [
-      field(
-        t("lot"),
-        select(
-          [
-            [lot.id, lotName(lot)],
-            ["", t("all_lots")],
-          ],
-          lot.id,
-          { name: "lot" },
-        ),
+  return [
+    h(
+      ".title",
+      h("h1", lotName(lot)),
+      h(
+        ".row.screen",
+        hasLanes && button(t("lots.take_over"), () => takeOver(lot.running_lanes).then(reload)),
+        isRunning(lot) && button(t("lots.end"), end),
+        button(t("export"), () => exportPieces(lot)),
+        printButton(),
       ),
-      field(
-        t("lane"),
-        select([["", t("all_lanes")], ...lanes.map((name) => [name, name])], "", { name: "lane" }),
-      ),
-      field(t("export.format"), select(formats, "xlsx", { name: "format" })),
-      progress,
-    ],
-    action: t("export"),
-    async submit(form) {
-      fill(progress, t("export.working"));
-      const given = Object.fromEntries([...form].filter(([, value]) => value !== ""));
-      const { url } = await post("export", given).finally(() => fill(progress));
-      h("a", { href: url, download: true }).click();
-    },
-  });
+    ),
+    facts(pairs.filter(Boolean)),
+    h("p.screen", h("a", { href: address("lots", { id: lot.id, find: "" }) }, t("lots.find_in"))),
+    archivedCount > 0 && h("p.muted", t("lots.archived", { count: number(archivedCount, 0) })),
+  ];
 }

@@ -1,11 +1,12 @@
 // The forms for adjusting the model in charge, and for training a new one.
 
 import { get, latest } from "../api.js";
-import { ask, nameInput, tickedLanes } from "../dialogs.js";
+import { ask, change, nameInput } from "../dialogs.js";
 import { fill, h } from "../dom.js";
-import { optionsForm } from "../forms.js";
+import { differences, optionsForm } from "../forms.js";
 import { dateTime, isChinese, number, reasonsText, t } from "../language.js";
-import { checkbox, field, select } from "../widgets.js";
+import { badge, FATES, field, laneChecks, notice, select, table } from "../widgets.js";
+import { noteNotices } from "./candidate.js";
 
 export async function askOptions(view, model) {
   const { schema, values, notes } = await get("form", view.job);
@@ -15,13 +16,54 @@ export async function askOptions(view, model) {
     title: t("models.options"),
     kind: Object.keys(schema.$defs).length ? "wide" : "narrow",
     content: hasOptions
-      ? [h("p.muted", t("models.options.help")), form.element, h("p", reasonsText(notes))]
+      ? [
+          h("p.muted", t("models.options.help")),
+          form.element,
+          h("p", reasonsText(notes, view.station)),
+        ]
       : h("p", t("models.options.none")),
     action: t("models.apply"),
     submit: () =>
-      Object.keys(form.changes()).length &&
-      view.change("options", { current_id: model.id, options: form.changes() }),
+      Object.keys(form.changes()).length && confirmOptions(view, model, values, form.changes()),
   });
+}
+
+async function confirmOptions(view, model, values, options) {
+  const body = { current_id: model.id, options };
+  const effect = await change("options/effect", { ...view.job, ...body });
+  const replaced = Object.fromEntries(Object.keys(options).map((name) => [name, values[name]]));
+  await ask({
+    title: t("effect.title"),
+    content: [
+      noteNotices(view.station, effect.notes),
+      h(
+        "div",
+        differences(view.station, replaced, options).map((text) => h("p", text)),
+      ),
+      effect.count ? effectTable(view.station, effect) : notice("unsure", t("effect.untried")),
+    ],
+    action: t("effect.confirm"),
+    submit: () => view.change("options", body),
+  });
+}
+
+function effectTable(station, { count, changed_count, before, after }) {
+  const row = (title, read) => [
+    title,
+    ...[before, after].map((side) => number(read(side) ?? 0, 0)),
+  ];
+  const fates = FATES.filter((fate) => before.fates[fate] || after.fates[fate]);
+  const answers = new Set([...before.answers, ...after.answers].map(([answer]) => answer));
+  const rows = [
+    ...fates.map((fate) => row(badge(fate), (side) => side.fates[fate])),
+    ...[...answers].map((answer) =>
+      row(station.value(station.lot_keys[0], answer), (side) => new Map(side.answers).get(answer)),
+    ),
+  ];
+  return [
+    h("b", t("effect.changed", { count, changed: changed_count })),
+    table(["", t("effect.before"), t("effect.after")], rows, "numbers"),
+  ];
 }
 
 export async function askTraining(view, labelled) {
@@ -40,12 +82,11 @@ export async function askTraining(view, labelled) {
   const first = await get("form", { ...view.job, method: "default" });
   showMethod(first);
   const methods = first.methods.map((name) => [name, view.station.value("method", name)]);
-  const lane = ({ lane, count }) =>
-    checkbox(`${lane} (${number(count, 0)})`, {
-      name: "lanes",
-      value: lane,
-      checked: !first.other_sensors.includes(lane),
-    });
+  const lane = ({ lane, count }) => ({
+    name: lane,
+    title: `${lane} (${number(count, 0)})`,
+    checked: !first.other_sensors.includes(lane),
+  });
   await ask({
     title: t("models.train"),
     content: [
@@ -61,7 +102,7 @@ export async function askTraining(view, labelled) {
         }),
         summary,
       ),
-      h("fieldset", h("legend", t("models.lanes")), labelled.map(lane)),
+      laneChecks(t("models.lanes"), labelled.map(lane)),
       advanced,
     ],
     action: t("models.train.go"),
@@ -69,7 +110,7 @@ export async function askTraining(view, labelled) {
       view.change("train", {
         name: form.get("name"),
         method: form.get("method"),
-        lanes: tickedLanes(form),
+        lanes: form.getAll("lanes"),
         options: options.changes(),
       }),
   });

@@ -1,7 +1,7 @@
 import { get, latest } from "../api.js";
 import { change, toast } from "../dialogs.js";
 import { fill, h, update } from "../dom.js";
-import { number, stationOf, t } from "../language.js";
+import { number, reasonsText, stationOf, t } from "../language.js";
 import { link } from "../link.js";
 import {
   badge,
@@ -166,7 +166,7 @@ class Models {
     ];
   }
 
-  #task({ kind, lane, state, error }) {
+  #task({ kind, lane, state, reasons }) {
     const headline = `${lane}: ${t(`task.${kind}.${state}`)}`;
     if (state !== "running")
       return (
@@ -174,8 +174,8 @@ class Models {
         notice(
           { done: "ok", failed: "fault" }[state] ?? "info",
           headline,
-          error,
-          error && t("task.failed.advice"),
+          reasonsText(reasons, this.station),
+          state === "failed" && t("task.failed.advice"),
         )
       );
     const cancel = button(t("cancel"), () => change("cancel").then(this.tick));

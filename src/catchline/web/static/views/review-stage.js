@@ -27,7 +27,7 @@ export class ReviewStage {
     fill(this.element, stage);
     const size = {
       width: stage.clientWidth,
-      height: Math.min(Math.max(innerHeight - 300, 190), 420),
+      height: Math.min(Math.max(innerHeight - 310, 170), 420),
     };
     const dragPanel = panels.find(({ name }) => name === form.dragged?.drag_panel);
     const chosen = dragPanel ? [dragPanel] : panels;

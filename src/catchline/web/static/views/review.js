@@ -1,5 +1,5 @@
-import { get, latest } from "../api.js";
-import { ask, change, toast } from "../dialogs.js";
+import { get, latest, post, randomId } from "../api.js";
+import { ask, Cancelled, change, toast } from "../dialogs.js";
 import { fill, h, update } from "../dom.js";
 import { LabelForm } from "../labelling.js";
 import { dateTime, number, reasonsText, stationOf, t } from "../language.js";
@@ -15,24 +15,41 @@ import {
   icon,
   laneField,
   notice,
-  select,
   tag,
 } from "../widgets.js";
-import { collectButton } from "./live.js";
+import { collectButton } from "./lane-detail.js";
+import { lotPicker } from "./lot-list.js";
 import { ReviewStage } from "./review-stage.js";
 import { scoreTable } from "./scores.js";
 
 const MAX_SKIPPED = 300;
+// Nobody has judged a piece this soon: an answer by then is the second half of a double press.
+const SEEN_AFTER_MS = 350;
+// The server holds a piece for its reviewer three times as long.
+const RESERVE_EVERY_TICKS = 5;
+const LONG_TOAST_MS = 15000;
+const REVIEWER = sessionStorage.getItem("reviewer") ?? randomId();
+sessionStorage.setItem("reviewer", REVIEWER);
 
 export const review = (root, parameters) => new Review(root, parameters);
+
+function lotLabelled(count, leftOut) {
+  const causes = Object.entries(leftOut).filter(([, each]) => each > 0);
+  return notice(
+    count && causes.every(([cause]) => cause === "same") ? "ok" : "unsure",
+    t("review.labelled_now", { count: number(count, 0) }),
+    ...causes.map(([cause, each]) => t(`review.left_out.${cause}`, { count: number(each, 0) })),
+  );
+}
 
 class Review {
   waiting = [];
   skipped = [];
-  // What undo takes back, last first: the ids, and the piece to show again.
+  // What undo takes back, last first: the labels' ids, and the piece to show again.
   done = [];
   suggestions = {};
   piece = null;
+  ticks = 0;
 
   constructor(root, parameters) {
     this.lane = chosenLane(parameters);
@@ -40,13 +57,13 @@ class Review {
     this.station = stationOf(this.lane);
     this.stage = new ReviewStage(this.station);
     this.parts = {
-      lot: h("div"),
+      save: h(".save"),
       collect: h("div"),
       piece: h("section.card.piece", h("progress")),
       answer: h(".stack"),
       accuracy: h(".stack"),
     };
-    const { lot, collect, piece, answer, accuracy } = this.parts;
+    const { save, collect, piece, answer, accuracy } = this.parts;
     this.skipButton = button([t("review.skip"), h("kbd", "S")], () => this.#skip(), "plain", {
       disabled: true,
     });
@@ -59,28 +76,35 @@ class Review {
     const labelLot = this.lot && button(t("review.label_lot"), () => this.#labelLot());
     // A clicked button must not keep the focus, or Enter would press it again in place of saving.
     const onmousedown = (event) => event.preventDefault();
+    const lot = lotPicker({
+      lane: this.lane,
+      lotId: this.lot === "" ? null : Number(this.lot),
+      onChoose: (chosen) => go("review", { lane: this.lane, lot: chosen?.id ?? "" }),
+    });
     fill(
       root,
-      h(".toolbar", laneField("review", this.lane), lot, labelLot, collect),
+      h(".toolbar", laneField("review", this.lane), field(t("lot"), lot), labelLot),
       piece,
       h(
         "section.card.answer",
         answer,
-        h(".choices", { onmousedown }, this.skipButton, this.undoButton),
+        h(".steps-row", { onmousedown }, save, this.skipButton, this.undoButton),
       ),
-      h(".accuracy", card(t("review.accuracy"), accuracy)),
+      h(".accuracy", card(t("review.accuracy"), accuracy, collect)),
     );
     this.loadAccuracy = latest(
       () => get("accuracy", { lane: this.lane, job: this.#status()?.job }),
       (found) => this.#showAccuracy(found),
     );
-    this.#showLots();
     this.#showCollect();
     this.loadAccuracy();
     this.#inTurn(async () => {
       await this.#refill();
       if (parameters.has("piece"))
-        this.#putFirst(await get("piece", { id: parameters.get("piece") }));
+        this.#putFirst({
+          ...(await get("piece", { id: parameters.get("piece") })),
+          isAskedFor: true,
+        });
       await this.#next();
     });
   }
@@ -88,6 +112,7 @@ class Review {
   tick() {
     this.#showCollect();
     if (!this.piece) return this.#inTurn(() => this.#next());
+    if (++this.ticks % RESERVE_EVERY_TICKS === 0) return this.#reserve(this.piece);
   }
 
   key(event) {
@@ -111,8 +136,11 @@ class Review {
     if (this.isBusy) return;
     this.isBusy = true;
     this.parts.piece.setAttribute("aria-busy", true);
+    const before = this.piece;
     try {
       await step();
+      if (this.piece && this.piece !== before)
+        await new Promise((seen) => setTimeout(seen, SEEN_AFTER_MS));
     } finally {
       this.isBusy = false;
       this.parts.piece.setAttribute("aria-busy", false);
@@ -123,7 +151,12 @@ class Review {
 
   async #refill() {
     const skip = JSON.stringify(this.skipped.slice(-MAX_SKIPPED));
-    const { pieces, suggestions } = await get("queue", { lane: this.lane, lot: this.lot, skip });
+    const { pieces, suggestions } = await get("queue", {
+      lane: this.lane,
+      lot: this.lot,
+      skip,
+      reviewer: REVIEWER,
+    });
     this.waiting = pieces;
     for (const [name, texts] of Object.entries(suggestions)) this.#suggest(name, texts);
   }
@@ -140,13 +173,25 @@ class Review {
     );
   }
 
+  #reserve = async ({ id }) => (await post("reserve", { id, reviewer: REVIEWER })).reserved;
+
+  /** Passes over what others are looking at or have labelled, unless it was asked for by name. */
+  async #firstFree() {
+    for (const mayRefill of [false, true]) {
+      if (mayRefill) await this.#refill();
+      for (; this.waiting.length; this.waiting.shift())
+        if ((await this.#reserve(this.waiting[0])) || this.waiting[0].isAskedFor)
+          return this.waiting[0];
+    }
+  }
+
   async #next() {
     this.piece = this.form = null;
     this.parts.answer.inert = true;
-    if (!this.waiting.length) await this.#refill();
-    const piece = this.waiting[0];
+    const piece = await this.#firstFree();
     if (!piece) {
       fill(this.parts.answer);
+      fill(this.parts.save);
       return fill(this.parts.piece, notice("info", t("review.none"), t("review.none.help")));
     }
     const { panels } = await get("picture", { id: piece.id, large: true });
@@ -181,6 +226,7 @@ class Review {
       piece.number != null && `${t("piece.number")} ${piece.number}`,
     ];
     fill(this.parts.answer, this.form.element).inert = false;
+    fill(this.parts.save, !this.form.isOnePress && this.form.saveButton);
     fill(
       this.parts.piece,
       h(
@@ -191,16 +237,25 @@ class Review {
       this.stage.element,
       isBlind
         ? h("p.muted", t("review.blind"))
-        : [piece.reason && h("p.reason", reasonsText(piece.reasons)), shownValues(piece)],
+        : [
+            piece.reason && h("p.reason", reasonsText(piece.reasons, this.station)),
+            shownValues(piece),
+          ],
     );
     this.stage.show(panels, this.form, isBlind);
   }
 
   #save(piece, labels) {
     return this.#inTurn(async () => {
-      const { ids } = await change("label", { id: piece.id, labels });
-      this.done.push({ ids, piece });
-      for (const name in this.suggestions) if (labels[name]) this.#suggest(name, [labels[name]]);
+      const saved = await change("label", { id: piece.id, labels, shown: piece.labels }).catch(
+        (error) => {
+          // Another's label was left to stand, so there is nothing more to do with this piece.
+          if (!(error instanceof Cancelled && error.question === "labelled_meanwhile")) throw error;
+        },
+      );
+      if (saved) this.done.push({ label_ids: saved.label_ids, piece });
+      for (const name in this.suggestions)
+        if (saved?.labels[name]) this.#suggest(name, [saved.labels[name]]);
       this.loadAccuracy();
       await this.#next();
     });
@@ -215,8 +270,23 @@ class Review {
 
   #undo() {
     return this.#inTurn(async () => {
-      await change("undo", { ids: this.done.at(-1).ids });
-      this.#putFirst(this.done.pop().piece, this.piece);
+      const step = this.done.pop();
+      const { replaced_count } = await change("undo", { label_ids: step.label_ids }).catch(
+        (error) => {
+          // A refusal is final, but a step that got no answer can be tried again.
+          if (error.status !== 400) this.done.push(step);
+          throw error;
+        },
+      );
+      if (replaced_count)
+        toast(
+          notice("unsure", t("review.undone_replaced", { count: replaced_count })),
+          LONG_TOAST_MS,
+        );
+      this.#putFirst(
+        step.piece && !replaced_count && { ...step.piece, isAskedFor: true },
+        this.piece,
+      );
       this.loadAccuracy();
       await this.#next();
     });
@@ -225,25 +295,18 @@ class Review {
   #labelLot() {
     const form = new LabelForm(this.station, { suggestions: this.suggestions });
     return this.#inTurn(async () => {
-      const { ids } = await ask({
+      const { label_ids, left_out } = await ask({
         title: t("review.label_lot"),
         content: [h("p", t("review.label_lot.help")), form.element],
         action: t("save"),
         submit: () => change("label-lot", { lane: this.lane, lot: this.lot, labels: form.labels }),
       });
-      toast(notice("ok", t("review.labelled_now", { count: ids.length })));
-      if (ids.length) this.done.push({ ids });
+      toast(lotLabelled(label_ids.length, left_out), LONG_TOAST_MS);
+      if (label_ids.length) this.done.push({ label_ids });
       this.waiting = [];
       this.loadAccuracy();
       await this.#next();
     });
-  }
-
-  async #showLots() {
-    const { lots } = await get("lots");
-    const choices = [["", t("all_lots")], ...lots.map(({ id, name }) => [id, name])];
-    const onchange = ({ target }) => go("review", { lane: this.lane, lot: target.value });
-    fill(this.parts.lot, field(t("lot"), select(choices, this.lot, { onchange })));
   }
 
   #showCollect() {

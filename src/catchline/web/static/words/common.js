@@ -12,6 +12,7 @@ export const COMMON = {
   all_lots: ["All lots", "全部批次"],
   cancel: ["Cancel", "取消"],
   close: ["Close", "关闭"],
+  colon: [": ", "："],
   comma: [", ", "、"],
   continue: ["Continue", "继续"],
   job: ["Job", "作业"],
@@ -56,7 +57,6 @@ export const COMMON = {
   log_out: ["Log out", "退出"],
   password: ["Password", "密码"],
   wrong_password: ["Wrong password.", "密码错误。"],
-  tick_a_lane: ["Tick at least one lane.", "请至少勾选一个通道。"],
   not_done: ["That was not done.", "操作未执行。"],
   no_answer: [
     "No answer came. Check whether it was done before trying again.",
@@ -68,6 +68,42 @@ export const COMMON = {
     "已有同类任务在运行，请等待其结束。",
   ],
   "refusal.429": ["Too many wrong passwords. Wait a minute.", "密码错误次数过多，请一分钟后再试。"],
+
+  "mistake.marked": ["Correct the marked field.", "请更正标出的项目。"],
+  "mistake.other": ["This is not allowed here.", "此处不能使用该值。"],
+  "mistake.missing": ["Fill this in.", "请填写此项。"],
+  "mistake.string_type": ["Fill this in.", "请填写此项。"],
+  "mistake.string_too_short": ["Fill this in.", "请填写此项。"],
+  "mistake.string_too_long": ["Use at most {limit} characters.", "最多 {limit} 个字符。"],
+  "mistake.too_short": ["Choose or enter at least one.", "请至少选择或填写一项。"],
+  "mistake.too_long": ["Give at most {limit}.", "最多 {limit} 项。"],
+  "mistake.float_type": ["Enter a number.", "请输入数字。"],
+  "mistake.float_parsing": ["Enter numbers only.", "只能输入数字。"],
+  "mistake.int_type": ["Enter a whole number.", "请输入整数。"],
+  "mistake.greater_than": ["Enter a number above {limit}.", "请输入大于 {limit} 的数。"],
+  "mistake.greater_than_equal": ["Enter {limit} or more.", "请输入不小于 {limit} 的数。"],
+  "mistake.less_than": ["Enter a number below {limit}.", "请输入小于 {limit} 的数。"],
+  "mistake.less_than_equal": ["Enter {limit} or less.", "请输入不大于 {limit} 的数。"],
+
+  "question.labelled_meanwhile": ["This piece has just been labelled", "此件刚刚已被标注"],
+  "question.labelled_meanwhile.by": ["{who} gave it: {labels}", "{who} 的标注：{labels}"],
+  "question.labelled_meanwhile.yes": ["Replace with mine", "改用我的标注"],
+  "question.undo_of_others": ["Undo another's label?", "要撤销他人的标注吗？"],
+  "question.undo_of_others.by": ["It was given by {who}.", "该标注由 {who} 给出。"],
+  "question.undo_of_others.yes": ["Undo it", "确认撤销"],
+  "question.unlikely": ["Is this right?", "数值是否正确？"],
+  "question.unlikely.range": [
+    "It is usually {low} to {high}. Check the number and its unit.",
+    "通常为 {low} 至 {high}。请核对数值和单位。",
+  ],
+  "question.unlikely.yes": ["Save it anyway", "仍然保存"],
+  "question.relabel": ["Replace the earlier labels?", "要替换原有的标注吗？"],
+  "question.relabel.count": [
+    "Pieces of this lot that are labelled otherwise: {count}",
+    "本批次中有 {count} 件已有不同的标注。",
+  ],
+  "question.relabel.keep": ["Label only the other {count}", "只标注其余 {count} 件"],
+  "question.relabel.yes": ["Replace them", "全部替换"],
 
   "link.lost": ["No connection", "连接已断开"],
   "link.lost.advice": [
@@ -85,12 +121,23 @@ export const COMMON = {
   ],
 
   "outcome.ok": ["Sure", "已判定"],
+  "outcome.pass": ["Passed", "放行"],
+  "outcome.reject": ["Rejected", "剔除"],
+  "outcome.recheck": ["Recheck", "复检"],
   "outcome.unsure": ["Unsure", "不确定"],
   "outcome.invalid": ["Invalid", "无效"],
   "outcome.late": ["Late", "超时"],
   "outcome.collect": ["Collected", "已采集"],
   "outcome.fault": ["Fault", "故障"],
   "outcome.ok.meaning": ["The PLC was told to act on this verdict.", "已通知 PLC 按此判定执行。"],
+  "outcome.untold": [
+    "No PLC was told: the sensor started this piece, so its verdict was only recorded.",
+    "未通知 PLC：此件由传感器触发，判定仅作记录。",
+  ],
+  "outcome.undelivered": [
+    "The PLC did not take this result in time, so the piece went to recheck.",
+    "PLC 未及时取走此结果，该件已送复检。",
+  ],
   "outcome.unsure.meaning": [
     "Sent to recheck. The values are a best guess.",
     "已送复检，数值仅为最佳估计。",
@@ -118,6 +165,9 @@ export const COMMON = {
   "fault.OVERRUN": ["The result buffer is full", "结果缓冲区已满"],
   "fault.OUT_OF_STEP": ["Readings may belong to other pieces", "读数可能与产品错位"],
   "fault.LAG": ["A device's readings come too late", "设备读数持续滞后"],
+  "fault.SENSOR": ["A sensor alarm withholds every pass", "传感器报警，暂不放行"],
+  "fault.not_ready": ["Not ready", "未就绪"],
+  "fault.stopped": ["Catchline was not running", "Catchline 未运行"],
 
   "loss.unseen": [
     "passed while Catchline was down or cut off",

@@ -16,7 +16,9 @@ from pydantic import (
     model_validator,
 )
 
+from catchline.core.errors import InputError
 from catchline.core.method import Options
+from catchline.stations.crab import text
 from catchline.stations.crab.measure.traits import MEASURES, SEXES, Measured
 from catchline.stations.crab.methods.grade.decision import Grading
 
@@ -59,7 +61,8 @@ class Limits(_Part):
         for measure in MEASURES:
             low, high = getattr(self, f"min_{measure}"), getattr(self, f"max_{measure}")
             if low is not None and high is not None and low > high:
-                raise ValueError(f"min_{measure} ({low:g}) is above max_{measure} ({high:g})")
+                names = {"low_name": f"min_{measure}", "high_name": f"max_{measure}"}
+                raise InputError(text.MIN_ABOVE_MAX(low=low, high=high, **names))
         return self
 
     def each(self) -> Iterator[_Limit]:
