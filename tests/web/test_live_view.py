@@ -7,8 +7,10 @@ from playwright.sync_api import expect
 
 from catchline.core.reasons import INTERNAL_FAULT, as_reason
 from catchline.core.verdict import Status, Verdict
+from catchline.line.packing.box import Box, BoxState
+from catchline.line.record import boxes, monitoring
 from catchline.line.record.raw.storage import Storage
-from catchline.line.telemetry.status import Fault, FaultCode
+from catchline.line.telemetry.status import ChuteStatus, Fault, FaultCode
 from catchline.stations import STATIONS
 from catchline.stations.crab import text as crab_text
 from tests.toy import TOY
@@ -51,11 +53,15 @@ def test_every_lane_is_seen_at_a_glance_on_the_panel(site, visit, count, locale)
 
 def test_a_piece_is_coloured_by_what_happens_to_it_and_says_who_was_told(site, visit):
     site.lane("fates", STATIONS["shrimp"])
-    site.add("fates", verdict=SHELL, number=7)
+    (piece_id,) = site.add("fates", verdict=SHELL, number=7)
     page = visit(site.address(), **DESKTOP)
     expect(page.locator(".tile .badge.reject")).to_have_text("Rejected")
     page.locator(".tile").click()
     expect(dialog_of(page)).to_contain_text("The PLC was told to act")
+    page.keyboard.press("Escape")
+    monitoring.mark_undelivered(site.record, [piece_id])
+    page.locator(".tile").dispatch_event("click")
+    expect(dialog_of(page)).to_contain_text("The PLC did not confirm")
     page.keyboard.press("Escape")
 
     site.add("fates", verdict=PEELED, number=None)
@@ -64,8 +70,36 @@ def test_a_piece_is_coloured_by_what_happens_to_it_and_says_who_was_told(site, v
         "pass",
         "reject",
     ]
-    page.locator(".tile").click()
+    page.locator(".tile").dispatch_event("click")
     expect(dialog_of(page)).to_contain_text("No PLC was told")
+
+
+def test_boxes_are_seen_filling_taken_away_and_counted_in_the_lot(site, visit):
+    site.lane("packer", STATIONS["crab"])
+    lot_id = site.control.start_lot("packed", ["packer"])
+    site.add("packer", verdict=Verdict(Status.OK, (), {"grade": "special"}), raw=False)
+    alike = {"target_g": 2500, "target_count": None, "opened_s": 1.0, "lot_id": lot_id}
+    filling = Box(1, 1, 1, "male/special", count=3, weight_g=625, **alike)
+    full = Box(2, 2, 1, "male/special", weight_g=2525, state=BoxState.FULL, closed_s=2.0, **alike)
+    boxes.save(site.record, "packer", [filling, full], {})
+    chutes = (
+        ChuteStatus(1, "male/special", 1, 3, 625, 2500),
+        ChuteStatus(2, "male/special", 2, 11, 2525, 2500, full=True),
+    )
+    site.overrides = {"packer": {"chutes": chutes}}
+    page = visit(site.address(), **PANEL)
+    meters = page.get_by_role("meter")
+    expect(meters).to_have_text(["1 Male Special625 / 2,500 g", re.compile("^2 .*Full")])
+    expect(meters.first).to_have_attribute("aria-valuenow", "25")
+
+    page.locator(".lane").tap()
+    press(page, "Take a box away")
+    press(dialog_of(page), "Take a box away")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert [box.chute for box in boxes.at_chutes(site.record, "packer")] == [2]
+    page.goto(f"{site.url}/#lots?id={lot_id}")
+    packed = page.get_by_role("row", name="Male Special").locator("td")
+    expect(packed).to_have_text(["packer Male Special", "1", "2.53 kg", "0.03 kg (1.00%)"])
 
 
 def test_faults_and_drift_say_what_to_do_in_either_language(site, visit):

@@ -66,6 +66,7 @@ READS: Mapping[str, Answer] = {
 }
 CHANGES: Mapping[str, Answer] = {
     "collect": live.set_collect,
+    "empty-box": live.empty_box,
     "accept-alarm": drift.accept_alarm,
     "lots/start": lots.start,
     "lots/end": lots.end,

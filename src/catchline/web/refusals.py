@@ -79,6 +79,12 @@ BAD_PERIOD = ReasonCode(
     "A report ends after it begins, and covers at most {days} days. Choose other times.",
     "报表的结束时间应晚于开始时间，且最多 {days} 天。请重新选择时间。",
 )
+BOX_CHANGED = ReasonCode(
+    "page_box_changed",
+    641,
+    "The box at chute {chute} has been changed meanwhile. Look again.",
+    "{chute} 号滑道的箱子刚刚已被更换。请重新查看。",
+)
 _SHOWN_MISTAKES = 5
 _log = logging.getLogger(__name__)
 

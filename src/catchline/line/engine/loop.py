@@ -99,6 +99,7 @@ class Loop:
             self._lanes.append(lane)
             self._statistics.append(LaneStatistics(lane, losses, simulated, clock()))
         self._wanted = read_setups(record)
+        self._undelivered_ids: list[int] = []
         self._record_fault: Fault | None = None
         self._heartbeat_s = self._save_s = clock()
         self._checkpoint_s = clock()
@@ -137,8 +138,11 @@ class Loop:
             case LotRequest():
                 lane.asked_lot = event.number
                 self._take_changes()
-            case Delivery() if lane.packer:
-                lane.packer.note_delivery(event.record_id, event.taken)
+            case Delivery():
+                if not event.taken:
+                    self._undelivered_ids.append(event.record_id)
+                if lane.packer:
+                    lane.packer.note_delivery(event.record_id, event.taken)
             case BoxAck() if lane.packer:
                 lane.packer.note_changed(event.chute)
             case PlcState():
@@ -311,11 +315,12 @@ class Loop:
         """
         lanes = list(zip(self._lanes, self._statistics, strict=True))
         changed = [(lane, each) for lane, each in lanes if each.losses != each.saved_losses]
-        if not (entries or changed or self._boxes_unsaved):
+        if not (entries or changed or self._boxes_unsaved or self._undelivered_ids):
             return []
         try:
             with self._record.transaction():
                 piece_ids = list(map(self._record.add, entries, sizes))
+                monitoring.mark_undelivered(self._record, self._undelivered_ids)
                 for lane, statistics in changed:
                     monitoring.save_losses(self._record, lane.config.name, statistics.losses)
                 for lane in self._lanes:
@@ -335,6 +340,7 @@ class Loop:
             )
             return None
         self._record_fault = None
+        self._undelivered_ids.clear()
         for lane in self._lanes:
             lane.drift.unsaved.clear()
             if lane.packer:

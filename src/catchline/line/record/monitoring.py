@@ -25,6 +25,11 @@ def save_losses(record: Record, lane: str, counts: Mapping[str, int]) -> None:
     record.db.executemany("INSERT OR REPLACE INTO losses VALUES (?, ?, ?)", rows)
 
 
+def mark_undelivered(record: Record, piece_ids: Sequence[int]) -> None:
+    update = "UPDATE pieces SET undelivered = 1 WHERE id = ?"
+    record.db.executemany(update, [(piece_id,) for piece_id in piece_ids])
+
+
 def alarms(record: Record, lane: str) -> dict[str, AlarmState]:
     rows = record.db.execute("SELECT name, sensor, tests FROM alarms WHERE lane = ?", (lane,))
     return {

@@ -91,6 +91,16 @@ export class Station {
     return pick(keys.map((key) => entry(this.titles, key)).find(Boolean));
   }
 
+  /** What a chute packs: answers such as male/special, or a name from the config. */
+  product(name) {
+    const word = (answer) =>
+      this.lot_keys.map((key) => this.#word(`${key}=${answer}`)).find(Boolean);
+    return name
+      .split("/")
+      .map((answer) => word(answer) ?? answer)
+      .join(" ");
+  }
+
   unit(name) {
     return name.includes("_") ? (entry(UNITS, name.split("_").at(-1)) ?? "") : "";
   }

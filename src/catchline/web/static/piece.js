@@ -88,6 +88,7 @@ export async function showPiece(id) {
           [t("model"), modelName(piece.model)],
           [t("latency"), `${number(piece.latency_ms, 1)} ms`],
           ...knifeCut(piece.results.knife_cut_mm),
+          ...(piece.box ? [[t("box"), t("box.at", piece.box)]] : []),
         ]),
       ),
     ),

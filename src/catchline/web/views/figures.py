@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from catchline.core.station import Station
-from catchline.line.record import downtime
+from catchline.line.record import boxes, downtime
 from catchline.line.record.database import Row
 from catchline.line.record.queries import lots, shifts
 from catchline.line.record.queries.pieces import PieceFilter, find
@@ -86,7 +86,7 @@ def details_of(
     lot_id: int | None,
     period: shifts.Period,
 ) -> Json:
-    """The causes of rechecks, each lane's time by state, and the station's own figures."""
+    """The causes of rechecks, each lane's time by state, boxes, and the station's own figures."""
     causes = [
         {
             "cause": row["cause"],
@@ -100,7 +100,8 @@ def details_of(
         for lane, state, count, duration_s in downtime.state_times(record, lanes, lot_id, *period)
     ]
     own = _own_figures(station, record, lanes, lot_id, period)
-    return {"lanes": lanes, "causes": causes, "states": states} | own
+    packed = [dict(row) for row in boxes.packing(record, lot_id, *period) if row["lane"] in lanes]
+    return {"lanes": lanes, "causes": causes, "states": states, "boxes": packed} | own
 
 
 def _own_figures(

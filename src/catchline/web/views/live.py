@@ -4,10 +4,13 @@ import time
 from collections import Counter
 from dataclasses import asdict
 
+from catchline.core.errors import InputError
 from catchline.line.control.changes import Control
+from catchline.line.record import boxes
 from catchline.line.record.store import Record
 from catchline.line.telemetry.status import STALE_AFTER_S, LaneStatus, LineStatus
 from catchline.web.reasons import translated
+from catchline.web.refusals import BOX_CHANGED
 from catchline.web.site import Change, Json, Query, Site
 
 STRIP_COUNT = 40
@@ -68,4 +71,20 @@ class Collecting(Change):
 
 def set_collect(_: Site, record: Record, change: Collecting) -> Json:
     Control(record, change.who).set_collect(change.lane, change.collect)
+    return {}
+
+
+class Emptying(Change):
+    lane: str
+    chute: int
+    # The box that the page showed. By now the chute may be filling the next.
+    box: int
+
+
+def empty_box(_: Site, record: Record, change: Emptying) -> Json:
+    with record.transaction():
+        standing = {(box.chute, box.number) for box in boxes.at_chutes(record, change.lane)}
+        if (change.chute, change.box) not in standing:
+            raise InputError(BOX_CHANGED(chute=change.chute))
+        boxes.empty_box(record, change.lane, change.chute, change.who)
     return {}

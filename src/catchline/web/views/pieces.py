@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from catchline.line.engine.entry import Outcome
+from catchline.line.record import boxes
 from catchline.line.record.queries import labels, pieces
 from catchline.line.record.store import Record
 from catchline.web.pictures.gallery import LARGE_PX, SMALL_PX
@@ -47,9 +48,11 @@ class One(Query):
 
 def detail(site: Site, record: Record, query: One) -> Json:
     row = record.row(query.id)
+    box = boxes.box_of(record, query.id)
     model = None if row["model_id"] is None else record.model_row(row["model_id"])
     return site.piece_json(row) | {
         "model": model and {name: model[name] for name in ("id", "name", "simulated")},
+        "box": box and {name: box[name] for name in ("number", "chute")},
         "history": [decoded(label, "labels") for label in labels.history(record, query.id)],
     }
 

@@ -154,3 +154,6 @@ CREATE TABLE lane_states (
     end_s REAL NOT NULL
 );
 CREATE INDEX lane_states_by_time ON lane_states (lane, end_s);
+
+-- 1 for an `ok` piece whose result the PLC did not acknowledge in time.
+ALTER TABLE pieces ADD undelivered INTEGER;

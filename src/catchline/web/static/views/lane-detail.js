@@ -1,7 +1,7 @@
 // A lane's alarms with their advice, its last piece, and its timings, devices and model.
 
 import { get } from "../api.js";
-import { confirmChange } from "../dialogs.js";
+import { ask, change, confirmChange } from "../dialogs.js";
 import { fill, h, update } from "../dom.js";
 import { clock, line, locale, number, reasonsText, t } from "../language.js";
 import { headline, showPiece, shownValues } from "../piece.js";
@@ -11,10 +11,12 @@ import {
   badge,
   button,
   fateBadge,
+  field,
   figure,
   modelName,
   notice,
   outcomeShares,
+  select,
   sum,
   tag,
 } from "../widgets.js";
@@ -34,6 +36,19 @@ export function collectButton({ name, collect, model }) {
       collect: !collect,
     });
   return model && button(t(key), toggle);
+}
+
+function takeBoxAway(lane, chutes) {
+  const choices = chutes.map((chute, index) => [index, t("box.chute", chute)]);
+  return ask({
+    title: t("box.take"),
+    content: field(t("box.which"), select(choices, 0, { name: "index" }), t("box.take.help")),
+    action: t("box.take"),
+    submit(form) {
+      const { chute, box } = chutes[form.get("index")];
+      return change("empty-box", { lane, chute, box });
+    },
+  });
 }
 
 export class LaneDetail {
@@ -73,7 +88,7 @@ export class LaneDetail {
       maximumSignificantDigits: 2,
     });
     update(health, [devices, losses, hours], () => this.#health(lane, hours));
-    const filling = (lane.chutes ?? []).filter(({ count }) => count).map(({ chute }) => chute);
+    const filling = lane.chutes.filter(({ box }) => box).map(({ box }) => box);
     const about = [
       lane.collect,
       lane.model,
@@ -108,6 +123,7 @@ export class LaneDetail {
 
   #footer(lane) {
     const { name, model, shadow, simulated, last_recheck } = lane;
+    const filling = lane.chutes.filter(({ box }) => box);
     const train = h("a", { href: address("models", { lane: name }) }, t("live.get_model"));
     return [
       h("p", h("small", t("model")), " ", model ? modelName(model) : train),
@@ -121,6 +137,7 @@ export class LaneDetail {
         ".row",
         last_recheck && button(t("live.last_recheck"), () => showPiece(last_recheck.id)),
         button(t("lots.take_over"), () => takeOver([name])),
+        filling.length > 0 && button(t("box.take"), () => takeBoxAway(name, filling)),
         collectButton(lane),
       ),
     ];

@@ -4,7 +4,7 @@ import { h, update } from "../dom.js";
 import { clock, firstSentence, line, number, percent, reasonsText, t } from "../language.js";
 import { address, badge, icon, sum } from "../widgets.js";
 
-export const hasRejects = (station) => Object.keys(station.rejects).length > 0;
+const hasRejects = (station) => Object.keys(station.rejects).length > 0;
 
 function stateOf({ faults, ready, collect, drifted }) {
   if (faults.length) return ["fault", "live.fault"];
@@ -13,12 +13,12 @@ function stateOf({ faults, ready, collect, drifted }) {
   return drifted.length ? ["drift", "drift.drifted"] : ["ok", "live.inspecting"];
 }
 
-export function boxBar({ chute, product, count, weight_g, target_g, target_count, full }) {
+function boxBar(station, { chute, product, count, weight_g, target_g, target_count, full }) {
   const share = full ? 1 : target_g ? weight_g / target_g : target_count ? count / target_count : 0;
   const amount = target_g
     ? `${number(weight_g, 0)} / ${number(target_g, 0)} g`
     : [count, target_count].filter((part) => part != null).join(" / ");
-  const name = t("box.chute", { chute, product });
+  const name = t("box.chute", { chute, product: station.product(product) });
   const element = h(
     `.box.${full ? "recheck" : "info"}`,
     { role: "meter", "aria-label": name, "aria-valuenow": Math.round(100 * Math.min(share, 1)) },
@@ -68,7 +68,7 @@ export class LaneGlance {
     );
     update(figures, shown, () => shown.map(figure));
     update(strip, lane.strip, (fates) => fates.map((fate) => h(`span.${fate}`)));
-    update(boxes, lane.chutes ?? [], (chutes) => chutes.map(boxBar));
+    update(boxes, lane.chutes, (chutes) => chutes.map((chute) => boxBar(this.station, chute)));
     update(news, [lane.faults, lane.last_recheck?.id, count > 0], () => this.#news(lane, count));
   }
 

@@ -58,7 +58,7 @@ export function stationFigures(part) {
     ),
     outcomeShares(outcomes, part.fates, true),
     classes.length > 0 && h(".block", h("h3", t("lots.counts")), classTable(station, part)),
-    boxTable(part),
+    boxTable(station, part),
     recheckTable(station, part),
     downtimeTable(part),
     part.trend && h(".charts", trends(station, part)),

@@ -47,9 +47,9 @@ export function downtimeTable({ states }) {
   );
 }
 
-export function boxTable({ boxes = [] }) {
+export function boxTable(station, { boxes }) {
   const row = ({ lane, product, box_count, weight_g, given_away_g, given_away_share }) => [
-    h(".wrap", h("b", lane), " ", product),
+    h(".wrap", h("b", lane), " ", station.product(product)),
     number(box_count, 0),
     kilograms(weight_g),
     given_away_share == null ? "–" : `${kilograms(given_away_g)} (${percent(given_away_share, 2)})`,

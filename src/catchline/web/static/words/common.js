@@ -135,8 +135,8 @@ export const COMMON = {
     "未通知 PLC：此件由传感器触发，判定仅作记录。",
   ],
   "outcome.undelivered": [
-    "The PLC did not take this result in time, so the piece went to recheck.",
-    "PLC 未及时取走此结果，该件已送复检。",
+    "The PLC did not confirm this result in time. Unless only that reply was lost, the piece went to recheck.",
+    "PLC 未及时确认此结果。除非只是确认信号丢失，否则该件已送复检。",
   ],
   "outcome.unsure.meaning": [
     "Sent to recheck. The values are a best guess.",

@@ -8,6 +8,14 @@ export const VIEWS = {
   "live.working": ["working", "正常"],
   "live.no_recheck": ["No recent piece went to recheck.", "最近没有产品送复检。"],
   "live.last_recheck": ["Last recheck", "最近复检件"],
+  box: ["Box", "箱号"],
+  "box.at": ["{number}, at chute {chute}", "{number}（{chute} 号滑道）"],
+  "box.take": ["Take a box away", "取走箱子"],
+  "box.which": ["Chute", "滑道"],
+  "box.take.help": [
+    "The chute starts an empty box, even if this one is not full.",
+    "即使此箱未满，该滑道也将从空箱重新开始。",
+  ],
   "box.chute": ["{chute} {product}", "{chute} 号 {product}"],
   "box.full": ["Full: change the box", "已满，请换箱"],
   "live.rate": ["Per min", "件/分"],
@@ -240,6 +248,10 @@ export const VIEWS = {
   "action.train_failed": ["A training failed", "训练失败"],
   "action.compare_cancelled": ["Cancelled a comparison", "取消了对比"],
   "action.compare_failed": ["A comparison failed", "对比失败"],
+  "action.empty_box": [
+    "Took box {box} away from chute {chute}",
+    "从 {chute} 号滑道取走了 {box} 号箱",
+  ],
   "action.train": ["Trained {model} on {count} pieces", "用 {count} 件产品训练了 {model}"],
   "action.compare": [
     "Compared {model} with {against} on {count} pieces",
