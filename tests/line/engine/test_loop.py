@@ -97,7 +97,9 @@ def test_totals_agree_with_the_rows(tmp_path):
         assert list(map(tuple, totals)) == list(map(tuple, counted))
     assert len(counted) == 3
     weights = "SELECT sum(results ->> 'weight_g') FROM pieces WHERE outcome = 'ok'"
-    summed = "SELECT sum(sum) FROM totals WHERE span_s = 0 AND measure = 'weight_g'"
+    summed = (
+        "SELECT sum(sum) FROM totals WHERE span_s = 0 AND measure = 'weight_g' AND outcome = 'ok'"
+    )
     assert db.execute(weights).fetchone()[0] == db.execute(summed).fetchone()[0]
     assert db.execute("SELECT ended_s FROM lots").fetchone()[0]
 

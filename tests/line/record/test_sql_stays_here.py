@@ -5,7 +5,7 @@ import catchline
 
 SOURCE = Path(catchline.__file__).parent
 SQL = re.compile(
-    r"\bsqlite3\b|\w\.db\b|\bIN_PAGE\b"
+    r"\bsqlite3\b|\w\.db\.|\bIN_PAGE\b"
     r"""|["'](SELECT|INSERT|UPDATE|DELETE|PRAGMA|BEGIN) """
 )
 

@@ -11,7 +11,7 @@ from catchline.line.record import boxes, downtime
 from catchline.line.record.database import Row
 from catchline.line.record.queries import lots, shifts
 from catchline.line.record.queries.pieces import PieceFilter, find
-from catchline.line.record.store import Record, reasons_from
+from catchline.line.record.store import Record, reasons_from_json
 from catchline.web.reasons import translated
 from catchline.web.recent import fate_of
 from catchline.web.site import Json
@@ -91,7 +91,7 @@ def details_of(
         {
             "cause": row["cause"],
             "count": row["count"],
-            "reasons": translated(reasons_from(row["example"], None)),
+            "reasons": translated(reasons_from_json(row["example"], None)),
         }
         for row in shifts.recheck_causes(record, lanes, lot_id, period)
     ]
