@@ -57,8 +57,11 @@ class StationLab:
             return None
         self.trained_count += 1
         if refused := model.card.refused:
-            warning = f"Training left out animals in doubt. For {method}, it was {len(refused)} of {len(animals)}"
-            self.warnings.setdefault("refusal", f"{warning}, such as {': '.join(refused[0])}")
+            self.warnings.setdefault(
+                "refusal",
+                f"Training leaves out animals in doubt. For {method}, that was {len(refused)} of "
+                f"{len(animals)}, such as {': '.join(refused[0])}",
+            )
         return model
 
     def test(self, model: Model | None, animals: Animals) -> Result:

@@ -216,7 +216,8 @@ def _touch_tables(plans: Sequence[_Plan], runs: _Runs) -> Iterator[Exhibit]:
         _TOUCH.header("measure"),
         list(_rows(_TOUCH, runs, lambda run: [run.test], quoted.ONE_SPECIES)),
         f"{_sizes(plan._replace(by_species={'': plan.test}), 'strokes')} Each method sets its own "
-        f"validation strokes aside from those that train. Each seed draws a new split. {_MEASURES_NOTE}",
+        "validation strokes aside from those that train. Each seed draws a new split. "
+        f"{_MEASURES_NOTE}",
     )
     title = "The same models, by species, in %"
     if len(plan.by_species) < 2:
@@ -238,8 +239,8 @@ def _camera_table(strokes: Sequence[_Plan], photos: Sequence[_Plan], runs: _Runs
     names = list(dict.fromkeys(name for plan in (*photos, *strokes) for name in plan.by_species))
     note = (
         f"For the camera, {_sizes(photos[0], 'photos')} The paper has 1,000 of each. To keep the "
-        "report short these methods run once, and their scores are rough. The paper's last rows are "
-        "means over its five species."
+        "report short these methods run once, and their scores are rough. The paper's last rows "
+        "are means over its five species."
     )
     if untrained := [name for name in _PHOTO_METHODS if runs[name][0].model is None]:
         note += f" Not trained, for the cause at the top of this report: {'; '.join(untrained)}."
