@@ -32,7 +32,7 @@ class SexByTemplate:
     def __init__(self, state: State, options: Measuring) -> None:
         self.template = Template(state["belly"], state["region"], options)
         # Models of formats 1 and 2 hold their limit as an option, and give no confidence.
-        self.limit: float = ({"limit": options.match_threshold} | state)["limit"]
+        self.limit: float = state.get("limit", options.match_threshold or 0.0)
         self._slope: float | None = state.get("slope")
 
     def values(self, score: float) -> dict[str, Any]:

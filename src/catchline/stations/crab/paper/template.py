@@ -121,7 +121,7 @@ def _best_place(picture: Image, view: Image) -> tuple[float, Floats]:
 
 def _axes(turn_rad: float, zoom: float) -> Floats:
     cosine, sine = math.cos(turn_rad), math.sin(turn_rad)
-    return np.array([[cosine, -sine], [sine, cosine]]) * float(zoom)
+    return np.asarray(zoom * np.array([[cosine, -sine], [sine, cosine]]))
 
 
 def _scored(belly: Image, upright: Image, pose: _Pose) -> _Pose:
