@@ -71,13 +71,17 @@ def add_parser(subparsers: shared.Subparsers) -> None:
     parser = add_measuring("knife", _knife, "fit the knife's calibration to the marks")
     knife.add_points(parser)
     parser.add_argument(
-        "--travel-mm", type=number, default=0.0, metavar="MM", help="to take off each knife_x_mm"
+        "--travel-mm",
+        type=number,
+        required=True,
+        metavar="MM",
+        help="the belt's travel since the scan's encoder count",
     )
     add_measuring("windows", _windows, "measure the join windows from pieces sent singly")
 
     parser = add_measuring("reference", _reference, "store the daily check's reference object")
     for flag, kind, metavar, text in (
-        ("--true", pair, "KEY=VALUE", "a true weight or size, such as weight_g.weight_g=200"),
+        ("--true", pair, "KEY=VALUE", "a true weight or size, such as weight_g=200"),
         ("--tolerance", pair, "KEY=VALUE", "how far that may be off, in the same unit"),
         ("--without", str, "INPUT", "an input that cannot see the object"),
     ):

@@ -1,10 +1,11 @@
-"""The password, and the sessions that it opens.
+"""The passwords, and the sessions that they open.
 
 A session's token travels in a header, not a cookie: a browser would also hand a cookie to any
 other server on the same computer. A session also has an id, which opens nothing by itself. It ends
 the session, so a page that is cut off can drop its token at once and tell the server later.
 """
 
+import math
 import secrets
 import time
 from collections import deque
@@ -17,6 +18,7 @@ from starlette.responses import JSONResponse
 MAX_GUESSES = 5
 GUESS_WINDOW_S = 60.0
 MAX_SESSIONS = 256
+ENGINEER_IDLE_S = 600.0
 
 
 class Login(BaseModel):
@@ -30,8 +32,10 @@ class Logout(BaseModel):
 class Access:
     """Used from the event loop alone."""
 
-    def __init__(self, password: SecretStr | None) -> None:
-        self._password = password
+    def __init__(self, password: SecretStr | None, engineer_password: SecretStr | None) -> None:
+        self._password, self._engineer_password = password, engineer_password
+        # When each was last used, by the engineer's token and the login's.
+        self._engineers: dict[tuple[str, str], float] = {}
         # Each session's id, by its token.
         self._sessions: dict[str, str] = {}
         self._wrong_guesses: deque[tuple[float, str]] = deque()
@@ -46,17 +50,7 @@ class Access:
             raise HTTPException(401, "This link's login has ended.", {"WWW-Authenticate": "Bearer"})
 
     async def log_in(self, request: Request) -> JSONResponse:
-        guess = Login.model_validate_json(await request.body()).password
-        client, now_s = request.client.host if request.client else "", time.monotonic()
-        while self._wrong_guesses and self._wrong_guesses[0][0] < now_s - GUESS_WINDOW_S:
-            self._wrong_guesses.popleft()
-        if sum(guesser == client for _, guesser in self._wrong_guesses) >= MAX_GUESSES:
-            raise HTTPException(429, "Too many wrong passwords. Wait a minute.")
-        if self._password is not None and not secrets.compare_digest(
-            guess.encode(), self._password.get_secret_value().encode()
-        ):
-            self._wrong_guesses.append((now_s, client))
-            raise HTTPException(403, "Wrong password.")
+        await self._check_guess(request, self._password)
         token, session = secrets.token_urlsafe(), secrets.token_urlsafe()
         self._sessions = dict([*self._sessions.items(), (token, session)][-MAX_SESSIONS:])
         return JSONResponse({"token": token, "session": session})
@@ -65,6 +59,36 @@ class Access:
         ended = Logout.model_validate_json(await request.body()).session
         self._sessions = {token: each for token, each in self._sessions.items() if each != ended}
         return JSONResponse({})
+
+    async def unlock(self, request: Request) -> JSONResponse:
+        """Opens what the engineer's password guards, for this login alone."""
+        self.require(request)
+        await self._check_guess(request, self._engineer_password)
+        token = secrets.token_urlsafe()
+        latest = (token, _token_of(request)), time.monotonic()
+        self._engineers = dict([*self._engineers.items(), latest][-MAX_SESSIONS:])
+        return JSONResponse({"token": token})
+
+    def require_engineer(self, request: Request) -> None:
+        if self._engineer_password is None:
+            return
+        key = request.headers.get("x-engineer-token", ""), _token_of(request)
+        if time.monotonic() > self._engineers.get(key, -math.inf) + ENGINEER_IDLE_S:
+            raise HTTPException(423, "Enter the engineer's password.")
+        self._engineers[key] = time.monotonic()
+
+    async def _check_guess(self, request: Request, password: SecretStr | None) -> None:
+        guess = Login.model_validate_json(await request.body()).password
+        client, now_s = request.client.host if request.client else "", time.monotonic()
+        while self._wrong_guesses and self._wrong_guesses[0][0] < now_s - GUESS_WINDOW_S:
+            self._wrong_guesses.popleft()
+        if sum(guesser == client for _, guesser in self._wrong_guesses) >= MAX_GUESSES:
+            raise HTTPException(429, "Too many wrong passwords. Wait a minute.")
+        if password is not None and not secrets.compare_digest(
+            guess.encode(), password.get_secret_value().encode()
+        ):
+            self._wrong_guesses.append((now_s, client))
+            raise HTTPException(403, "Wrong password.")
 
 
 def _token_of(request: Request) -> str:

@@ -32,6 +32,7 @@ from catchline.web.views import (
     accuracy,
     drift,
     exports,
+    lane_setup,
     live,
     lots,
     models,
@@ -63,6 +64,12 @@ READS: Mapping[str, Answer] = {
     "form": options.form,
     "history": models.history,
     "drift": drift.watch,
+    "setup/state": lane_setup.state,
+    "setup/signal": lane_setup.signal,
+    "setup/plate": lane_setup.plate,
+    "setup/windows": lane_setup.windows,
+    "setup/arrivals": lane_setup.arrivals,
+    "setup/reference": lane_setup.reference_form,
 }
 CHANGES: Mapping[str, Answer] = {
     "collect": live.set_collect,
@@ -82,10 +89,25 @@ CHANGES: Mapping[str, Answer] = {
     "compare": models.compare,
     "cancel": models.cancel,
     "shadow": models.shadow,
+    "options/effect": options.effect,
+    "setup/board": lane_setup.board,
+    "setup/object": lane_setup.known_object,
+    "setup/block": lane_setup.block,
+    "setup/knife": lane_setup.knife,
+    "setup/new-windows": lane_setup.new_windows,
+    "setup/new-reference": lane_setup.new_reference,
+    "setup/check/hold": lane_setup.hold_for_check,
+    "setup/check": lane_setup.check,
+}
+# These need the engineer's password, where the config has one.
+ENGINEER_CHANGES: Mapping[str, Answer] = {
     "promote": models.promote,
     "roll-back": models.roll_back,
-    "options/effect": options.effect,
     "options": options.adjust,
+    "setup/hold": lane_setup.hold_for_setup,
+    "setup/clear": lane_setup.clear,
+    "setup/save": lane_setup.save,
+    "setup/roll-back": lane_setup.roll_back,
 }
 # What open pages ask again and again. Each is worked out once in SHARED_S, or after a change.
 SHARED = {"live", "lot", "models", "history", "drift"}
@@ -100,7 +122,7 @@ def make_app(
     shared_s: float = SHARED_S,
 ) -> ASGIApp:
     site = Site(stations, board, Gallery(record_path, stations))
-    access, shared = Access(config.password), SharedAnswers(shared_s)
+    access, shared = Access(config.password, config.engineer_password), SharedAnswers(shared_s)
 
     def route(name: str, answer: Answer, method: str) -> Route:
         shape: type[Query] = list(get_type_hints(answer).values())[-2]
@@ -112,6 +134,8 @@ def make_app(
 
         async def endpoint(request: Request) -> Response:
             access.require(request)
+            if name in ENGINEER_CHANGES:
+                access.require_engineer(request)
             if method == "GET":
                 query = shape.model_validate(dict(request.query_params))
                 work = partial(run_in_threadpool, respond, query)
@@ -142,9 +166,11 @@ def make_app(
             Mount("/static", StaticFiles(directory=STATIC)),
             Route("/download/{token}", download),
             Route("/api/login", access.log_in, methods=["POST"]),
+            Route("/api/engineer", access.unlock, methods=["POST"]),
             Route("/api/logout", access.log_out, methods=["POST"]),
             *(route(name, answer, "GET") for name, answer in READS.items()),
             *(route(name, answer, "POST") for name, answer in CHANGES.items()),
+            *(route(name, answer, "POST") for name, answer in ENGINEER_CHANGES.items()),
         ],
         exception_handlers=dict.fromkeys(
             (HTTPException, ValidationError, ConfirmationError, InputError, RecordError), refusal

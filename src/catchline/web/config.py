@@ -4,7 +4,7 @@ import ssl
 from ipaddress import IPv4Address
 from typing import Self
 
-from pydantic import IPvAnyAddress, SecretStr, model_validator
+from pydantic import Field, IPvAnyAddress, SecretStr, model_validator
 
 from catchline.devices.config import ConfigPath, Port, Table, Text
 
@@ -15,6 +15,9 @@ class WebConfig(Table):
     address: IPvAnyAddress = IPv4Address("127.0.0.1")
     port: Port = 8080
     password: SecretStr | None = None
+    engineer_password: SecretStr | None = Field(
+        default=None, description="Guards set-up, recipes, risk and promotion on the page."
+    )
     # Host names that the page answers to, beside `localhost` and numeric addresses.
     names: tuple[Text, ...] = ()
     # PEM files. With them the page is served over HTTPS.
@@ -33,6 +36,13 @@ class WebConfig(Table):
                 )
         elif len(self.password.get_secret_value()) < MIN_PASSWORD_LENGTH:
             raise ValueError(f"password needs at least {MIN_PASSWORD_LENGTH} characters")
+        if self.engineer_password is not None:
+            if len(self.engineer_password.get_secret_value()) < MIN_PASSWORD_LENGTH:
+                raise ValueError(
+                    f"engineer_password needs at least {MIN_PASSWORD_LENGTH} characters"
+                )
+            if self.engineer_password == self.password:
+                raise ValueError("engineer_password guards nothing unless it differs from password")
         if (self.certificate is None) != (self.key is None):
             raise ValueError("HTTPS needs both certificate and key")
         if self.certificate:

@@ -11,6 +11,7 @@ from catchline.core.errors import InputError
 from catchline.core.station import Station
 from catchline.line.record.database import Row
 from catchline.line.record.store import Record, reasons_of
+from catchline.line.setup.steps import Proposal
 from catchline.line.telemetry.status import StatusBoard
 from catchline.web.background import Trainer
 from catchline.web.declarations import Declarations
@@ -62,6 +63,8 @@ class Site:
     recent: RecentPieces = field(default_factory=RecentPieces)
     reservations: Reservations = field(default_factory=Reservations)
     declarations: Declarations = field(default_factory=Declarations)
+    # By lane: the latest result of a set-up step, with its id and its round, until it is saved.
+    proposals: dict[str, tuple[str, int, Proposal]] = field(default_factory=dict)
 
     def station_of(self, record: Record, lane: str) -> Station:
         if (name := record.lane_row(lane)["station"]) not in self.stations:

@@ -24,6 +24,8 @@ from catchline.stations import STATIONS
 MM_PER_PX, STEP_MM, PITCH_MM = 0.4, 0.5, 0.4
 BLOCK_MM, PLATE_MM = (150, 60, 20), (220, 100, 8)
 HOLES_MM = [(-85, -30), (-70, 32), (5, 0), (75, -28), (90, 30)]
+# Five pieces' delays to the photo and to the scale.
+SINGLES_S = [(0.30, 1.20), (0.32, 1.31), (0.29, 1.25), (0.31, 1.22), (0.30, 1.28)]
 WINDOW = {"after_s": (0.0, 0.25)}
 LANES = {
     "grader": {
@@ -82,7 +84,7 @@ def scan_of(sizes_mm, holes_mm=(), turn_deg=0.0, seed=0):
 
 class Bench:
     def __init__(self, record):
-        self.record, self._row_count = record, 0
+        self.record = record
         self.start_line()
 
     def start_line(self, **changed):
@@ -123,7 +125,7 @@ class Bench:
         return part.content
 
     def send_singly(self, delays_s, gap_s=4.0):
-        """Each piece's delays to the photo and to the scale. None is a missing reading."""
+        """A delay of None is a missing reading."""
         self.in_force("grader")
         for number, (photo_s, weight_s) in enumerate(delays_s):
             time_s = 100 + number * gap_s

@@ -80,7 +80,7 @@ def test_a_running_line_is_set_up_and_held_by_a_scale_that_is_a_tenth_off(line, 
     assert setup("roll-back").status == 0
 
     weigh(200)
-    reference = ("--true", "weight_g.weight_g=200", "--without", "photo", "--without", "trace")
+    reference = ("--true", "weight_g=200", "--without", "photo", "--without", "trace")
     assert setup("reference", *reference, "--save").status == 0
     assert setup("finish").status == 0
     line.passes_again()

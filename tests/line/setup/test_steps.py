@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from catchline.core.errors import InputError
+from catchline.core.stream import Block
+from catchline.devices.base import Rows
 from catchline.line.plc.messages import EncoderCount, PlcWeight
 from catchline.line.setup.state import as_it_will_run
 from catchline.line.telemetry.status import FaultCode
@@ -15,6 +17,7 @@ from tests.line.setup.bench import (
     HOLES_MM,
     MM_PER_PX,
     PLATE_MM,
+    SINGLES_S,
     WINDOW,
     board,
     disc,
@@ -22,8 +25,7 @@ from tests.line.setup.bench import (
 
 BY = ("--by", "Ann")
 SAVE = ("--save", *BY)
-SINGLES_S = [(0.30, 1.20), (0.32, 1.31), (0.29, 1.25), (0.31, 1.22), (0.30, 1.28)]
-TRUE = ("--true", "weight_g.weight_g=200", "--true", "back.length_mm=80")
+TRUE = ("--true", "weight_g=200", "--true", "back.length_mm=80")
 
 
 @pytest.fixture
@@ -163,8 +165,8 @@ def test_with_an_encoder_windows_are_lengths_of_belt(bench, setup, monkeypatch):
 @pytest.mark.parametrize(
     ("weight_g", "scene", "look", "key"),
     [
-        (220, disc(), {}, "weight_g.weight_g read 220"),
-        (180, disc(), {}, "weight_g.weight_g read 180"),
+        (220, disc(), {}, "weight_g read 220"),
+        (180, disc(), {}, "weight_g read 180"),
         (200, disc(82), {}, "back.length_mm read 82"),
         (200, disc(), {"light": 0.85}, "back.mean_grey"),
         (200, disc(), {"blur_px": 2}, "back.edge_width_px"),
@@ -216,8 +218,8 @@ def test_a_scale_that_is_off_already_cannot_teach_the_reference(bench, setup):
     bench.weigh(220)
     assert "back has no new reading" in setup("reference", "grader", *SAVE).err
     only_scale = ("reference", "grader", "--without", "back", *SAVE)
-    assert "true weight_g.weight_g" in setup(*only_scale).err
-    assert "It has: weight_g.weight_g" in setup(*only_scale, "--true", "weight=200").err
+    assert "true weight_g" in setup(*only_scale).err
+    assert "It has: weight_g" in setup(*only_scale, "--true", "weight=200").err
     assert setup(*only_scale, *TRUE[:2]).status == 1
     assert FaultCode.CHECK in holds(bench)
 
@@ -244,3 +246,19 @@ def test_signals_are_drawn_and_then_deleted(bench, setup, tmp_path):
     bench.in_force("header")
     bench.capture.write()
     assert not any((tmp_path / "record-setup").iterdir())
+
+
+def test_a_whisker_is_checked_by_its_swing(bench, setup):
+    def stroke(gain):
+        samples = np.arange(4000)
+        contact = gain * np.exp(-(((samples - 2000) / 200) ** 2)) * np.sin(samples / 3)
+        rows = 512 + np.column_stack([contact, contact / 2])
+        rows += np.random.default_rng(gain).normal(0, 2, rows.shape)
+        bench.give("peeler", "file", Rows(Block(rows, 0), {"rate_hz": 1300}, 0.0))
+
+    setup("start", "peeler", *BY)
+    stroke(400)
+    assert setup("reference", "peeler", *SAVE).status == 0
+    for gain, status in ((380, 0), (280, 1)):
+        stroke(gain)
+        assert setup("check", "peeler", *BY).status == status

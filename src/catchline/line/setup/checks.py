@@ -31,7 +31,7 @@ class Expected(TypedDict):
 
 
 class Finding(Expected):
-    """`key` is INPUT.MEASURE, or INPUT.CHANNEL.MEASURE."""
+    """`key` is INPUT.MEASURE or INPUT.CHANNEL.MEASURE. The input `weight_g` is its own key."""
 
     key: str
     measured: float | None
@@ -53,7 +53,7 @@ def measure(name: str, piece: Piece, lane: LaneDescription) -> dict[str, float]:
     if piece.faults:
         raise InputError(*piece.faults)
     if lane.feeds[name] == "weight":
-        return {f"{name}.weight_g": float(piece.facts[name])}
+        return {name if name == "weight_g" else f"{name}.weight_g": float(piece.facts[name])}
     array = next(iter(piece.arrays.values()))
     if lane.feeds[name] == "photo":
         grey, length_px = grey_of(array), object_length_px(array)

@@ -57,10 +57,17 @@ def signal_of(name: str, feed: Feed, piece: Piece, *, is_stream: bool = False) -
 
 def edge_width_px(grey: NDArray[Any]) -> float:
     """The photo's contrast over its steepest slopes. Blur raises it, and brightness does not."""
-    smooth = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0)
-    slopes = np.hypot(*(cv2.Sobel(smooth, -1, dx, 1 - dx, scale=1 / 8) for dx in (0, 1)))
-    darkest, brightest = np.quantile(smooth[::2, ::2], (0.001, 0.999))
-    return float((brightest - darkest) / max(np.quantile(slopes[::2, ::2], 0.999), 1e-3))
+    darkest, brightest = np.quantile(_smooth(grey)[::2, ::2], (0.001, 0.999))
+    return float((brightest - darkest) / max(np.quantile(_slopes(grey)[::2, ::2], 0.999), 1e-3))
+
+
+def _smooth(grey: NDArray[Any]) -> NDArray[Any]:
+    return cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0)
+
+
+def _slopes(grey: NDArray[Any]) -> NDArray[Any]:
+    smooth = _smooth(grey)
+    return cv2.magnitude(*(cv2.Sobel(smooth, -1, dx, 1 - dx, scale=1 / 8) for dx in (0, 1)))
 
 
 def _photo(photo: NDArray[np.uint8]) -> Signal:
@@ -74,13 +81,13 @@ def _photo(photo: NDArray[np.uint8]) -> Signal:
         brightest < MIN_BRIGHTEST_GREY and reasons.TOO_DARK(grey=brightest),
         width_px > MAX_EDGE_PX and reasons.BLURRED(width_px=width_px),
     ]
-    height, width = grey.shape
-    middle = photo[max(height // 2 - 60, 0) :, max(width // 2 - 80, 0) :][:120, :160]
+    row, column = np.unravel_index(_slopes(grey).argmax(), grey.shape)
+    detail = photo[max(row - 30, 0) :, max(column - 40, 0) :][:60, :80]
     histogram = Mark("curve", "", np.arange(256), 100 * shares)
     return Signal(
         (
             Panel("photo", "", "", image=photo),
-            Panel("middle", "", "", image=middle),
+            Panel("detail", "", "", image=detail),
             Panel("histogram", "grey", "%", (histogram,)),
         ),
         {"edge_width_px": width_px, "brightest_grey": brightest, "white_share": white_share},

@@ -5,6 +5,7 @@ Stored values go by the config's own keys: `settings.NAME`, `inputs.NAME.after_s
 """
 
 import json
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -24,6 +25,7 @@ Mode = Literal["setup", "check"]
 REFERENCE = "reference"
 # The author, and the step, of a change that gives keys back to the config.
 CONFIG = "config"
+CHECK_EVERY_S = 24 * 3600
 
 
 class LaneDescription(BaseModel):
@@ -79,6 +81,17 @@ def _failure(finding: Mapping[str, Any]) -> str:
         return reasons.CHECK_UNMEASURED(key=finding["key"])
     names = ("key", "measured", "expected", "tolerance")
     return reasons.CHECK_OFF(**{name: finding[name] for name in names})
+
+
+def check_is_due(record: Record, lane: str) -> bool:
+    """With a reference object: after a day, or after a change to what the sensors read."""
+    since_s, has_reference = time.time() - CHECK_EVERY_S, False
+    for change in setups.changes(record, lane):
+        keys = json.loads(change["new_values"])
+        has_reference |= REFERENCE in keys and not change["undone_s"]
+        if any(key.startswith(("settings.", REFERENCE)) for key in keys):
+            since_s = max(since_s, change["undone_s"] or change["time_s"])
+    return has_reference and all(row["time_s"] < since_s for row in setups.checks(record, lane, 1))
 
 
 def calibrated(lane: LaneConfig, values: Mapping[str, Any]) -> LaneConfig:

@@ -1,7 +1,6 @@
 """The steps of set-up, which the page and the commands share. They work through the record."""
 
 import json
-import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
@@ -17,10 +16,9 @@ from catchline.line.setup import checks, reasons, scans
 from catchline.line.setup.knife import TOLERANCE_MM, fit_knife
 from catchline.line.setup.samples import Sample, SampleFolder
 from catchline.line.setup.signals import Signal, signal_of
-from catchline.line.setup.state import REFERENCE, LaneDescription, Mode, read_states
+from catchline.line.setup.state import REFERENCE, LaneDescription, Mode, check_is_due, read_states
 from catchline.line.setup.windows import Window, measure_windows
 
-CHECK_EVERY_S = 24 * 3600
 # A check takes no reading that is older.
 FRESH_S = 15 * 60
 _SETUP: tuple[Mode, ...] = ("setup",)
@@ -63,19 +61,12 @@ class LaneSteps:
         rows = reversed(setups.changes(self._record, self.lane))
         return [dict(row) | {"new_values": json.loads(row["new_values"])} for row in rows]
 
+    def check_is_due(self) -> bool:
+        return check_is_due(self._record, self.lane)
+
     def last_checks(self, count: int) -> list[dict[str, Any]]:
         rows = setups.checks(self._record, self.lane, count)
         return [dict(row) | {"findings": json.loads(row["findings"])} for row in rows]
-
-    def check_is_due(self) -> bool:
-        """After a day, or after a change to what the sensors read."""
-        since_s = time.time() - CHECK_EVERY_S
-        for change in self.history():
-            if any(key.startswith(("settings.", REFERENCE)) for key in change["new_values"]):
-                since_s = max(since_s, change["undone_s"] or change["time_s"])
-        return bool(self.reference) and all(
-            last["time_s"] < since_s for last in self.last_checks(1)
-        )
 
     # Holding the lane.
 
@@ -140,7 +131,7 @@ class LaneSteps:
         self,
         pairs_mm: ArrayLike,
         names: Sequence[str],
-        travel_mm: float = 0.0,
+        travel_mm: float,
         tolerance_mm: float = TOLERANCE_MM,
     ) -> Proposal:
         """`travel_mm` is how far the belt ran, in the knife's x, before the knife was jogged."""

@@ -1,3 +1,5 @@
+import { engineerToken } from "./engineer.js";
+
 const READ_TIMEOUT_MS = 20000;
 
 /** The server's answer to a request that it would not carry out. */
@@ -15,6 +17,7 @@ async function request(path, options) {
     headers: {
       "Content-Type": "application/json",
       ...(token && { Authorization: `Bearer ${token}` }),
+      ...(engineerToken() && { "X-Engineer-Token": engineerToken() }),
     },
   });
   if (response.ok) return response.json();

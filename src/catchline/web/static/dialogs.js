@@ -1,5 +1,6 @@
 import { post, Refusal } from "./api.js";
 import { fill, h } from "./dom.js";
+import { lockEngineer, unlockEngineer } from "./engineer.js";
 import { hasWord, reasonsText, t } from "./language.js";
 import { clearMarks, markMistakes } from "./mistakes.js";
 import { wordQuestion } from "./questions.js";
@@ -95,6 +96,7 @@ export const nameInput = (name, value) =>
   });
 
 export function rememberName(name) {
+  if (name.trim() !== localStorage.getItem("who")) lockEngineer();
   localStorage.setItem("who", name.trim());
   dispatchEvent(new Event("who"));
 }
@@ -108,12 +110,33 @@ export function askName() {
   });
 }
 
+function askEngineer() {
+  lockEngineer();
+  const input = h("input", {
+    type: "password",
+    name: "password",
+    required: true,
+    autocomplete: "off",
+  });
+  const wrong = (error) => {
+    throw error.status === 403 ? new Refusal(403, { error: t("wrong_password") }) : error;
+  };
+  return ask({
+    title: t("engineer.title"),
+    content: field(t("password"), input, t("engineer.help")),
+    action: t("continue"),
+    submit: () =>
+      post("engineer", { password: input.value }).then(({ token }) => unlockEngineer(token), wrong),
+  });
+}
+
 /** Every change is recorded under a name. Whatever the server asks first is put to the user. */
 export async function change(path, body) {
   if (!localStorage.getItem("who")) await askName();
   try {
     return await post(path, { who: localStorage.getItem("who"), ...body });
   } catch (error) {
+    if (error.status === 423) return askEngineer().then(() => change(path, body));
     if (!error.body?.question) throw error;
     const answer = await choose(wordQuestion(error.body, body?.confirmed)).catch((cancelled) => {
       throw Object.assign(cancelled, { question: error.body.question });

@@ -2,9 +2,10 @@
 
 import { COMMON } from "./words/common.js";
 import { LOTS } from "./words/lots.js";
+import { SETUP } from "./words/setup.js";
 import { VIEWS } from "./words/views.js";
 
-export const WORDS = { ...COMMON, ...LOTS, ...VIEWS };
+export const WORDS = { ...COMMON, ...LOTS, ...SETUP, ...VIEWS };
 
 export const isChinese = () =>
   (localStorage.getItem("language") ?? navigator.language).startsWith("zh");

@@ -13,10 +13,11 @@ import { live } from "./views/live.js";
 import { lots } from "./views/lots.js";
 import { models } from "./views/models.js";
 import { review } from "./views/review.js";
+import { setup } from "./views/setup/view.js";
 import { badge, button, icon, notice } from "./widgets.js";
 
 // A view fills its element, and may return `tick`, called every second, and `key`.
-const VIEWS = { live, lots, review, models, drift };
+const VIEWS = { live, lots, review, models, drift, setup };
 const main = document.querySelector("main");
 const parts = { nav: h("nav"), link: h(".link"), user: h(".user") };
 let view = null;
@@ -36,6 +37,7 @@ function drawFrame() {
   const alarms = {
     live: lanes.filter((lane) => lane.faults.length).length,
     drift: lanes.filter((lane) => lane.drifted.length).length,
+    setup: lanes.filter((lane) => lane.check_is_due).length,
   };
   document.documentElement.lang = locale();
   document.body.dataset.link = state;
@@ -59,7 +61,7 @@ function drawFrame() {
 
 function tab(name, alarmCount) {
   const current = name === route().name ? "page" : "false";
-  const alarm = alarmCount > 0 && badge("fault", alarmCount);
+  const alarm = alarmCount > 0 && badge(name === "setup" ? "late" : "fault", alarmCount);
   return h(
     "a",
     { href: `#${name}`, "aria-current": current },

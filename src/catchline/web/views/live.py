@@ -8,6 +8,7 @@ from catchline.core.errors import InputError
 from catchline.line.control.changes import Control
 from catchline.line.record import boxes
 from catchline.line.record.store import Record
+from catchline.line.setup.state import check_is_due
 from catchline.line.telemetry.status import STALE_AFTER_S, LaneStatus, LineStatus
 from catchline.web.reasons import translated
 from catchline.web.refusals import BOX_CHANGED
@@ -47,6 +48,7 @@ def _lane(site: Site, record: Record, lane: LaneStatus) -> Json:
             for fault in lane.faults
         ],
         "devices": {name: fault is None for name, fault in lane.devices.items()},
+        "check_is_due": check_is_due(record, lane.name),
         "model": _model(record, lane.model_id),
         "shadow": _model(record, lane.shadow_id),
         "recent": recent.outcomes,

@@ -167,7 +167,7 @@ export const COMMON = {
   "fault.LAG": ["A device's readings come too late", "设备读数持续滞后"],
   "fault.SENSOR": ["A sensor alarm withholds every pass", "传感器报警，暂不放行"],
   "fault.SETUP": ["The lane is being set up", "通道正在调试"],
-  "fault.CHECK": ["The daily check holds the lane", "日常点检未通过，通道已暂停"],
+  "fault.CHECK": ["The daily check holds the lane", "每日点检未通过，通道已停线"],
   "fault.not_ready": ["Not ready", "未就绪"],
   "fault.stopped": ["Catchline was not running", "Catchline 未运行"],
 
