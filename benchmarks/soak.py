@@ -8,7 +8,7 @@ import psutil
 
 from benchmarks.harness import Figure
 from catchline.line.telemetry.status import LOSSES
-from tests.line.rig import Rig
+from tests.line.rig import ENCODER, Rig, random_legs
 
 
 def run(quick: bool) -> Iterator[Figure]:
@@ -25,3 +25,9 @@ def run(quick: bool) -> Iterator[Figure]:
     for name, value in (counts | losses | never).items():
         yield Figure(f"Soak: {name} = {value:,}", value, "", "simulated")
     yield Figure("Soak: memory growth after the first fifth", growth_mb, "MB", "simulated")
+    with tempfile.TemporaryDirectory() as folder:
+        rig = Rig(Path(folder), lane_count=4, legs=random_legs(0, count / 5), encoder=ENCODER)
+        rig.soak(count // 5)
+        never = rig.settle()
+    for name, value in ({name: rig.counts[name] for name in ("animals", "passed")} | never).items():
+        yield Figure(f"Soak on a belt that stops: {name} = {value:,}", value, "", "simulated")

@@ -93,6 +93,8 @@ class Station:
     lot_measures: tuple[str, ...] = ()
     # Figures of a whole lot, from those values of each piece that is `ok`.
     lot_figures: Lazy[Callable[[Iterable[Mapping[str, Any]]], Mapping[str, float]]] | None = None
+    # Further values that those figures need.
+    lot_figure_values: tuple[str, ...] = ()
     streaming: Streaming | None = None
     plc_mapping: Lazy[PlcMapping] | None = None
     # Further lanes of the demo, by name: this station with another simulator and other inputs.

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from ipaddress import IPv4Address
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Annotated, Any, ClassVar, Self, cast, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, cast, get_args
 
 from pydantic import (
     AfterValidator,
@@ -239,6 +239,32 @@ class ScaleConfig(SerialConfig):
     longest_s: PositiveFloat = 2.0
     # A weight that is less certain than this share of it is refused.
     tolerance: float = Field(0.03, gt=0, lt=1)
+
+
+class IndicatorConfig(ScaleConfig):
+    """Any weight indicator that prints a number a line."""
+
+    driver = "catchline.devices.serial.indicator:indicator"
+
+    prints: Literal["continuously", "once"] = Field(
+        default="continuously", description="All the time, or one line for each animal."
+    )
+    unit: Literal["g", "kg", "mg", "lb", "oz"] | None = Field(
+        default=None, description="For lines that name no unit. Without it, they are refused."
+    )
+    pattern: re.Pattern[str] | None = Field(
+        default=None, description="For lines with several numbers: its one group is the weight."
+    )
+
+    @property
+    def silence_limit_s(self) -> float:
+        return self.silence_s if self.prints == "continuously" else 0.0
+
+    @model_validator(mode="after")
+    def _has_one_group(self) -> Self:
+        if self.pattern and self.pattern.groups != 1:
+            raise ValueError("pattern should have exactly one (group), round the weight")
+        return self
 
 
 def _driver_mistakes(_: str, config: type) -> list[str]:

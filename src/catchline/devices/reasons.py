@@ -99,6 +99,22 @@ TOO_FEW_WEIGHTS = ReasonCode(
     "The scale gave only {count} readings of this animal. Raise its update rate, or slow the belt.",
     "秤对此个体只给出 {count} 个读数。请提高秤的刷新率，或降低带速。",
 )
+NO_PRINTED_WEIGHTS = ReasonCode(
+    "indicator_no_weights",
+    418,
+    "No weight from {port} for {seconds:g} s. It sent {sent}. Check the baud rate. If its lines "
+    "name no unit, set unit; if they hold several numbers, set pattern.",
+    "{port} 已有 {seconds:g} 秒没有重量，收到的是 {sent}。请检查波特率。"
+    "如果各行没有单位，请设置 unit；如果一行有多个数字，请设置 pattern。",
+)
+PRINTED_WEIGHT_REFUSED = ReasonCode(
+    "indicator_weight_refused",
+    419,
+    "The indicator printed {sent}, which is not one steady weight above 0 with a known unit. Weigh "
+    "the animal again, or set unit or pattern.",
+    "称重仪表打印了 {sent}，这不是一个大于 0、单位明确的稳定重量。"
+    "请重新称量，或设置 unit 或 pattern。",
+)
 WEIGHT_UNSTEADY = ReasonCode(
     "scale_unsteady",
     417,

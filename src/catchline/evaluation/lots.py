@@ -27,7 +27,8 @@ class LotSummary:
                 sums = self._sums[key, name]
                 sums[:] = sums[0] + 1, sums[1] + value, sums[2] + value * value
         if ok and self._station.lot_figures:
-            names = (*self._station.lot_keys, *self._station.lot_measures)
+            station = self._station
+            names = (*station.lot_keys, *station.lot_measures, *station.lot_figure_values)
             self._passed[group].append({name: verdict.values.get(name) for name in names})
 
     def figures(self) -> list[dict[str, Any]]:

@@ -8,15 +8,16 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from catchline.devices.base import DeviceError
-from catchline.devices.serial import mt_sics
 from catchline.devices.serial.mt_sics import parse_reply
 from catchline.devices.serial.weighing import Platform
 from tests.devices.peers import ScaleServer, configured, opened, read_until, wait_until
 
+SCALE = "catchline.devices.serial.scale"
+
 
 @pytest.fixture(autouse=True)
 def busy_machine(monkeypatch):
-    monkeypatch.setattr(mt_sics, "_STALL_S", 60)
+    monkeypatch.setattr(f"{SCALE}._STALL_S", 60)
 
 
 @pytest.fixture
@@ -145,7 +146,7 @@ def test_a_silent_or_refusing_scale_is_a_fault(server, idle, advice):
 
 
 def test_a_platform_that_never_empties_is_a_fault(server, monkeypatch):
-    monkeypatch.setattr(mt_sics, "_LONGEST_LOAD_S", 0)
+    monkeypatch.setattr(f"{SCALE}._LONGEST_LOAD_S", 0)
     server.idle = b"S S      35.00 g"
     with (
         opened(kind="mt-sics", port=server.port, silence_s=30, longest_s=0.1) as scale,
@@ -155,7 +156,7 @@ def test_a_platform_that_never_empties_is_a_fault(server, monkeypatch):
 
 
 def test_weights_that_went_unread_are_dropped(server, monkeypatch):
-    monkeypatch.setattr(mt_sics, "_STALL_S", 0.05)
+    monkeypatch.setattr(f"{SCALE}._STALL_S", 0.05)
     server.place([150] * 5)
     with opened(kind="mt-sics", port=server.port, silence_s=30) as scale:
         wait_until(lambda: not server.script)

@@ -60,7 +60,7 @@ class SerialLink:
         except OSError as error:
             raise DeviceError(reasons.PORT_LOST(port=self._config.port, error=error)) from None
         # Also when the reader itself stalled: what waited that long is stale, and may have holes.
-        if clock.now_s() - self._understood_s > self._config.silence_s:
+        if 0 < self._config.silence_limit_s < clock.now_s() - self._understood_s:
             port, seconds = self._config.port, self._config.silence_s
             if self._unclear:
                 sent = repr(self._unclear).removeprefix("b")

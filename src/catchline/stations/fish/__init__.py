@@ -24,6 +24,7 @@ FISH = Station(
             plausible=(10, 300),
             drag_panel="fish",
         ),
+        Column("weight_g", "number", "the whole fish's weight, if known", ("重量", "体重")),
     ),
     baselines={
         "length-ratio": Lazy(f"{__name__}.methods.baselines:LENGTH_RATIO"),
@@ -48,9 +49,12 @@ FISH = Station(
     features=Lazy(f"{__name__}.measure.features:features"),
     paper=Lazy(f"{__name__}.paper.experiments:PAPER"),
     paper_split=(50 / 204, 1),
-    shown=("head_mm", "head_low_mm", "head_high_mm", "length_mm", "give_away_g"),
+    shown=("head_mm", "head_low_mm", "head_high_mm", "length_mm", "weight_g", "give_away_g"),
     main_label="head_mm",
-    lot_measures=("length_mm", "head_mm", "give_away_g"),
+    lot_keys=("size_class",),
+    lot_measures=("length_mm", "head_mm", "give_away_g", "weight_g"),
+    lot_figures=Lazy(f"{__name__}.yields:lot_figures"),
+    lot_figure_values=("headed_g", "trunk_g", "cut_mm", "meat_g_per_mm"),
     streaming=Streaming(
         "profiles", Lazy(f"{__name__}.splitter:FishSplitter"), Lazy(f"{__name__}.simulator:stream")
     ),

@@ -98,6 +98,18 @@ STEP_ERRORS = tuple(2 ** (sign * sixths / 6) for sign in (-1, 1) for sixths in r
 
 MAX_COMPONENT_EXCESS = 0.5
 
+# The tail's root.
+
+# It is sought between these shares of the trunk, where the body is below these shares of its
+# greatest width and thickness.
+TAIL_ROOT_SEARCH = (0.7, 1.06)
+MAX_TAIL_ROOT_WIDTH, MAX_TAIL_ROOT_THICKNESS = 0.72, 0.7
+# The width is smoothed over this share of the length to each side.
+TAIL_SMOOTHING = 0.025
+# The tail fin has begun where the width has grown by this share. A width that falls by less than
+# this many mm for each mm has levelled off.
+TAIL_FLARE, LEVEL_TAPER = 0.1, 0.05
+
 # Splitting a stream into fish.
 
 # Something is on the belt where this width of a profile stands this far off it.
@@ -119,3 +131,7 @@ PLAUSIBLE_HEAD = (0.06, 0.5)
 SLIP_DEVIATIONS, SLIP_SHARE = 5.0, 0.05
 # With fewer fish than this, no label can be told from the rest.
 MIN_FISH_FOR_SLIPS = 5
+# A weight over its scanned volume. One side seen with no belt shows only part of the volume.
+PLAUSIBLE_G_PER_ML = (0.3, 8.0)
+# The weight's error (5%) over how far its power may stray from 1 (0.1), squared.
+WEIGHT_POWER_RIDGE = 0.25

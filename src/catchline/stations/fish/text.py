@@ -42,12 +42,35 @@ TRANSLATIONS = Translations(
         "given_away_mm": ("Cut behind the head by", "切口落后于鱼头"),
         "given_away_g": ("Meat given away", "损耗鱼肉"),
         "risk": ("Risk", "风险"),
+        "tail cut": ("Tail cut", "切尾线"),
+        "tail_mm": ("Tail cut at", "切尾位置"),
+        "weight_g": ("Weight", "重量"),
+        "size_class": ("Size class", "规格等级"),
+        "size_limits_g": ("Size classes begin at", "各规格的起始重量"),
+        "headed_yield_percent": ("Yield without heads, estimated (%)", "去头得率，估算 (%)"),
+        "trunk_yield_percent": (
+            "Yield without heads and tails, estimated (%)",
+            "去头去尾得率，估算 (%)",
+        ),
+        "fixed_knife_mm": ("A fixed knife would cut at (mm)", "固定刀的切割位置 (mm)"),
+        "meat_saved_g": (
+            "Meat saved against it, estimated (g a fish)",
+            "比固定刀节省的鱼肉，估算 (g/条)",
+        ),
+        "meat_saved_percent": (
+            "Meat saved against it, estimated (%)",
+            "比固定刀节省的鱼肉，估算 (%)",
+        ),
     },
     advice={
         "risk": (
             "The accepted chance of cutting into the gill cover: 0.01 is one fish in a hundred. "
             "Less gives away more meat.",
             "可接受的切到鳃盖的概率，0.01 即百分之一。数值越小，损耗的鱼肉越多。",
+        ),
+        "size_limits_g": (
+            "Class 1 is lighter than the first weight. A scan only estimates the weight.",
+            "轻于第一个重量的为 1 级。扫描得到的重量只是估算值。",
         ),
         "cut": ("The shape of the knife's path.", "刀路的形状。"),
         **dict.fromkeys(("groove_clarity", "height_noise_mm"), _SENSOR),
@@ -311,4 +334,11 @@ STREAM_NO_COUNTS = ReasonCode(
     3074,
     "The profiles carry no encoder counts, so step_mm must be given.",
     "轮廓数据不带编码器计数，因此必须给出 step_mm。",
+)
+WEIGHT_NOT_FITTED = ReasonCode(
+    "fish_weight_not_fitted",
+    3090,
+    "The weight is not fitted, since fewer than three values of weight_g suit their scans. Check "
+    "that they are in grams.",
+    "重量未能拟合：与扫描相符的 weight_g 少于三个。请确认其单位是克。",
 )

@@ -124,5 +124,6 @@ def _own_figures(
         if any(total.measure in names for total in totals):
             rows = find(record, replace(wanted, lane=lane), FIGURE_PIECES)
             results += [json.loads(r["results"]) for r in rows if r["time_s"] >= period.since_s]
+    names += station.lot_figure_values
     pieces = ({name: each.get(name) for name in names} for each in results)
     return {"figures": dict(station.lot_figures.get()(pieces)), "figures_count": len(results)}

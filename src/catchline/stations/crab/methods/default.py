@@ -102,7 +102,9 @@ def build(state: State, options: DefaultOptions) -> Inspector:
         doubts += same_photo_doubts(piece)
         if isinstance(grader, OrdinalGrader) and values.keys() >= {"weight_g", "background_grey"}:
             doubts += grader.light_doubts(values["background_grey"])
-        grading = decide(grader, Traits(values.get("sex"), size.measures))
+        grading = decide(
+            grader, Traits(values.get("sex"), size.measures), options.borderline == "lower"
+        )
         return Verdict.judged(
             values | grading.values, [*doubts, *grading.doubts], photo_panels(piece, marks)
         )

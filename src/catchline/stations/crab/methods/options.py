@@ -24,6 +24,10 @@ class DefaultOptions(LabelOptions):
     min_grade_confidence: float = Field(
         default=0.6, ge=0, le=1, description="A less likely learned grade is unsure"
     )
+    borderline: Literal["recheck", "lower"] = Field(
+        default="recheck",
+        description="A crab too near a grade's limit to tell is unsure, or takes the lower grade",
+    )
     sex_features: Literal["backbone", "apron"] = Field(
         default="backbone",
         description="backbone reads any belly photo; apron needs no download, but a plain belt",

@@ -1,5 +1,6 @@
 """Pictures of a scan. None is computed until it is drawn."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,6 @@ from numpy.typing import NDArray
 
 from catchline.core.marks import Mark, Panel
 from catchline.core.piece import Piece
-from catchline.learn.arrays import Floats
 from catchline.stations.fish.measure.fish import MeasuredFish
 from catchline.stations.fish.measure.scan.gridding import cubes
 from catchline.stations.fish.measure.scan.height_map import MISSING, Grid, as_grid, despiked
@@ -18,8 +18,8 @@ _CELLS_PER_LENGTH = 700
 _BORDER = 0.04
 
 
-def belt_panel(fish: MeasuredFish, cut_along_mm: Floats, cut_across_mm: Floats) -> Panel:
-    """The whole scan as it lies, with the cut. A cloud is shown in its table's plane."""
+def belt_panel(fish: MeasuredFish, cuts: Sequence[Mark]) -> Panel:
+    """The whole scan as it lies, with the cuts. A cloud is shown in its table's plane."""
     scan, coarse = fish.scan, fish.scan.coarse
     shift_mm = scan.to_scan[:, -1] if scan.is_profiles else np.zeros(2)
     size_mm = coarse.cell_mm * (np.array(coarse.height_mm.shape) - 1)
@@ -34,10 +34,13 @@ def belt_panel(fish: MeasuredFish, cut_along_mm: Floats, cut_across_mm: Floats) 
         steps_mm = cell_mm * np.array([[0, -1], [1, 0]])
         return fine._replace(height_mm=height_mm).resampled(corner_mm, steps_mm, (rows, columns))
 
-    cut_mm = np.column_stack([cut_along_mm, cut_across_mm]) @ fish.axes + fish.snout_mm + shift_mm
+    def laid(cut: Mark) -> Mark:
+        cut_mm = np.column_stack([cut.x, cut.y]) @ fish.axes + fish.snout_mm + shift_mm
+        return Mark("curve", cut.label, *cut_mm.T)
+
     left_mm, bottom_mm = (coarse.origin_mm + shift_mm).tolist()
     extent = (left_mm, left_mm + columns * cell_mm, bottom_mm, bottom_mm + rows * cell_mm)
-    marks = (Mark("curve", "cut", *cut_mm.T),)
+    marks = tuple(map(laid, cuts))
     return Panel("belt", "mm along the belt", "mm across", marks, image, extent)
 
 

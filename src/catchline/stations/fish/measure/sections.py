@@ -57,6 +57,14 @@ class Sections(NamedTuple):
         thickness_mm[:thickest] = 2 * self.ridge_mm[:thickest] - top_mm
         return np.asarray(np.pi / 4 * self.width_mm * np.maximum(thickness_mm, 0))
 
+    def volume_ml(self, from_mm: float = -math.inf, to_mm: float = math.inf) -> float:
+        """Between two distances from the snout."""
+        area_mm2 = self.area_mm2
+        summed_ml = (np.cumsum(area_mm2) - area_mm2 / 2) * self.length_mm / len(area_mm2) / 1000
+        whole_ml = area_mm2.mean() * self.length_mm / 1000
+        start_ml, end_ml = np.interp([from_mm, to_mm], self.along_mm, summed_ml, 0, whole_ml)
+        return float(end_ml - start_ml)
+
     def end_sizes(self, scan: LevelledScan) -> list[float]:
         """The sections just inside the ends, as shares of the largest, the smaller first."""
         # One side seen without a belt floats, so its thinnest part stands for the belt.

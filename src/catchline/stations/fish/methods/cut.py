@@ -1,22 +1,24 @@
 """The knife's path, and the verdict that every method gives."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PositiveFloat, field_validator
 
 from catchline.core.marks import Mark
-from catchline.core.method import Options
+from catchline.core.method import Options, State
 from catchline.core.verdict import Verdict
 from catchline.learn.arrays import Floats
 from catchline.stations.fish.measure.fish import MeasuredFish
 from catchline.stations.fish.measure.groove import Edge
 from catchline.stations.fish.measure.panels import belt_panel, fish_panel
+from catchline.stations.fish.measure.tail import find_tail_cut
 from catchline.stations.fish.methods.margins import Margins
+from catchline.stations.fish.methods.weight import MEAT_G_PER_ML, WeightLaw
 
-_MEAT_G_PER_MM3 = 1.05e-3
 # The path's points, in half widths of the body. It runs past the body on each side.
 _PLACES = np.linspace(-1.15, 1.15, 9)
 # Each point's share of an elliptical section.
@@ -35,6 +37,22 @@ class CutOptions(Options):
     cut: Literal["straight", "slanted", "contour"] = Field(
         default="straight", description="The shape of the knife's path"
     )
+    size_limits_g: tuple[PositiveFloat, ...] = Field(
+        default=(100, 200, 300, 400, 600, 800, 1000, 1500, 2000, 3000, 4000, 5000),
+        max_length=98,
+        description="The least weight of size class 2, 3 and so on. A lighter fish is class 1",
+    )
+
+    @field_validator("size_limits_g")
+    @classmethod
+    def _rise(cls, limits_g: tuple[float, ...]) -> tuple[float, ...]:
+        if list(limits_g) != sorted(set(limits_g)):
+            raise ValueError("should rise, from the lightest to the heaviest")
+        return limits_g
+
+
+def size_classes(state: State, options: CutOptions) -> dict[str, list[str]]:
+    return {"size_class": [str(index + 1) for index in range(len(options.size_limits_g) + 1)]}
 
 
 class Estimate(NamedTuple):
@@ -52,6 +70,7 @@ def plan_cut(
     options: CutOptions,
     doubts: Sequence[str] = (),
     further_values: Mapping[str, float] | None = None,
+    weight_law: WeightLaw | None = None,
 ) -> Verdict:
     sections, head_mm, edge = fish.sections, estimate.head_mm, estimate.edge
     low_mm, high_mm = (head_mm + side * margins.half_width * estimate.unit_mm for side in (-1, 1))
@@ -71,7 +90,10 @@ def plan_cut(
     *path, snout_mm = (
         fish.to_scan([*along_mm.tolist(), 0], [*across_mm.tolist(), 0]).round(2).tolist()
     )
-    meat_g_per_mm = _MEAT_G_PER_MM3 * cut_area_mm2
+    meat_g_per_mm = MEAT_G_PER_ML / 1000 * cut_area_mm2
+    volume_ml, tail = sections.volume_ml(), find_tail_cut(sections)
+    weight_g = (weight_law or WeightLaw()).weight_g(volume_ml)
+    g_per_ml = weight_g / volume_ml if volume_ml else 0.0
     measures = {
         "head_mm": head_mm,
         "head_low_mm": low_mm,
@@ -79,7 +101,9 @@ def plan_cut(
         "length_mm": fish.length_mm,
         "width_mm": sections.max_width_mm,
         "thickness_mm": sections.top_mm,
-        "volume_ml": area_mm2.sum() / len(area_mm2) * fish.length_mm / 1000,
+        "volume_ml": volume_ml,
+        "weight_g": weight_g,
+        "headed_g": g_per_ml * sections.volume_ml(cut_mm),
         "cut_mm": cut_mm,
         "cut_angle_deg": math.degrees(
             math.atan2(path[-1][0] - path[0][0], path[-1][1] - path[0][1])
@@ -89,22 +113,32 @@ def plan_cut(
         "missing_share": fish.missing_share,
         **(further_values or {}),
     }
+    if tail:
+        measures["tail_mm"] = tail.from_snout_mm
+        measures["trunk_g"] = g_per_ml * sections.volume_ml(cut_mm, tail.from_snout_mm)
     values: dict[str, Any] = {name: round(float(value), 2) for name, value in measures.items()}
+    values["size_class"] = bisect_right(options.size_limits_g, values["weight_g"]) + 1
     if (noise_mm := fish.height_noise_mm) is not None:
         values["height_noise_mm"] = round(noise_mm, 3)
     values["cut_path_mm"], values["snout_mm"] = path, snout_mm
     values["head_first"] = bool(fish.axes[0] @ fish.scan.to_scan[0, :2] > 0)
 
+    cuts = [Mark("curve", "cut", along_mm, across_mm)]
+    if tail:
+        points_mm = fish.to_scan(tail.along_mm[::side].tolist(), tail.across_mm[::side].tolist())
+        values["tail_path_mm"] = points_mm.round(2).tolist()
+        cuts.append(Mark("curve", "tail cut", *tail))
+
     trunk = sections.along_mm < 0.8 * fish.length_mm
     marks = [
         Mark("span", "95% interval", (low_mm, high_mm)),
         Mark("rule", "head", (head_mm,)),
-        Mark("curve", "cut", along_mm, across_mm),
+        *cuts,
         Mark("curve", "ridge", sections.along_mm[trunk], sections.ridge_across_mm[trunk]),
     ]
     if edge:
         marks.append(Mark("curve", "groove", edge.apex_mm - lead_mm[1:-1], across_mm[1:-1]))
-    panels = belt_panel(fish, along_mm, across_mm), fish_panel(fish, tuple(marks))
+    panels = belt_panel(fish, cuts), fish_panel(fish, tuple(marks))
     return Verdict.judged(values, [*dict.fromkeys([*fish.doubts, *doubts])], panels)
 
 

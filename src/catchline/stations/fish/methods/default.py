@@ -11,7 +11,7 @@ from catchline.learn.arrays import Floats
 from catchline.stations.fish import limits, text
 from catchline.stations.fish.measure.fish import MeasuredFish, measure_sides
 from catchline.stations.fish.methods.candidates import EdgeCandidates
-from catchline.stations.fish.methods.cut import CutOptions, plan_cut
+from catchline.stations.fish.methods.cut import CutOptions, plan_cut, size_classes
 from catchline.stations.fish.methods.estimate import (
     EdgeChoice,
     EdgeOffset,
@@ -21,17 +21,24 @@ from catchline.stations.fish.methods.estimate import (
 )
 from catchline.stations.fish.methods.margins import Margins
 from catchline.stations.fish.methods.shape import ShapeModel
-from catchline.stations.fish.methods.training import measure_labelled
+from catchline.stations.fish.methods.training import measure_labelled, measure_weighed
+from catchline.stations.fish.methods.weight import WeightLaw, fit_weight_law
 
 
-def _candidates(fish: MeasuredFish, candidates: EdgeCandidates) -> EdgeCandidates:
-    return candidates
+def _measure(fish: MeasuredFish, candidates: EdgeCandidates) -> tuple[EdgeCandidates, float]:
+    return candidates, fish.sections.volume_ml()
 
 
 def fit(examples: Sequence[Example], options: CutOptions, seed: int) -> State:
-    fitted = calibrate(*measure_labelled(examples, _candidates))
+    weighed, weights_g = measure_weighed(examples, _measure)
+    law = fit_weight_law([volume_ml for _, volume_ml in weighed], weights_g)
+    state: State = {"weight": law and law.to_state()} if weights_g else {}
+    if law and not any("head_mm" in example.labels for example in examples):
+        return state
+    measured, heads_mm = measure_labelled(examples, _measure)
+    fitted = calibrate([candidates for candidates, _ in measured], heads_mm)
     offset = fitted.offset
-    return {
+    return state | {
         "shape": fitted.shape.to_state(),
         "flap": {"offset": offset.offset, "gain": offset.gain, "spread": offset.spread},
         "errors": fitted.errors,
@@ -42,7 +49,8 @@ def build(state: State, options: CutOptions) -> Inspector:
     shape = None
     offset = unfamiliar_offset = usual = EdgeOffset()
     margins = unfamiliar_margins = Margins.normal(options.risk)
-    if state:
+    weight_law = WeightLaw.from_state(state.get("weight"))
+    if "shape" in state:
         shape, flap = ShapeModel.from_state(state["shape"]), state["flap"]
         offset = EdgeOffset(flap["offset"], flap["gain"], flap["spread"])
         margins = Margins.from_standard_errors(state["errors"], options.risk)
@@ -72,7 +80,7 @@ def build(state: State, options: CutOptions) -> Inspector:
         if not doubts and half_width_mm > limits.MAX_HALF_WIDTH * choice.estimate.head_mm:
             doubts.append(text.WIDE_INTERVAL(half_width_mm=half_width_mm))
         clarity = {"groove_clarity": choice.clarity}
-        return plan_cut(fish, choice.estimate, used, options, doubts, clarity)
+        return plan_cut(fish, choice.estimate, used, options, doubts, clarity, weight_law)
 
     return inspect
 
@@ -96,6 +104,10 @@ def _edge_doubts(choice: EdgeChoice, spacing_mm: float) -> list[Reason]:
     return [] if choice.is_clear else [text.RIVAL_EDGE()]
 
 
+def _notes(state: State, options: CutOptions) -> list[Reason]:
+    return [text.WEIGHT_NOT_FITTED()] if "weight" in state and not state["weight"] else []
+
+
 DEFAULT = Method(
     "Traces the gill cover's edge, and falls back on body shape where it is faint.",
     CutOptions,
@@ -103,4 +115,6 @@ DEFAULT = Method(
     build,
     works_untrained=True,
     adjustable=frozenset(CutOptions.model_fields),
+    answers=size_classes,
+    notes=_notes,
 )

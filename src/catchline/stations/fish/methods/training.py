@@ -56,6 +56,18 @@ def measure_labelled(
     return [results[example] for example in candidates], _heads_mm(candidates)
 
 
+def measure_weighed(
+    examples: Sequence[Example], function: Callable[..., T]
+) -> tuple[list[T], list[float]]:
+    """The same, with weight_g. A fish with both labels is measured once."""
+    weighed = [example for example in examples if "weight_g" in example.labels]
+    pairs = list(zip(weighed, measure_all(weighed, _measure, function), strict=True))
+    return (
+        [found[1] for _, found in pairs if found],
+        [example.labels["weight_g"] for example, found in pairs if found],
+    )
+
+
 def _measure(
     piece: Piece, function: Callable[..., T], *arguments: Hashable
 ) -> tuple[EdgeCandidates, T]:

@@ -100,8 +100,8 @@ def _sizes(run: _Run) -> Table:
         f"The sizes of the fish ({_FISH_COUNT} in the paper, {len(known)} here)",
         [("", "size"), *((name, whose) for name in _STATISTICS for whose in ("paper", "ours"))],
         rows,
-        "Our heads are the labels, and the other sizes are measured on the scans. Nothing weighs "
-        "the fish here. The paper prints the means of a and b in each other's place.",
+        "Our heads are the labels, and the other sizes are measured on the scans. A weight that "
+        "the sheet lacks is estimated. The paper prints the means of a and b in each other's place.",
     )
 
 

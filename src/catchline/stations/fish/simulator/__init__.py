@@ -163,8 +163,9 @@ def stream(rng: Generator, *, per_minute: float) -> Iterator[Passage]:
 
 
 def _labels(fish: Fish, rng: Generator) -> dict[str, float]:
-    """As callipers would give them."""
+    """As callipers and a scale would give them."""
     return {
         "head_mm": round(fish.head_mm + rng.normal(0, 0.25), 1),
         "length_mm": round(fish.length_mm, 1),
+        "weight_g": round(fish.weight_g, 1),
     }

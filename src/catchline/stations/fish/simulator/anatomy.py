@@ -14,6 +14,7 @@ Grid = NDArray[np.float32]
 
 _TAIL_START = 0.84
 _FIN_MM = 1.6
+_G_PER_ML = 1.04
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,12 @@ class Fish:
         self._preopercle = (rng.uniform(0.66, 0.76), vary(0.0008 * self.length_mm, 0.4))
         self._pectoral = (rng.uniform(1.04, 1.14), vary(0.003 * self.length_mm, 0.4))
         self._scale_mm = vary(0.022 * self.length_mm, 0.2)
+
+    @property
+    def weight_g(self) -> float:
+        half_depth_mm, _, _, half_thickness_mm, _ = self._sections()[:, 1:-1]
+        mean_area_mm2 = np.pi * float(np.mean(half_depth_mm * half_thickness_mm))
+        return _G_PER_ML * mean_area_mm2 * self.length_mm / 1000
 
     def height_mm(self, along_mm: Grid, dorsal_mm: Grid) -> Grid:
         """The upper surface above the belt, at distances from the snout and from the midline."""

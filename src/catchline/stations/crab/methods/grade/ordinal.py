@@ -67,7 +67,7 @@ class OrdinalGrader:
         if self._state["share"]:
             share = self._score(self._state["share"], sex, row)[0]
             found["edible_share"] = float(np.clip(share, 0, 1))
-        doubts: list[str] = [
+        doubts = [
             text.MEASURE_UNFAMILIAR(measure=measure, value=values[measure])
             for measure, distance in scaled.items()
             if abs(distance) > limits.MAX_MEASURE_SD
