@@ -101,7 +101,8 @@ def _sizes(run: _Run) -> Table:
         [("", "size"), *((name, whose) for name in _STATISTICS for whose in ("paper", "ours"))],
         rows,
         "Our heads are the labels, and the other sizes are measured on the scans. A weight that "
-        "the sheet lacks is estimated. The paper prints the means of a and b in each other's place.",
+        "the sheet lacks is estimated. The paper prints the means of a and b in each other's "
+        "place.",
     )
 
 
