@@ -17,6 +17,8 @@ COUNT = 1000
 # Each draws COUNT weights, and has its target.
 SIMULATED = {
     "normal, CV 5%, 10.25 a box": (lambda rng: rng.normal(400, 20, COUNT), 4100),
+    "normal, CV 5%, 10.5 a box": (lambda rng: rng.normal(400, 20, COUNT), 4200),
+    "normal, CV 7%, 10.5 a box": (lambda rng: rng.normal(400, 28, COUNT), 4200),
     "normal, CV 10%, 10.5 a box": (lambda rng: rng.normal(200, 20, COUNT), 2100),
     "normal, CV 20%, 9.1 a box": (lambda rng: rng.normal(22, 4.4, COUNT).clip(5), 200),
     "log-normal, CV 50%, 10 a box": (lambda rng: rng.lognormal(6.09, 0.47, COUNT), 5000),

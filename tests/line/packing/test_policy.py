@@ -13,11 +13,12 @@ from catchline.line.packing.trial import given_away_share, pack_weights
     ("draw", "target_g"),
     [
         (lambda rng: rng.normal(200, 20, 600), 2100),
+        (lambda rng: rng.normal(400, 24, 900), 4100),
         (lambda rng: rng.lognormal(3, 0.3, 600), 210),
         (lambda rng: rng.normal(rng.choice([1500, 2500], 600), 120), 20_000),
         (lambda rng: rng.normal(20, 3, 1500), 1000),
     ],
-    ids=["narrow", "skewed", "two sizes", "fifty a box"],
+    ids=["narrow", "very narrow", "skewed", "two sizes", "fifty a box"],
 )
 def test_under_one_percent_is_given_away(draw, target_g):
     assert given_away_share(pack_weights(draw(np.random.default_rng(0)), target_g, 4)) < 0.01

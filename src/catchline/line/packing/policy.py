@@ -17,9 +17,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-# Weights and costs are in hundredths of a typical piece. These three were chosen on simulated
+# Weights and costs are in hundredths of a typical piece. These were chosen on simulated
 # weights and the contest's crabs: see docs/results/packing.md.
 SOFTNESS, WAITING_COST, NEXT_PIECE_WEIGHT = 1.7, 0.3, 2.5
+# Where the pieces are so alike that some sums cannot be reached, the boxes compete for the same few
+# pieces all the way. The softness then rises by up to this much.
+ALIKE_SOFTNESS = 8.0
 _CELLS_PER_PIECE = 100
 RECENT_COUNT, _REFIT_EVERY = 256, 32
 _SAMPLE_COUNT = 48
@@ -78,12 +81,15 @@ class WeightPolicy:
 def _box_costs(samples: NDArray[np.float64], cell_count: int) -> NDArray[np.float64]:
     """V for each cell of room. Cells less than the lightest piece apart are solved together."""
     steps = np.clip(np.rint(samples), _CELLS_PER_PIECE // 10, None)
+    # From 0 to 1: how tightly a box's possible sums bunch at whole numbers of pieces.
+    bunching = abs(np.exp(2j * np.pi * steps / steps.mean()).mean()) ** (cell_count / steps.mean())
+    softness = SOFTNESS + ALIKE_SOFTNESS * bunching**2
     costs = np.zeros(cell_count)
     for first in range(0, cell_count, block := int(steps.min())):
         cells = np.arange(first, min(first + block, cell_count))
         left = cells[:, None] - steps
         reached = np.where(left < 0, -left - 0.5, costs[np.maximum(left, 0).astype(int)])
-        costs[cells] = SOFTNESS * _solve(reached / SOFTNESS, WAITING_COST / SOFTNESS)
+        costs[cells] = softness * _solve(reached / softness, WAITING_COST / softness)
     return costs
 
 

@@ -41,6 +41,8 @@ class _Replayer:
         before, after = verdict_of(row), replace(model.inspect(piece), panels=())
         before = replace(before, simulated_model=self._was_simulated(row["model_id"]))
         changes = changes_between(before, after, model.station, self.tolerance)
+        if not self.model:  # The same model may give more values than in the recording's release.
+            changes = {name: pair for name, pair in changes.items() if pair[0] is not None}
         return Replayed(piece_id, row["lane"], row["time_s"], before, after, changes)
 
     def _recorded_model(self, model_id: int) -> Model:

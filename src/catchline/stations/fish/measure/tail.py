@@ -41,7 +41,7 @@ def find_tail_cut(sections: Sections) -> TailCut | None:
     flared = tilted_mm > (1 + limits.TAIL_FLARE) * np.minimum.accumulate(tilted_mm)
     level = tilted_mm[2 * half :] >= tilted_mm[: -2 * half]
     if flared.any():
-        root = first + int(tilted_mm[: flared.argmax()].argmin())
+        root = first + int(width_mm[first:][: flared.argmax()].argmin())
     else:
         root = first + int(level.argmax()) + half if level.any() else first
     if root == first:
