@@ -31,9 +31,9 @@ def add_record(parser: argparse.ArgumentParser) -> None:
 def add_selection(parser: argparse.ArgumentParser) -> None:
     add_record(parser)
     group = parser.add_argument_group("which pieces")
-    group.add_argument("--lane", metavar="NAME")
-    group.add_argument("--lot", metavar="NAME")
-    group.add_argument("--station", choices=STATIONS)
+    group.add_argument("--lane", metavar="NAME", help="only this lane")
+    group.add_argument("--lot", metavar="NAME", help="every lot with this name")
+    group.add_argument("--station", choices=STATIONS, help="all lanes of this station")
     group.add_argument("--since", type=time_s, metavar="TIME", help="local, as 2026-03-01T06:30")
     group.add_argument("--until", type=time_s, metavar="TIME", help="up to, but not including")
 

@@ -24,7 +24,7 @@ def add_parser(subparsers: shared.Subparsers) -> None:
         ("fish", "carp.model"),
         run,
     )
-    parser.add_argument("subject", metavar="STATION|MODEL")
+    parser.add_argument("subject", metavar="STATION|MODEL", help="a station, or a model file")
 
 
 def run(arguments: argparse.Namespace) -> int:

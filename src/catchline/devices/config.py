@@ -104,97 +104,206 @@ class DriverConfig(Table):
 class SerialConfig(DriverConfig):
     identified_by = ("port",)
 
-    # A serial port, or socket://HOST:PORT for TCP.
-    port: Text
-    baud: PositiveInt = 115200
+    port: Text = Field(
+        description="COM3, a name under /dev/serial/by-id/ or by-path/, or socket://HOST:PORT "
+        "for TCP."
+    )
+    baud: PositiveInt = Field(
+        default=115200, description="With 8 data bits, no parity and 1 stop bit."
+    )
     # Bounded, so that no sequence number can come full circle unnoticed.
-    silence_s: float = Field(3.0, gt=0, le=30)
+    silence_s: float = Field(
+        default=3.0, gt=0, le=30, description="This long without a valid sample is a fault."
+    )
 
 
 class SerialFramesConfig(SerialConfig):
-    """The sketch in firmware/."""
+    """A whisker with the sketch in firmware/. Needs the extra `line`.
+
+    Tested against the compiled firmware in simavr. A frame is 8 bytes. Byte 0 is 0xA5. Bytes 1
+    to 5 are little-endian, and hold from the lowest bit: A0 (10 bits), A1 (10), the trigger (1)
+    and a sequence number (19). Bytes 6 and 7 are the CRC-16/CCITT-FALSE of the others,
+    big-endian. The sequence starts at 0 and wraps to 4096, so a reset cannot pass for a wrap.
+    A1 is sampled about 0.1 ms after A0. 115200 baud carries at most 1440 frames a second.
+    """
 
     driver = "catchline.devices.serial.frames:FrameReader"
     gives = Rows
 
-    rate_hz: PositiveFloat = 1300.0
+    rate_hz: PositiveFloat = Field(
+        default=1300.0,
+        description="The sketch's RATE_HZ. A real rate that is over 5% off is a fault.",
+    )
 
 
 class SerialTextConfig(SerialConfig):
-    """A user's own sketch, which prints one line of numbers for each sample."""
+    """A whisker with your own sketch, which prints one sample a line. Needs the extra `line`.
+
+    Tested against a pseudo-terminal. It reads `512,488`, `512 488`, `512;488` or `left:512
+    right:488`. The first three lines that agree fix the layout, and any other line is a gap.
+    Two channels at 1300 Hz need 500000 baud.
+
+    Print `sequence` and `sum` if you can, because they show every loss. Without `sum`, a lost
+    digit is found only where it makes the signal jump. Without `sequence`, whole lines that are
+    lost for under 0.25 s leave no trace.
+    """
 
     driver = "catchline.devices.serial.text:TextReader"
     gives = Rows
 
-    rate_hz: PositiveFloat
-    # Each number's name. "trigger", "sequence", "sum" and "skip" are not channels.
-    columns: tuple[Text, ...] = ()
-    full_scale: tuple[float, float] | None = None
+    rate_hz: PositiveFloat = Field(
+        description="Samples a second. A real rate that is over 5% off is a fault."
+    )
+    columns: tuple[Text, ...] = Field(
+        default=(),
+        description="A name for each number of a line, in place of its own labels. Each is a "
+        "channel, but for trigger (1 while in the beam), sequence (a counter of 16 "
+        "bits or more), sum (of the line's other numbers) and skip.",
+    )
+    full_scale: tuple[float, float] | None = Field(
+        default=None,
+        description="The converter's range, such as [0, 1023], so that clipping is noticed.",
+    )
 
 
 class GenicamConfig(DriverConfig):
     identified_by = ("serial_number",)
 
-    producer: ConfigPath
-    serial_number: Text
-    # Set in this order before acquisition starts. A list of tables lets a selector repeat.
+    producer: ConfigPath = Field(
+        description="The .cti file of the vendor's SDK. No other is loaded."
+    )
+    serial_number: Text = Field(description="The device to open. No other is opened.")
     features: Annotated[
         tuple[dict[str, bool | int | float | str], ...],
         BeforeValidator(lambda given: [given] if isinstance(given, dict) else given),
-    ] = ()
-    # Which of the device's data streams to read, if it has several.
-    stream: NonNegativeInt = 0
-    # None for a triggered device, which is silent while the belt stands.
-    silence_s: PositiveFloat | None = None
+    ] = Field(
+        default=(),
+        description="GenICam features, set in this order. true runs a command. A list of tables "
+        "lets a selector repeat. AcquisitionMode is set to Continuous.",
+    )
+    stream: NonNegativeInt = Field(
+        default=0, description="The data stream to read, if the device has several."
+    )
+    silence_s: PositiveFloat | None = Field(
+        default=None,
+        description="For a free-running device: this long without data is a fault. A quiet "
+        "device is also probed each second.",
+    )
 
 
 class GenicamCameraConfig(GenicamConfig):
+    """A GigE Vision or USB3 Vision camera. Needs the extra `genicam`.
+
+    Tested against the simulated camera viky.cti. Use `TriggerMode` for one frame a piece.
+    `PixelFormat` must be Mono8, RGB8, BGR8, RGBa8, BGRa8 or 8-bit Bayer. A frame that may have
+    waited over 0.15 s in a buffer is refused, because it could show another animal. A GigE
+    producer finds its devices by broadcast, so give them a network of their own.
+    """
+
     driver = "catchline.devices.genicam.camera:GenicamCamera"
     gives = Frame
 
 
 class GenicamProfilerConfig(GenicamConfig):
+    """A GenICam line-laser profiler. Needs the extra `genicam`.
+
+    Tested against viky.cti, with stand-ins for the encoder, 16-bit formats and Gocator's
+    images. It reads one profile a row, as Coord3D_C, Coord3D_AC, Coord3D_ABC or Mono16. Scales
+    come from the `Scan3d` features. Keep `Height` small, such as 20 rows, because a fish is not
+    seen until its last buffer is full. If the profiler sends each point's x, the points are put
+    on an even grid, and the knife counts across the belt by that x.
+
+    A Gocator packs heights, intensity and stamps into one Mono16 or RGB16 image, which is taken
+    apart. Use Surface mode, with surfaces of a fixed length that follow without a gap, and keep
+    the belt in them. The scanCONTROL 26xx has a layout that this driver does not read: export
+    its scans to a `file-folder`.
+    """
+
     driver = "catchline.devices.genicam.profiler:GenicamProfiler"
     gives = Rows
 
-    # Each of these is asked of the device unless given.
-    pitch_mm: PositiveFloat | None = None
-    z_scale_mm: float | None = None
-    z_offset_mm: float | None = None
-    missing_value: float | None = None
-    big_endian: bool = False
-    # The chunk feature that holds each profile's encoder count, and the counter's width.
-    encoder_chunk: Text | None = None
-    encoder_bits: int = Field(32, ge=8, le=62)
+    pitch_mm: PositiveFloat | None = Field(
+        default=None, description="Between a profile's points. The device's own unless given."
+    )
+    z_scale_mm: float | None = Field(
+        default=None, description="mm = raw x scale + offset. The device's own unless given."
+    )
+    z_offset_mm: float | None = Field(
+        default=None, description="That offset. The device's own unless given."
+    )
+    missing_value: float | None = Field(
+        default=None,
+        description="The raw value of a missing point. The device's own, or 0, unless given.",
+    )
+    big_endian: bool = Field(
+        default=False, description="For a device that sends the high byte first."
+    )
+    encoder_chunk: Text | None = Field(
+        default=None,
+        description="The feature with each profile's encoder count, usually ChunkEncoderValue. "
+        "Enable the chunk in features.",
+    )
+    encoder_bits: int = Field(default=32, ge=8, le=62, description="The counter's width.")
 
 
 class UsbCameraConfig(DriverConfig):
-    """Runs freely: the lane takes the first frame after its trigger."""
+    """A USB camera, through OpenCV.
+
+    Tested against a video file. It runs freely, and the lane takes its first frame after the
+    trigger. Fix the exposure, focus and white balance with the camera's own tool.
+    """
 
     driver = "catchline.devices.usb_camera:UsbCamera"
     gives = Frame
     identified_by = ("device",)
     free_running = True
 
-    device: NonNegativeInt | Text
-    width_px: PositiveInt | None = None
-    height_px: PositiveInt | None = None
-    # A four-letter code. Most cameras reach their full rate only with "MJPG".
-    pixel_format: Annotated[str, Field(pattern=r"^[ -~]{4}$")] | None = None
-    frame_rate_hz: PositiveFloat | None = None
+    device: NonNegativeInt | Text = Field(
+        description="A name under /dev/v4l/by-id/ or by-path/, or OpenCV's number."
+    )
+    width_px: PositiveInt | None = Field(
+        default=None,
+        description="The first frame's unless given. Another size would change the scale, and "
+        "is a fault.",
+    )
+    height_px: PositiveInt | None = Field(default=None, description="As width_px.")
+    pixel_format: Annotated[str, Field(pattern=r"^[ -~]{4}$")] | None = Field(
+        default=None,
+        description="A four-letter code. Most cameras reach their full rate only with MJPG.",
+    )
+    frame_rate_hz: PositiveFloat | None = Field(
+        default=None,
+        description="A camera that reports another rate or format than was asked for is a fault.",
+    )
 
 
 class FtpConfig(DriverConfig):
+    """A camera that pushes its photos. Needs the extra `line`.
+
+    Tested against curl and ftplib. Photos stay in memory, and may be 128 MB at most. The camera
+    can make folders, and list, measure, rename and delete its last 1,000 uploads. A photo may
+    come in parts, by APPE or REST, up to 0.5 s apart. Its time is the start of its upload. A
+    photo that is cut short is a fault. An upload that is no image is ignored.
+    """
+
     driver = "catchline.devices.ftp:FtpReceiver"
     gives = Frame
     identified_by = ("address", "port")
 
-    address: IPvAnyAddress = IPv4Address("127.0.0.1")
-    port: Port = 2121
-    user: Text = "camera"
-    password: SecretStr = Field(min_length=1)
-    # The first and last port for data connections. None: any free port.
-    passive_ports: tuple[Port, Port] | None = None
+    address: IPvAnyAddress = Field(
+        default=IPv4Address("127.0.0.1"),
+        description="This computer's address on the camera's network.",
+    )
+    port: Port = Field(default=2121, description="Each camera needs a port of its own.")
+    user: Text = Field(default="camera", description="The camera's login.")
+    password: SecretStr = Field(
+        min_length=1, description="FTP sends it unencrypted, so use it for nothing else."
+    )
+    passive_ports: tuple[Port, Port] | None = Field(
+        default=None,
+        description="[first, last] for data connections, for a firewall. Any free port unless "
+        "given.",
+    )
 
     @model_validator(mode="after")
     def _ports_rise(self) -> Self:
@@ -206,39 +315,88 @@ class FtpConfig(DriverConfig):
 class FolderConfig(DriverConfig):
     identified_by = ("folder", "pattern")
 
-    folder: ConfigPath
-    pattern: Text = "*"
-    # A file is complete once it has not changed for this long.
-    settle_s: PositiveFloat = 0.2
-    # A file that arrives older than this, or stays unfinished for this long, is a fault.
-    stale_s: PositiveFloat = 10.0
-    # Another computer's folder sends no notice of changes, so it is listed again and again.
-    network_share: bool = False
+    folder: ConfigPath = Field(
+        description="Its files are never changed, so clear out old ones yourself. Files that "
+        "were there at the start, subfolders, hidden files and drafts such as .tmp "
+        "are passed over."
+    )
+    pattern: Text = Field(default="*", description="Such as *_back.jpg. Case is ignored.")
+    settle_s: PositiveFloat = Field(
+        default=0.2, description="A file is complete once it has not changed for this long."
+    )
+    stale_s: PositiveFloat = Field(
+        default=10.0,
+        description="A file that arrives older than this, or stays unfinished for this long, is "
+        "a fault.",
+    )
+    network_share: bool = Field(
+        default=False,
+        description="Set it for another computer's folder, which sends no notice of changes.",
+    )
 
 
 class PhotoFolderConfig(FolderConfig):
+    """Photos that another program saves. Needs the extra `line`.
+
+    Tested against real folders. A photo is taken once it decodes whole, and its time is when
+    its file appeared. The last number in its name, such as 417 in `cam2_00417.jpg`, helps the
+    lane to stay in step. That also holds for FTP.
+
+    A network share stamps files by its own clock, and Catchline learns the difference. A file
+    whose time is uncertain by over 0.25 s is a fault. So use one time server, and turn off the
+    share's directory cache. Give each file a new name, because an overwritten file may be
+    noticed late.
+    """
+
     driver = "catchline.devices.folder.watcher:PhotoFolder"
     gives = Frame
 
 
 class FileFolderConfig(FolderConfig):
-    """Exported scans or recordings, one animal a file."""
+    """Exported scans or recordings, one animal a file. Needs the extra `line`.
+
+    It works as `photo-folder` does, but a file's time is when it was last written or moved in.
+    On Windows, and in a local folder on Linux, a file waits until its writer has closed it.
+    Elsewhere, let the exporter write a `.tmp` file and rename it. A scan that grows after it
+    was taken is a fault. Leave one earlier file in the folder, so that its decoder is loaded
+    before the first piece.
+    """
 
     driver = "catchline.devices.folder.watcher:FileFolder"
     gives = ExportedFile
 
 
 class ScaleConfig(SerialConfig):
+    """A scale, over a serial port or TCP. Needs the extra `line`.
+
+    Tested against a pseudo-terminal and a TCP stand-in. Set the scale to MT-SICS, in g, kg, mg,
+    lb or oz, at 20 readings a second or more. Catchline asks for a stream with SIR, and never
+    zeroes or tares. It subtracts the last stable reading of the empty platform, which removes
+    water.
+
+    A live crab may never read stable, so its weight is the 20% trimmed mean of its stay,
+    without the ramps. There is no weight if the load changed level, went out of range, or gave
+    too few steady readings. The platform must read empty twice between animals.
+    """
+
     driver = "catchline.devices.serial.mt_sics:Scale"
     gives = Weighing
 
-    baud: PositiveInt = 9600
-    # The platform is empty below this weight.
-    empty_g: PositiveFloat = 20.0
-    # An animal that stays on the platform is weighed after this long.
-    longest_s: PositiveFloat = 2.0
-    # A weight that is less certain than this share of it is refused.
-    tolerance: float = Field(0.03, gt=0, lt=1)
+    baud: PositiveInt = Field(
+        default=9600, description="With 8 data bits, no parity and 1 stop bit."
+    )
+    empty_g: PositiveFloat = Field(
+        default=20.0, description="The platform is empty below this weight."
+    )
+    longest_s: PositiveFloat = Field(
+        default=2.0, description="An animal that stays on the platform is weighed after this long."
+    )
+    tolerance: float = Field(
+        default=0.03,
+        gt=0,
+        lt=1,
+        description="The largest 95% margin of error that is accepted, as a share of the weight.",
+    )
 
 
 class IndicatorConfig(ScaleConfig):

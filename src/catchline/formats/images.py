@@ -1,4 +1,14 @@
-"""Photos, as upright 8-bit grey or RGB."""
+"""A photo is a JPEG, PNG, BMP, TIFF (its first page), WebP or PGM/PPM, told apart by content.
+
+Each becomes upright 8-bit grey or RGB. A phone's HEIC is not read: save it as JPEG.
+
+- EXIF rotation is applied. CMYK and palettes are converted, and what is transparent becomes
+  white. Colour profiles are ignored.
+- A 16-bit file is taken as 8, 10, 12, 14 or 16 bits: the fewest that hold its brightest pixel.
+  So a dark 16-bit photo is brightened. A TIFF is refused if it has such colours in separate
+  planes, or floating-point colours.
+- A half-written file is refused. JPEG has no checksum, so damage in the middle of one may pass.
+"""
 
 import io
 import re

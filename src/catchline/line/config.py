@@ -39,9 +39,18 @@ Number = Annotated[int, Field(ge=1, le=32767)]
 
 
 class RecordConfig(Table):
-    path: ConfigPath = Field(default=Path("record.sqlite"), validate_default=True)
-    budget_gb: float = Field(default=10.0, ge=0)
-    sample_share: float = Field(default=0.05, ge=0, le=1)
+    path: ConfigPath = Field(
+        default=Path("record.sqlite"),
+        validate_default=True,
+        description="On a local disk. Its folders lie beside it.",
+    )
+    budget_gb: float = Field(default=10.0, ge=0, description="The disk space for raw data.")
+    sample_share: float = Field(
+        default=0.05,
+        ge=0,
+        le=1,
+        description="The share of pieces that is drawn for the random sample.",
+    )
 
 
 class InputConfig(Table):
@@ -55,8 +64,14 @@ class InputConfig(Table):
         default=False, description="A weight from the PLC's load cell, with no device or window."
     )
     # None where the program supplies the device, as the demo does.
-    device: DeviceConfig | None = None
-    free_running: bool = False
+    device: DeviceConfig | None = Field(
+        default=None, description="A table with a kind, and the keys of that kind of device."
+    )
+    free_running: bool = Field(
+        default=False,
+        description="The camera is not triggered: take its first frame in the window. A USB "
+        "camera always does.",
+    )
 
     def window_s(self, encoder: Encoder | None) -> tuple[float, float] | None:
         """In belt time. None for a weight from the PLC."""
@@ -77,10 +92,14 @@ class InputConfig(Table):
 
 
 class JobConfig(Table):
-    number: Number
-    name: str = ""
-    model: ConfigPath | None = None
-    options: dict[str, Any] = Field(default_factory=dict)
+    number: Number = Field(description="The PLC picks the job for each piece by this number.")
+    name: str = Field(default="", description="For the page.")
+    model: ConfigPath | None = Field(
+        default=None,
+        description="The lane's unless given. Each model stays warm in a process of its own, so "
+        "a change of job costs no time.",
+    )
+    options: dict[str, Any] = Field(default_factory=dict, description="As the lane's options.")
 
 
 def _joined_names(given: Any) -> Any:
@@ -102,26 +121,62 @@ def _flat_codes(given: Any) -> Any:
 
 
 class LaneConfig(Table):
-    name: Text
-    station: Text
-    deadline_s: Annotated[PositiveFloat, Field(le=120)]
-    inputs: dict[str, InputConfig] = Field(min_length=1)
-    settings: dict[str, float] = Field(default_factory=dict)
-    trigger: Literal["plc", "sensor"] = "plc"
-    # Job 0, and what other jobs start from.
-    model: ConfigPath | None = None
-    options: dict[str, Any] = Field(default_factory=dict)
-    job: tuple[JobConfig, ...] = ()
-    allow_simulated_model: bool = False
+    name: Text = Field(
+        description="The record knows a lane by its name, and the PLC by its place in the config."
+    )
+    station: Text = Field(description="shrimp, crab, fish or a plug-in.")
+    deadline_s: Annotated[PositiveFloat, Field(le=120)] = Field(
+        description="From the trigger to the last moment that a result is of use."
+    )
+    inputs: dict[str, InputConfig] = Field(
+        min_length=1, description="A table for each of the station's inputs that the lane has."
+    )
+    settings: dict[str, float] = Field(
+        default_factory=dict,
+        description="The station's settings, which override the device's. A stream also takes "
+        "mm_per_count (fish), or trigger_delay_s (shrimp: from the beam to the "
+        "whisker, up to 60 s).",
+    )
+    trigger: Literal["plc", "sensor"] = Field(
+        default="plc",
+        description="sensor makes each reading of the first input a piece, to collect before a "
+        "PLC is connected. Such a lane gives the PLC no results.",
+    )
+    model: ConfigPath | None = Field(
+        default=None,
+        description="The model of job 0. Without one, crab and fish run untrained and shrimp "
+        "collects. A model promoted on the page stays in charge until this key or "
+        "options is changed.",
+    )
+    options: dict[str, Any] = Field(
+        default_factory=dict,
+        description="The method's options. With a model, only those that can change after "
+        "training.",
+    )
+    job: tuple[JobConfig, ...] = Field(
+        default=(), description="Further models or recipes, which the PLC chooses among."
+    )
+    allow_simulated_model: bool = Field(
+        default=False,
+        description="Without it, a model trained on simulated data is refused, here and on the "
+        "page.",
+    )
     sort_by: Annotated[str | None, BeforeValidator(_joined_names)] = Field(
         default=None, description="The value, or the list of values, that picks the gate."
     )
     codes: Annotated[
         dict[str, Annotated[int, Field(ge=0, le=32767)]] | None, BeforeValidator(_flat_codes)
     ] = Field(default=None, description="Each word's code, such as male.first = 1. 0 is recheck.")
-    knife: Knife | None = None
-    encoder: Encoder | None = None
-    packing: PackingConfig | None = None
+    knife: Knife | None = Field(
+        default=None,
+        description="The knife's calibration and limits. A station that cuts needs it.",
+    )
+    encoder: Encoder | None = Field(
+        default=None, description="For a belt that stops or changes speed."
+    )
+    packing: PackingConfig | None = Field(
+        default=None, description="To fill boxes by count or by weight."
+    )
 
     @field_validator("station")
     @classmethod
@@ -133,13 +188,26 @@ class LaneConfig(Table):
 
 
 class LineConfig(Table):
-    lane: tuple[LaneConfig, ...] = Field(min_length=1, max_length=MAX_LANES)
-    record: RecordConfig = Field(default={}, validate_default=True)
-    plc: PlcConfig = Field(default_factory=ModbusTransport)
-    mqtt: MqttConfig | None = None
-    metrics: MetricsConfig | None = None
-    # Processes for each model.
-    workers: int = Field(default=1, ge=1, le=64)
+    lane: tuple[LaneConfig, ...] = Field(
+        min_length=1, max_length=MAX_LANES, description="One table for each lane, up to 64."
+    )
+    record: RecordConfig = Field(
+        default={}, validate_default=True, description="Where the record is, and what it keeps."
+    )
+    plc: PlcConfig = Field(
+        default_factory=ModbusTransport,
+        description="A table with a kind, which is modbus unless given, and the keys of that link.",
+    )
+    mqtt: MqttConfig | None = Field(default=None, description="Off unless given.")
+    metrics: MetricsConfig | None = Field(
+        default=None, description="For Prometheus. Off unless given."
+    )
+    workers: int = Field(
+        default=1,
+        ge=1,
+        le=64,
+        description="Processes for each model. Raise it if inspections queue.",
+    )
 
 
 Config = TypeVar("Config", bound=LineConfig)

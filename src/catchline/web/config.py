@@ -12,17 +12,31 @@ MIN_PASSWORD_LENGTH = 8
 
 
 class WebConfig(Table):
-    address: IPvAnyAddress = IPv4Address("127.0.0.1")
-    port: Port = 8080
-    password: SecretStr | None = None
+    address: IPvAnyAddress = Field(
+        default=IPv4Address("127.0.0.1"), description="Any address but loopback needs a password."
+    )
+    port: Port = Field(default=8080, description="The page's port.")
+    password: SecretStr | None = Field(
+        default=None,
+        description="At least 8 characters. A login lasts until Log out or a restart. Five "
+        "wrong guesses from one address stop it for a minute.",
+    )
     engineer_password: SecretStr | None = Field(
         default=None, description="Guards set-up, recipes, risk and promotion on the page."
     )
-    # Host names that the page answers to, beside `localhost` and numeric addresses.
-    names: tuple[Text, ...] = ()
-    # PEM files. With them the page is served over HTTPS.
-    certificate: ConfigPath | None = None
-    key: ConfigPath | None = None
+    names: tuple[Text, ...] = Field(
+        default=(),
+        description="Host names to answer to, beside localhost and numeric addresses. Needs a "
+        "password.",
+    )
+    certificate: ConfigPath | None = Field(
+        default=None,
+        description="A PEM file, for HTTPS. Without it the password crosses the network "
+        "unencrypted.",
+    )
+    key: ConfigPath | None = Field(
+        default=None, description="The certificate's key, as PEM with no pass phrase."
+    )
 
     @model_validator(mode="after")
     def _is_safe(self) -> Self:

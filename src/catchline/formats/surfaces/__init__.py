@@ -1,4 +1,30 @@
-"""Scans: profile matrices, x, y, z text, point clouds and meshes."""
+"""A scan is a matrix of profiles, a point cloud or a mesh. z may be a height or a distance.
+
+- **A matrix as text or .npy**, such as Keyence's height CSV: one profile a row, in mm. It needs
+  `step_mm` and `pitch_mm`. Row and column numbers are left out.
+- **Raw counts**, as 16-bit PNG, TIFF, .npy or text, also need `z_scale_mm`. That is 0.001,
+  0.002 or 0.005 for a scanCONTROL -25, -50 or -100. The z offset does not matter.
+- **A Gocator's CSV export** has its own spacing. Use Surface mode, with one frame a file.
+- **X, Y and Z blocks** have one profile a line, and are parted by blank lines.
+- **Points as text or .npy:** the columns named x, y and z, in the header's units, or else the
+  first three. With no such names, a table of over 12 columns is points only if its first three
+  differ as x, y and z do.
+- **.pcd**, from version 0.5: ASCII, binary or compressed.
+- **.ply, .stl, .obj, .off, .glb and .gltf:** points or meshes. A glTF that needs an extension
+  for its shape, such as compression, is refused.
+
+A scan that ends in half a line is refused. Points with no stated unit are in mm, or in metres
+if they span less than 5. That holds for glTF too, since scanners write both.
+
+A point is missing where its cell is empty or NaN, or holds one of these codes. A value with
+true ones within 0.5 mm of it is no code.
+
+- Anything beyond 9,990 mm (Keyence), -32.768 (Gocator), and -99.9999, -999, 999.999 and the
+  like.
+- Raw 0, also after scanCONTROL's formula (32.232, 29.464 or 86.16 mm), and raw -32768 and
+  65535.
+- 0, unless over a tenth of the points lie there and others rise from it, as from a belt.
+"""
 
 from pathlib import Path
 

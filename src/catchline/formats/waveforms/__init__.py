@@ -1,4 +1,37 @@
-"""Strokes: delimited text and serial logs, .lvm, .tdms, .mat, .npy and .wav."""
+"""A stroke is one or more channels, sampled at one rate. It needs no header.
+
+- **Delimited text and Excel:** columns or long rows, with a decimal point or comma.
+  Oscilloscope settings may stand above or beside the table, as Rigol, Siglent, Tektronix,
+  Keysight and Pico lay them out. A long table has one channel for each value of a column such
+  as `sensor`.
+- **Serial logs:** `512,498`, `512 498` or `Left: 512 Right: 498`, on one line or several, also
+  as JSON or as Python prints them. Banners, and a half first or last line, are left out. The
+  rate comes from a time label, or from steady Serial Monitor stamps.
+- **.lvm:** every channel with data, with segments joined. The rate comes from `Delta_X`, with
+  its rounding undone. LabVIEW's default step of 1 s gives no rate.
+- **.tdms:** the channels of its one group, at the rate of `wf_increment`.
+- **.mat**, up to v7.3: every real vector and matrix of one length, also in structs, cells and
+  tables. The rate comes from `Fs`, `rate`, `sample_rate`, `dt` or a time vector.
+- **.npy:** a vector, a matrix either way round, or named fields. Nothing is unpickled.
+- **.wav:** every channel, from -1 to 1.
+
+A damaged line, a missing number, or a file that is cut short is refused, with its place.
+
+A line such as `Sample rate: 1.3 kS/s` or `dt = 769 us` states the rate. It is not used if its
+unit is unknown, or if it is under 10 Hz with no prefix. If it differs from the time column by
+over 2%, the row needs `rate_hz`. A channel's unit is read from its name, as in `left (mV)`,
+from a row of units, or from the file's settings.
+
+These columns are not channels:
+
+- **Time:** `time`, `Time (ms)`, `micros`, `时间`, times of day, or a column that rises steadily
+  and has no name. It gives the rate. With no unit, steps under 0.05 are seconds, and longer
+  ones need `rate_hz`. Time that restarts, runs backwards or jumps is refused. A constant column
+  `rate_hz`, `Fs` or `dt` also gives the rate.
+- **Counters, words,** and `trigger`, `marker`, `label`, `comment` or `encoder` are left out.
+- **A column that may be time, a trigger or a sensor's name** is refused until you name it so.
+  Such a column only rises, holds only 0 and 1, or has a few values that come in turn.
+"""
 
 import csv
 import re

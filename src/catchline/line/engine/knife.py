@@ -30,19 +30,44 @@ Interval = Annotated[tuple[float, float], AfterValidator(_rising)]
 class Knife(Table):
     """knife x = x[0] * along + x[1] * across + x[2], and likewise y. See docs/knife.md."""
 
-    x: tuple[float, float, float]
-    y: tuple[float, float, float]
-    # A guillotine cuts square to the belt, whatever way the animal lies.
-    blade: Literal["steered", "guillotine"] = "steered"
-    feed: Literal["head-first", "tail-first", "either"] = "head-first"
-    max_slant_deg: float = Field(default=30.0, gt=0, le=60)
-    reach_x_mm: Interval | None = None
-    reach_y_mm: Interval | None = None
+    x: tuple[float, float, float] = Field(
+        description="The calibration: knife x = x[0] * along + x[1] * across + x[2]."
+    )
+    y: tuple[float, float, float] = Field(description="The same for the knife's y.")
+    blade: Literal["steered", "guillotine"] = Field(
+        default="steered",
+        description="steered follows the cut's slant or points. guillotine cuts square to the "
+        "belt.",
+    )
+    feed: Literal["head-first", "tail-first", "either"] = Field(
+        default="head-first",
+        description="The way a fish must lie. With no encoder in the profiler, keep head-first: "
+        "the laser can miss a thin tail that the photo-eye sees.",
+    )
+    max_slant_deg: float = Field(
+        default=30.0,
+        gt=0,
+        le=60,
+        description="The most that the fish's own cut may slant against the knife's y axis.",
+    )
+    reach_x_mm: Interval | None = Field(
+        default=None,
+        description="[lowest, highest] x of any point of the cut. Set your machine's own. "
+        "Unless given, it is -50 to 1000 along the scan.",
+    )
+    reach_y_mm: Interval | None = Field(
+        default=None,
+        description="The same for y. A cut runs a little past the fish on each side. Unless "
+        "given, it is -50 to 600 across the scan.",
+    )
     tail_cut: Literal["optional", "required"] = Field(
         default="optional", description="If required, a piece with no tail cut is unsure."
     )
-    # Where the scan's first profile and first point lie, in a point cloud's own x and y.
-    cloud_origin_mm: tuple[float, float] | None = None
+    cloud_origin_mm: tuple[float, float] | None = Field(
+        default=None,
+        description="[x, y] of the first profile's first point, in a point cloud's own "
+        "coordinates. A cloud is not cut without it.",
+    )
 
     @property
     def is_placeholder(self) -> bool:

@@ -38,7 +38,9 @@ class PackingConfig(Table):
     travel_s: PositiveFloat = Field(
         le=600, description="From the trigger until a piece lies in the farthest box."
     )
-    product: tuple[Product, ...] = Field(min_length=1)
+    product: tuple[Product, ...] = Field(
+        min_length=1, description="One table for each thing that is packed."
+    )
 
     @model_validator(mode="after")
     def _shares_nothing(self) -> Self:

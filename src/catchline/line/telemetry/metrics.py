@@ -7,7 +7,7 @@ from http.server import ThreadingHTTPServer
 from ipaddress import IPv4Address
 from typing import Any
 
-from pydantic import IPvAnyAddress
+from pydantic import Field, IPvAnyAddress
 
 from catchline.core.extras import needs_extra
 from catchline.devices.config import Port, Table
@@ -18,8 +18,12 @@ _LATENCY_BUCKETS_S = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2
 
 
 class MetricsConfig(Table):
-    address: IPvAnyAddress = IPv4Address("127.0.0.1")
-    port: Port = 9464
+    address: IPvAnyAddress = Field(
+        default=IPv4Address("127.0.0.1"),
+        description="Metrics have no password. On loopback they answer only to localhost and "
+        "numeric addresses, so that no web site can read them through a browser.",
+    )
+    port: Port = Field(default=9464, description="The metrics are at /metrics.")
 
 
 @dataclass(eq=False)

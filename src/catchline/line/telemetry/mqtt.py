@@ -32,24 +32,43 @@ _REFUSAL_ADVICE = {
 
 
 class MqttConfig(Table):
-    host: str = Field(min_length=1)
-    # None: 1883, or 8883 with TLS.
-    port: Port | None = None
-    topic: str = Field("catchline", pattern=r"^[^+#\x00-\x1f]+$", max_length=200)
-    # None: the broker chooses one.
-    client_id: Text | None = None
-    user: str | None = None
-    password: SecretStr | None = None
-    tls: bool = False
-    # The plant's own certificate authority, in place of the system's. It turns TLS on.
-    ca_file: ConfigPath | None = None
-    # This client's certificate, which also turns TLS on, and its key if that is another file.
-    cert_file: ConfigPath | None = None
-    key_file: ConfigPath | None = None
-    key_password: SecretStr | None = None
-    # Only version 5 tells a client that its message was denied.
-    version: Literal["5", "3.1.1"] = "5"
-    queue_size: int = Field(10_000, ge=1, le=1_000_000)
+    host: str = Field(min_length=1, description="The broker's address or name.")
+    port: Port | None = Field(default=None, description="1883 unless given, or 8883 with TLS.")
+    topic: str = Field(
+        default="catchline",
+        pattern=r"^[^+#\x00-\x1f]+$",
+        max_length=200,
+        description="The first level of each topic.",
+    )
+    client_id: Text | None = Field(
+        default=None, description="Give each line its own. The broker chooses one unless given."
+    )
+    user: str | None = Field(default=None, description="The login at the broker.")
+    password: SecretStr | None = Field(default=None, description="That user's password.")
+    tls: bool = Field(
+        default=False,
+        description="The broker's certificate must be trusted by this computer, and must name "
+        "host.",
+    )
+    ca_file: ConfigPath | None = Field(
+        default=None, description="The plant's own certificate authority, as PEM. It turns TLS on."
+    )
+    cert_file: ConfigPath | None = Field(
+        default=None, description="The line's certificate, as PEM. It turns TLS on."
+    )
+    key_file: ConfigPath | None = Field(
+        default=None, description="Its key, unless cert_file holds that too."
+    )
+    key_password: SecretStr | None = Field(default=None, description="The key's pass phrase.")
+    version: Literal["5", "3.1.1"] = Field(
+        default="5", description="3.1.1 is for an old broker, which cannot report a denied message."
+    )
+    queue_size: int = Field(
+        default=10_000,
+        ge=1,
+        le=1_000_000,
+        description="Results held in memory while the broker is slow or away.",
+    )
 
     @field_validator("version", mode="before")
     @classmethod
