@@ -35,12 +35,18 @@ def long_record(
     names = [row["name"] for row in record.db.execute("PRAGMA table_info(pieces)")]
     moved = {"id": "NULL", "time_s": "time_s + :shift", "lot_id": ":lot"}
     record.db.execute("CREATE TEMP TABLE hour AS SELECT * FROM totals")
+    record.db.execute("CREATE TEMP TABLE causes AS SELECT * FROM rechecks")
     for hour in range(1, hours):
         lot_id = 1 if 2 * hour < hours else control.start_lot(f"hour {hour}", list(LANES))
         given = {"shift": 3600 * hour, "lot": lot_id, "count": PIECES_AN_HOUR}
         with record.transaction() as db:
             cells = ", ".join(moved.get(name, name) for name in names)
             db.execute(f"INSERT INTO pieces SELECT {cells} FROM pieces WHERE id <= :count", given)
+            db.execute(
+                "INSERT INTO rechecks SELECT start_s + :shift, lane, :lot, cause, count, example "
+                "FROM causes",
+                given,
+            )
             db.execute(
                 "INSERT INTO totals SELECT span_s, :lot, lane, start_s + :shift * (span_s > 0), "
                 "outcome, class, measure, count, sum, squares FROM hour WHERE 1 "

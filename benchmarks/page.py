@@ -33,7 +33,10 @@ from catchline.stations import STATIONS
 from catchline.web.config import WebConfig
 from catchline.web.server import serve
 
-OPEN_PAGES = 5
+# Two pages show all lanes, and three show one lane's details: one of each station.
+OPEN_PAGES = (None, None, "shrimp 1", "crab", "fish")
+# As in web/static/views/lane-detail.js.
+PICTURE_EVERY_S = 2
 PER_MINUTE = 60
 _DIRECT = build_opener(ProxyHandler({}))
 
@@ -75,9 +78,10 @@ def _views(path: Path, models: Mapping[str, Model], hours: int) -> Iterator[Figu
     views: dict[str, list[list[tuple[str, dict[str, Any]]]]] = {
         "Live": [[("live", {})]],
         "Lots": [[("lots", {}), ("lot", {"id": lot_id})] for lot_id in (0, 1, 2)],
+        "Shift report": [[("report", {"since_s": middle_s - 8 * 3600, "until_s": middle_s})]],
         "Find a piece": [[("pieces", search)] for search in searches],
         "Review": [
-            [("lots", {}), ("queue", {"lane": lane} | lot), ("accuracy", {"lane": lane})]
+            [("queue", {"lane": lane} | lot), ("accuracy", {"lane": lane})]
             for lane in each_station.values()
             for lot in ({}, {"lot": 1})
         ],
@@ -89,7 +93,8 @@ def _views(path: Path, models: Mapping[str, Model], hours: int) -> Iterator[Figu
     }
     with socket.create_server(("127.0.0.1", 0)) as listener:
         ask = partial(_ask, listener.getsockname()[1])
-        page = Child(serve, WebConfig(), listener, path, STATIONS, board)
+        # Nothing is shared, so that each answer is worked out.
+        page = Child(serve, WebConfig(), listener, path, STATIONS, board, 0)
 
     def open_view(requests: list[tuple[str, dict[str, Any]]]) -> None:
         for name, query in requests:
@@ -117,14 +122,14 @@ def _run_line(config: Config) -> None:
         serve_line(config, STATIONS, stopping, Plant(config, STATIONS, PER_MINUTE, variety=6))
 
 
-def _watch(port: int, until_s: float) -> None:
-    """The requests of a page on Live, which is the dearest view: it asks for every picture."""
-    seen = set()
+def _watch(port: int, lane: str | None, until_s: float) -> None:
+    """The requests of a page on Live. With a lane's details open, it asks for pictures too."""
+    turn = None
     while time.time() < until_s:
-        for lane in _ask(port, "live")["lanes"]:
-            for piece_id in {piece["id"] for piece in lane["pieces"]} - seen:
-                if _ask(port, "picture", id=piece_id)["panels"]:
-                    seen.add(piece_id)
+        live = _ask(port, "live")
+        last = next((each["last"] for each in live["lanes"] if each["name"] == lane), None)
+        if last and turn != (turn := live["time_s"] // PICTURE_EVERY_S):
+            _ask(port, "picture", id=last["id"])
         time.sleep(1 - time.time() % 1)
 
 
@@ -164,8 +169,8 @@ def _cost_to_the_line(
         _label_once_running(port, line)
         for phase in list(spans_s) * rounds:
             spans_s[phase].append((time.time() + 1, until_s := time.time() + phase_s))
-            with ThreadPoolExecutor(OPEN_PAGES + 1) as pool:
-                work = [partial(_watch, port)] * OPEN_PAGES * (phase != "closed")
+            with ThreadPoolExecutor(len(OPEN_PAGES) + 1) as pool:
+                work = [partial(_watch, port, lane) for lane in OPEN_PAGES if phase != "closed"]
                 work += [partial(_keep_training, port, "fish")] * (phase == "training")
                 for future in [pool.submit(job, until_s) for job in work]:
                     future.result()

@@ -12,7 +12,7 @@ import uvicorn
 from catchline.core.station import Station
 from catchline.core.threads import ONE_CORE
 from catchline.line.telemetry.status import StatusBoard
-from catchline.web.app import make_app
+from catchline.web.app import SHARED_S, make_app
 from catchline.web.config import WebConfig
 
 
@@ -22,6 +22,7 @@ def serve(
     record_path: Path,
     stations: Mapping[str, Station],
     board: StatusBoard,
+    shared_s: float = SHARED_S,
 ) -> None:
     """Answers on `listener` until SIGTERM. Give it a low-priority process of its own."""
     os.environ.update(ONE_CORE)  # Its children inherit them.
@@ -29,7 +30,7 @@ def serve(
     # Windows' registry may call scripts plain text, and browsers then refuse to run them.
     mimetypes.add_type("text/javascript", ".js")
     settings = uvicorn.Config(
-        make_app(config, record_path, stations, board),
+        make_app(config, record_path, stations, board, shared_s),
         ssl_certfile=config.certificate,
         ssl_keyfile=config.key,
         ws="none",

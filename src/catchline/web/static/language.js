@@ -31,9 +31,9 @@ export function reasonsText(reasons, station) {
   const isLane = (name) => line.lanes.some((lane) => lane.name === name);
   const inWords = ({ text, chinese }) => {
     const isTranslated = isChinese() && chinese;
-    return (isTranslated ? chinese : text).replace(NAME, (name, place) => {
+    return (isTranslated ? chinese : text).replace(NAME, (name) => {
       const word = (isTranslated || name.includes("_")) && !isLane(name) && wordFor(name);
-      return word ? (place ? word.charAt(0).toLowerCase() + word.slice(1) : word) : name;
+      return word ? (isTranslated ? word : `“${word}”`) : name;
     });
   };
   return reasons.map(inWords).join(" ");

@@ -29,14 +29,14 @@ export function lotList({ lane, chosenId, onChoose }) {
       event.preventDefault();
       onChoose(lot);
     };
-    const about = [dateTime(lot.started_s).slice(0, -3), lot.supplier].filter(Boolean).join(" · ");
     return h(
       "a",
       { href: address("lots", { id: lot.id }), "aria-current": lot.id === chosenId, onclick },
       h("b", lotName(lot)),
       h("span.count"),
-      h("small", lot.id > 0 && about),
+      h("small", lot.id > 0 && dateTime(lot.started_s).slice(0, -3)),
       isRunning(lot) && badge("live", t("lots.running")),
+      lot.supplier && h("small.supplier", lot.supplier),
     );
   };
   const show = ({ lots, more, outside_count }) => {

@@ -52,12 +52,15 @@ function effectTable(station, { count, changed_count, before, after }) {
     title,
     ...[before, after].map((side) => number(read(side) ?? 0, 0)),
   ];
+  const [key] = station.lot_keys;
   const fates = FATES.filter((fate) => before.fates[fate] || after.fates[fate]);
   const answers = new Set([...before.answers, ...after.answers].map(([answer]) => answer));
   const rows = [
     ...fates.map((fate) => row(badge(fate), (side) => side.fates[fate])),
     ...[...answers].map((answer) =>
-      row(station.value(station.lot_keys[0], answer), (side) => new Map(side.answers).get(answer)),
+      row([station.title(key), t("colon"), station.value(key, answer)], (side) =>
+        new Map(side.answers).get(answer),
+      ),
     ),
   ];
   return [

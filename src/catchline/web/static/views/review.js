@@ -238,8 +238,8 @@ class Review {
       isBlind
         ? h("p.muted", t("review.blind"))
         : [
-            piece.reason && h("p.reason", reasonsText(piece.reasons, this.station)),
             shownValues(piece),
+            piece.reason && h("p.reason", reasonsText(piece.reasons, this.station)),
           ],
     );
     this.stage.show(panels, this.form, isBlind);

@@ -19,7 +19,7 @@ export const LOTS = {
   "lots.on_duty": ["On duty", "当班操作员"],
   "lots.operators": ["Operators", "操作员"],
   "lots.earlier_operators": ["Earlier", "此前的操作员"],
-  "lots.search": ["Search by name or supplier", "按名称或供应商搜索"],
+  "lots.search": ["Search lot or supplier", "按名称或供应商搜索"],
   "lots.outside": ["Outside any lot", "未归入批次"],
   "lots.archived": [
     "Archived pieces: {count}. The summary and exports include them, but Find does not.",
