@@ -15,6 +15,7 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
 import numpy as np
+import psutil
 
 from benchmarks._long_record import LANES, long_record
 from benchmarks.harness import Figure, median_ms
@@ -164,10 +165,13 @@ def _cost_to_the_line(
         web=WebConfig(port=port),
     )
     spans_s: dict[str, list[tuple[float, float]]] = {"closed": [], "open": [], "training": []}
+    cpu_s = dict.fromkeys(spans_s, 0.0)
     line = Child(_run_line, config)
     try:
         _label_once_running(port, line)
+        page = _listener_on(port, line)
         for phase in list(spans_s) * rounds:
+            cpu_s[phase] -= sum(page.cpu_times()[:2])
             spans_s[phase].append((time.time() + 1, until_s := time.time() + phase_s))
             with ThreadPoolExecutor(len(OPEN_PAGES) + 1) as pool:
                 work = [partial(_watch, port, lane) for lane in OPEN_PAGES if phase != "closed"]
@@ -175,6 +179,7 @@ def _cost_to_the_line(
                 for future in [pool.submit(job, until_s) for job in work]:
                     future.result()
             time.sleep(max(until_s - time.time(), 0))
+            cpu_s[phase] += sum(page.cpu_times()[:2])
     finally:
         line.stop(grace_s=20)
     with Record(path) as record:
@@ -186,12 +191,24 @@ def _cost_to_the_line(
             phase: np.array([row for span in spans for row in record.db.execute(query, span)])
             for phase, spans in spans_s.items()
         }
+    share = 100 * cpu_s["open"] / (rounds * phase_s)
+    yield Figure("The page's server, five pages open", share, "% of a core", "simulated")
     for phase, title in [("open", "five pages open"), ("training", "five pages and training")]:
         for column, measure in enumerate(("latency", "latency less inspection")):
             ours, closed = (np.percentile(found[each][:, column], 99) for each in (phase, "closed"))
             name = f"The line's p99 {measure}, {title} ({len(found[phase])} pieces)"
             yield Figure(name, ours, "ms", "simulated", "no page open", closed)
         yield Figure(f"Late pieces, {title}", found[phase][:, 2].sum(), "pieces", "simulated")
+
+
+def _listener_on(port: int, line: Child) -> psutil.Process:
+    return next(
+        child
+        for child in psutil.Process(line.process.pid).children()
+        if any(
+            each.status == "LISTEN" and each.laddr.port == port for each in child.net_connections()
+        )
+    )
 
 
 def _label_once_running(port: int, line: Child) -> None:

@@ -1,6 +1,7 @@
 import pytest
 
 from catchline.stations import STATIONS
+from catchline.web.forms import form_schema
 
 
 @pytest.mark.parametrize("name", STATIONS)
@@ -11,4 +12,7 @@ def test_a_station_has_chinese_for_all_that_the_page_shows_of_it(name):
         *(label.name for label in station.labels),
         *station.method("default").adjustable,
     }
-    assert needed - {"confidence"} <= station.translations.get().titles.keys()
+    method = station.method("default")
+    options = form_schema(method, method.options.model_fields)["properties"].keys()
+    assert options <= station.translations.get().advice.keys()
+    assert (needed | options) - {"confidence"} <= station.translations.get().titles.keys()

@@ -13,12 +13,19 @@ from catchline.core.errors import InputError
 from catchline.core.method import Example, map_pieces
 from catchline.core.model import Card, Model
 from catchline.core.piece import Piece
+from catchline.core.reasons import ReasonCode
 from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.progress import Progress, silent
 from catchline.evaluation.scores import score
 from catchline.evaluation.splits import cross_validation
 
+ROWS_REFUSED = ReasonCode(
+    "rows_refused",
+    660,
+    "{count} of {total} rows were refused, such as {id}:",
+    "{total} 件中有 {count} 件无法使用，例如 {id}：",
+)
 _VALIDATION_FOLDS = 4
 _REFERENCE_ANIMALS = 200
 
@@ -47,10 +54,8 @@ def fit(
         refused = [example for example in labelled if example.refusal]
         if not refused or str(refused[0].refusal) in str(error):
             raise
-        raise InputError(
-            f"{error} {len(refused)} of {len(labelled)} rows were refused, such as "
-            f"{refused[0].id}: {refused[0].refusal}"
-        ) from None
+        counted = ROWS_REFUSED(count=len(refused), total=len(labelled), id=refused[0].id)
+        raise InputError(*error.args, counted, refused[0].refusal) from None
     used = [example for example in labelled if not example.refusal]
     card = Card(
         simulated=any(example.simulated for example in labelled),

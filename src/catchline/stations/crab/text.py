@@ -63,6 +63,50 @@ TRANSLATIONS = Translations(
         "edible_limits": ("Edible share of each grade", "各等级的可食率下限"),
     },
     advice={
+        "weight_error_g": (
+            "A crab this near to a weight limit is doubted.",
+            "重量与限值之差在此范围内的蟹视为不确定。",
+        ),
+        "grey_error": (
+            "A crab this near to a grey limit is doubted.",
+            "灰度与限值之差在此范围内的蟹视为不确定。",
+        ),
+        "min_possible_fatness": (
+            "Below it, the weight is impossible for the size.",
+            "低于此值，说明重量与壳长不符。",
+        ),
+        "max_possible_fatness": (
+            "Above it, the weight is impossible for the size. It is raised for wide shells.",
+            "高于此值，说明重量与壳长不符。壳较宽时会相应放宽。",
+        ),
+        "min_possible_weight_g": (
+            "Below it, a weight with no length is unsure.",
+            "没有壳长时，低于此值的重量视为不确定。",
+        ),
+        "max_possible_weight_g": (
+            "Above it, a weight with no length is unsure.",
+            "没有壳长时，高于此值的重量视为不确定。",
+        ),
+        "edible_limits": (
+            "The least share of grades 1, 2 and so on. With none, crabs are cut into thirds.",
+            "依次为 1 级、2 级等的可食率下限。留空则三等分。",
+        ),
+        "min_sex_confidence": (
+            "A less likely sex is unsure.",
+            "性别的置信度低于此值时视为不确定。",
+        ),
+        "min_grade_confidence": (
+            "A less likely learned grade is unsure.",
+            "学到的等级置信度低于此值时视为不确定。",
+        ),
+        "sex_features": (
+            "DINOv2 reads any belly photo. The apron's shape needs a plain belt.",
+            "DINOv2 适用于任何腹面照片；蟹脐形状需要纯色背景。",
+        ),
+        "max_bellies": (
+            "Sex is learned from at most this many photos.",
+            "学习性别时最多使用这么多张照片。",
+        ),
         "recipe": (
             "A crab gets the first grade whose limits it meets. An empty limit does not apply.",
             "按从上到下的顺序，取第一个满足全部限值的等级。留空表示不限。",
@@ -479,4 +523,12 @@ NO_GRADES_LEARNED = ReasonCode(
     "grades, with a grade or edible_share column.",
     "已选择按学到的等级分级，但此模型没有学过等级。请用至少两个等级的已称重蟹训练，"
     "并标注 grade 或 edible_share。",
+)
+TOO_FEW_GRADED = ReasonCode(
+    "crab_too_few_graded",
+    2211,
+    "Learning grades takes at least {needed} weighed, labelled crabs, and {count} could be "
+    "measured. Add more, or leave out grade and edible_share.",
+    "学习等级至少需要 {needed} 只已称重并标注的蟹，而可测量的只有 {count} 只。"
+    "请补充，或不要标注 grade 和 edible_share。",
 )

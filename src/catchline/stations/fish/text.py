@@ -342,3 +342,11 @@ WEIGHT_NOT_FITTED = ReasonCode(
     "that they are in grams.",
     "重量未能拟合：与扫描相符的 weight_g 少于三个。请确认其单位是克。",
 )
+
+# Training
+TOO_FEW_FISH = ReasonCode(
+    "fish_too_few_to_train",
+    3900,
+    "Training needs at least {needed} fish with a sound scan and head_mm, but has {count}.",
+    "训练至少需要 {needed} 条扫描完好且已标注 head_mm 的鱼，现在只有 {count} 条。",
+)

@@ -50,6 +50,9 @@ TRANSLATIONS = Translations(
         "blur": ("Blur", "模糊度"),
         "send_back_share": ("Good shrimp the camera may send back", "相机允许退回的合格虾比例"),
         "senses": ("Senses", "检测方式"),
+        "photo_features": ("Judge photos by", "照片判定依据"),
+        "photo_features=colour": ("Colour (offline)", "颜色（可离线）"),
+        "photo_features=backbone": ("DINOv2 (a download)", "DINOv2（需下载）"),
         "size_limits": ("Size classes", "规格分级"),
         "size_unit": ("Count unit", "计数单位"),
         "shell_on_caught": ("Shell caught", "残壳被拦下"),
@@ -57,6 +60,22 @@ TRANSLATIONS = Translations(
         "catch_share": ("Shell to catch", "残壳检出率"),
     },
     advice={
+        "senses": (
+            "Automatic uses every sense that training had.",
+            "自动：使用训练时具备的全部传感方式。",
+        ),
+        "photo_features": (
+            "Colour needs no download and is faster, but misses more small patches.",
+            "颜色特征无需下载且更快，但更容易漏检小块残壳。",
+        ),
+        "size_limits": (
+            "The highest count of each size class.",
+            "各规格的最大只数。",
+        ),
+        "size_unit": (
+            "The weight in which shrimp are counted.",
+            "计算只数所用的重量单位。",
+        ),
         "catch_share": (
             "The share of shell-on shrimp that must not pass. More sends more to recheck.",
             "必须拦下的残壳虾比例。数值越高，送复检的越多。",
@@ -345,4 +364,20 @@ PAIR_WITH_GAP = ReasonCode(
     "Touching shrimp: the whisker came off one body and onto another. Feed the shrimp at least "
     "0.25 s apart.",
     "虾相互接触：触须离开一只虾后紧接着碰到另一只。请保持虾的间隔至少 0.25 秒。",
+)
+
+# Training
+TOO_FEW_PEELED_PHOTOS = ReasonCode(
+    "camera_too_few_peeled",
+    1800,
+    "The camera learns from photos of peeled shrimp, and needs {needed} or more, but has {count}. "
+    "Add rows with shell = 0; 30 or more is better.",
+    "相机从已去壳虾的照片学习，至少需要 {needed} 张，现在只有 {count} 张。"
+    "请补充标注为已去壳的虾，30 只以上更好。",
+)
+SENSE_NOT_TRAINED = ReasonCode(
+    "shrimp_sense_not_trained",
+    1801,
+    "senses is {senses}, but training had no {lacking}. Train with it, or set senses to auto.",
+    "所选的传感方式为 {senses}，但训练时没有 {lacking}。请用它重新训练，或改为自动。",
 )

@@ -9,7 +9,7 @@ from catchline.core.errors import InputError
 from catchline.core.method import Example, measure_all
 from catchline.core.piece import Piece
 from catchline.learn.arrays import Floats
-from catchline.stations.fish import limits
+from catchline.stations.fish import limits, text
 from catchline.stations.fish.measure.fish import measure_sides
 from catchline.stations.fish.methods.candidates import EdgeCandidates
 from catchline.stations.fish.methods.estimate import calibrate, clearest_side
@@ -48,11 +48,9 @@ def measure_labelled(
             )
             del candidates[example]
     if len(candidates) < limits.MIN_FISH:
-        refusal = next((f" {e.id}: {e.refusal}" for e in examples if e.refusal), "")
-        raise InputError(
-            f"Training needs at least {limits.MIN_FISH} fish with a sound scan and head_mm, but "
-            f"has {len(candidates)}.{refusal}"
-        )
+        refusals = [f"{e.id}: {e.refusal}" for e in examples if e.refusal]
+        too_few = text.TOO_FEW_FISH(needed=limits.MIN_FISH, count=len(candidates))
+        raise InputError(too_few, *refusals[:1])
     return [results[example] for example in candidates], _heads_mm(candidates)
 
 

@@ -9,7 +9,7 @@ from catchline.core.errors import InputError
 from catchline.core.method import Example, Inspector, Method, Options, State, measure_all
 from catchline.core.piece import Piece
 from catchline.core.reasons import Reason
-from catchline.stations.shrimp import sizes
+from catchline.stations.shrimp import sizes, text
 from catchline.stations.shrimp.methods.senses import ARRAYS, JoinedInspector
 from catchline.vision.weights import DEFAULT_BACKBONE
 
@@ -93,10 +93,7 @@ def _fit_sense(sense: str, rows: Sequence[Example], options: DefaultOptions, see
 def _chosen(options: DefaultOptions, available: list[str]) -> list[str]:
     wanted = {"auto": available, "both": list(ARRAYS)}.get(options.senses, [options.senses])
     if lacking := [ARRAYS[sense] for sense in wanted if sense not in available]:
-        raise InputError(
-            f"senses is {options.senses}, but training had no {lacking[0]}. Train with it, or set "
-            "senses to auto."
-        )
+        raise InputError(text.SENSE_NOT_TRAINED(senses=options.senses, lacking=lacking[0]))
     return wanted
 
 

@@ -11,7 +11,7 @@ from sklearn.linear_model import RidgeCV
 
 from catchline.core.errors import InputError
 from catchline.core.method import State
-from catchline.stations.crab import limits
+from catchline.stations.crab import limits, text
 from catchline.stations.crab.measure.traits import MEASURES, SEXES, Traits
 from catchline.stations.crab.methods.grade import labels as grade_labels
 from catchline.stations.crab.methods.grade.ordinal import design
@@ -30,10 +30,7 @@ def fit_ordinal(
     if len({grade for *_, grade in graded}) < 2:
         return {}
     if len(graded) < limits.MIN_GRADED_CRABS:
-        raise InputError(
-            f"Learning grades takes at least {limits.MIN_GRADED_CRABS} weighed, labelled crabs, "
-            f"and {len(graded)} could be measured. Add more, or leave out grade and edible_share."
-        )
+        raise InputError(text.TOO_FEW_GRADED(needed=limits.MIN_GRADED_CRABS, count=len(graded)))
     traits, rows, grades = zip(*graded, strict=True)
     signs = np.array([{"male": 1.0, "female": -1.0, None: 0.0}[crab.sex] for crab in traits])
     measures, scaled = _standardise(traits, signs)

@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from catchline.core.errors import InputError
 from catchline.core.method import Example, State, measure_all
 from catchline.learn.folds import grouped_folds
+from catchline.stations.shrimp import text
 from catchline.stations.shrimp.measure.camera.features import COLOUR_COUNT
 from catchline.stations.shrimp.methods.camera import limits
 from catchline.stations.shrimp.methods.camera.checks import (
@@ -39,10 +40,7 @@ def train(examples: Sequence[Example], backbone: str | None, seed: int) -> State
     state: State = {"backbone": _fetched(backbone) if backbone else None}
     peeled, shell_on = (_measured(examples, shell, backbone, seed) for shell in (False, True))
     if len(peeled) < limits.LEAST_PEELED:
-        raise InputError(
-            f"The camera learns from photos of peeled shrimp, and needs {limits.LEAST_PEELED} or "
-            f"more, but has {len(peeled)}. Add rows with shell = 0; 30 or more is better."
-        )
+        raise InputError(text.TOO_FEW_PEELED_PHOTOS(needed=limits.LEAST_PEELED, count=len(peeled)))
     state["descriptions"] = {}
     for kind in ("colour", "grey"):
         good, bad = ([p for p in own if kind in p[1].patches] for own in (peeled, shell_on))
