@@ -381,3 +381,11 @@ SENSE_NOT_TRAINED = ReasonCode(
     "senses is {senses}, but training had no {lacking}. Train with it, or set senses to auto.",
     "所选的传感方式为 {senses}，但训练时没有 {lacking}。请用它重新训练，或改为自动。",
 )
+TOO_FEW_STROKES = ReasonCode(
+    "shrimp_too_few_strokes",
+    1802,
+    "Training needs at least {needed} shell-on and {needed} peeled strokes, and has {shell_on} and "
+    "{peeled}. Label more of both.",
+    "训练至少需要残壳和已去壳的信号各 {needed} 条，现在分别为 {shell_on} 条和 {peeled} 条。"
+    "请两类都多标注一些。",
+)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from catchline.core.errors import InputError
 from catchline.core.method import Example, measure_all
 from catchline.core.piece import Piece
+from catchline.stations.shrimp import text
 from catchline.stations.shrimp.measure.touch.stroke import Sensor, known_rate_hz, samples_of
 
 T = TypeVar("T")
@@ -70,8 +71,6 @@ def measure_usable(
     usable = [example for example in sound if not example.refusal]
     shell = np.array([example.labels["shell"] for example in usable], dtype=bool)
     if min(shell.sum(), (~shell).sum()) < _MIN_PER_CLASS:
-        raise InputError(
-            f"Training needs at least {_MIN_PER_CLASS} shell-on and {_MIN_PER_CLASS} peeled "
-            f"strokes, and has {shell.sum()} and {(~shell).sum()}. Label more of both."
-        )
+        counts = {"shell_on": shell.sum(), "peeled": (~shell).sum()}
+        raise InputError(text.TOO_FEW_STROKES(needed=_MIN_PER_CLASS, **counts))
     return usable, shell, results
