@@ -7,7 +7,7 @@ import pytest
 
 from catchline.core.errors import InputError
 from catchline.core.stream import Block
-from catchline.devices.base import Rows
+from catchline.devices.base import ExportedFile, Rows
 from catchline.line.plc.messages import EncoderCount, PlcWeight
 from catchline.line.setup.state import as_it_will_run
 from catchline.line.telemetry.status import FaultCode
@@ -21,6 +21,7 @@ from tests.line.setup.bench import (
     WINDOW,
     board,
     disc,
+    scan_of,
 )
 
 BY = ("--by", "Ann")
@@ -262,3 +263,15 @@ def test_a_whisker_is_checked_by_its_swing(bench, setup):
     for gain, status in ((380, 0), (280, 1)):
         stroke(gain)
         assert setup("check", "peeler", *BY).status == status
+
+
+def test_a_lane_of_exported_files_also_gets_its_height_scale(bench, setup, tmp_path):
+    rough = {"step_mm": 0.55, "pitch_mm": 0.38, "z_scale_mm": 0.011}
+    bench.start_line(header={"settings": rough})
+    setup("start", "header", *BY)
+    levels = np.nan_to_num(scan_of(BLOCK_MM) / 0.01).round().astype(np.uint16)
+    np.save(tmp_path / "block.npy", levels)
+    bench.give("header", "file", ExportedFile(tmp_path / "block.npy", 0.0))
+    assert setup("block", "header", "150x60x20", *SAVE).status == 0
+    true = {"step_mm": 0.5, "pitch_mm": 0.4, "z_scale_mm": 0.01}
+    assert bench.in_force("header").settings == pytest.approx(true, rel=0.003)

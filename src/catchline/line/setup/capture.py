@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.station import Station
 from catchline.devices import clock
@@ -81,8 +80,8 @@ class Capture:
         for current in rounds.values():
             try:
                 current.write()
-            except InputError as error:
-                _log.warning("%s", error)
+            except Exception as error:  # A full disk or a plug-in's facts must not end the thread.
+                _log.warning("Set-up cannot keep a reading: %s", error)
 
 
 class _CapturedParts(PartMaker):

@@ -45,7 +45,17 @@ def needs_true_value(key: str) -> bool:
 
 def expectation(key: str, value: float, tolerance: float | None = None) -> Expected:
     share, least = TOLERANCES[key.rpartition(".")[2]]
-    return {"expected": value, "tolerance": tolerance or round(max(share * value, least), 6)}
+    usual = float(f"{max(share * value, least):.2g}")
+    return {"expected": value, "tolerance": tolerance or usual}
+
+
+def own_tolerances(reference: Mapping[str, Expected]) -> dict[str, float]:
+    """Those that someone has set. The others follow their values."""
+    return {
+        key: each["tolerance"]
+        for key, each in reference.items()
+        if each != expectation(key, each["expected"])
+    }
 
 
 def measure(name: str, piece: Piece, lane: LaneDescription) -> dict[str, float]:

@@ -44,6 +44,7 @@ def state(_: Site, record: Record, query: OfLane) -> Json:
         "timed": lane.timed,
         "values": {key: value for key, value in steps.values.items() if key != "reference"},
         "reference": steps.reference,
+        "own_tolerances": checks.own_tolerances(steps.reference),
         "check_is_due": steps.check_is_due(),
         "checks": steps.last_checks(SHOWN_CHECKS),
         "changes": steps.history()[:SHOWN_CHANGES],

@@ -148,7 +148,7 @@ function measuresTable({ station, state }, measures) {
       needs_true_value
         ? input("true_values", state.reference[key]?.expected, true, "reference.true")
         : t("reference.as_read"),
-      input("tolerances", state.reference[key]?.tolerance, false, "reference.tolerance"),
+      input("tolerances", state.own_tolerances[key], false, "reference.tolerance"),
     ];
   };
   const header = ["", t("setup.measured"), t("reference.true"), t("reference.tolerance")];

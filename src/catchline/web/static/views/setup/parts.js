@@ -78,7 +78,7 @@ function comparison({ station, state }, { values, figures }) {
   const read = ([key, value]) => keyTitle(station, key) + t("colon") + figureText(key, value);
   return [
     table(["", t("setup.now"), t("setup.new")], Object.entries(values).map(row), "values"),
-    h("p.muted", t("setup.measured"), t("colon"), Object.entries(figures).map(read).join(" · ")),
+    h("p.muted", Object.entries(figures).map(read).join(" · ")),
   ];
 }
 
