@@ -19,8 +19,8 @@ import psutil
 
 from benchmarks._long_record import LANES, long_record
 from benchmarks.harness import Figure, median_ms
-from catchline.cli.serving import Config, stop_requests
-from catchline.cli.serving import serve as serve_line
+from catchline.cli.line.serving import Config, stop_requests
+from catchline.cli.line.serving import serve as serve_line
 from catchline.core.model import Model
 from catchline.line.config import RecordConfig
 from catchline.line.plc.transports.modbus import ModbusTransport

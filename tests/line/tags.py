@@ -125,7 +125,7 @@ def tag_model(simulated=False, **options):
 
 
 if __name__ == "__main__":
-    from catchline.cli.serving import Config, serve, stop_requests
+    from catchline.cli.line.serving import Config, serve, stop_requests
     from catchline.line.config import load_config
 
     with stop_requests() as stopping:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from catchline.cli.serving import Config
+from catchline.cli.line.serving import Config
 from catchline.core.errors import InputError
 from catchline.line.config import load_config
 from catchline.line.control.jobs import configured_model, job_sources

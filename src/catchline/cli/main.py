@@ -9,23 +9,15 @@ from collections.abc import Sequence
 
 from catchline.core.errors import InputError
 
-COMMANDS = (
-    *("inspect", "train", "evaluate", "simulate", "reproduce", "show", "calibrate", "pack"),
-    *(
-        "demo",
-        "run",
-        "check",
-        "plc",
-        "knife",
-        "setup",
-        "accept",
-        "empty",
-        "replay",
-        "export",
-        "backup",
-        "archive",
-    ),
-)
+# Each command has a module of its own name, in one of these packages.
+_PACKAGES = {
+    "cli": ("inspect", "train", "evaluate", "simulate", "reproduce", "show", "calibrate", "pack"),
+    "cli.line": ("demo", "run", "check", "plc", "setup", "knife", "accept", "empty"),
+    "cli.record": ("replay", "export", "backup", "archive"),
+}
+COMMANDS = {
+    name: f"catchline.{package}.{name}" for package, names in _PACKAGES.items() for name in names
+}
 _EXAMPLES = """examples:
   catchline demo
   catchline simulate fish carp --count 200 --set species=carp
@@ -67,8 +59,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in COMMANDS:
-        importlib.import_module(f"catchline.cli.{name}").add_parser(subparsers)
+    for module in COMMANDS.values():
+        importlib.import_module(module).add_parser(subparsers)
     return parser
 
 

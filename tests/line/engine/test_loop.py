@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from catchline.cli.serving import summary
+from catchline.cli.line.serving import summary
 from catchline.core import model_file
 from catchline.core.errors import InputError
 from catchline.line.control.changes import Control

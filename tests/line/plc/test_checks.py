@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from catchline.cli.serving import Config
+from catchline.cli.line.serving import Config
 from catchline.core.errors import InputError
 from catchline.line.config import lane_layouts, load_config
 from catchline.line.engine.entry import Outcome

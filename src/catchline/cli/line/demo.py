@@ -39,7 +39,7 @@ def add_parser(subparsers: shared.Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from catchline.cli.serving import Config, serve, stop_requests
+    from catchline.cli.line.serving import Config, serve, stop_requests
     from catchline.line.simulation.belt import can_simulate
     from catchline.line.simulation.demo import demo_tables
     from catchline.line.simulation.links import demo_transport

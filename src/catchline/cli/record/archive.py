@@ -5,7 +5,7 @@ from pathlib import Path
 
 from catchline.cli import arguments as shared
 from catchline.cli import terminal
-from catchline.cli.selecting import add_record, time_s
+from catchline.cli.record.selecting import add_record, time_s
 
 
 def add_parser(subparsers: shared.Subparsers) -> None:

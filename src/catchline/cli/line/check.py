@@ -16,7 +16,7 @@ def add_parser(subparsers: shared.Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from catchline.cli.serving import Config
+    from catchline.cli.line.serving import Config
     from catchline.line.check import check_line, try_port
     from catchline.line.config import load_config
     from catchline.stations import STATIONS

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from catchline.cli import arguments as shared
 from catchline.cli import terminal
-from catchline.cli.selecting import add_selection, selection_of
+from catchline.cli.record.selecting import add_selection, selection_of
 from catchline.core.errors import InputError
 from catchline.stations import STATIONS
 

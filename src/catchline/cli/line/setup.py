@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from catchline.cli import arguments as shared
-from catchline.cli import calibrate, knife, terminal
+from catchline.cli import calibrate, terminal
+from catchline.cli.line import knife
 from catchline.core.errors import InputError
 
 if TYPE_CHECKING:

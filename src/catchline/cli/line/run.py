@@ -14,7 +14,7 @@ def add_parser(subparsers: shared.Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from catchline.cli.serving import Config, serve, stop_requests
+    from catchline.cli.line.serving import Config, serve, stop_requests
     from catchline.line.config import load_config
     from catchline.stations import STATIONS
 

@@ -1,0 +1,1 @@
+"""The commands that run a line, or work on one."""
