@@ -14,7 +14,7 @@ from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP
-from tests.stations.shrimp.photos import BELT, codes, passes, photo_of, piece_of
+from tests.stations.shrimp.photos import BELT, codes, passes, photo_of, piece_of, with_second
 
 SMALL = {"yolov3": {"side_px": 128, "epochs": 20}, "rcnn": {"side_px": 64, "proposals": 6}}
 each_detector = pytest.mark.parametrize("method", SMALL)
@@ -60,6 +60,14 @@ def test_a_bad_photo_never_passes(method, spoil, code):
     verdict = trained(method).inspect(piece_of(spoil(photo_of(100))))
     assert verdict.status != "ok"
     assert code in codes(verdict)
+
+
+@each_detector
+def test_shrimp_that_lie_together_do_not_pass(method):
+    pairs = [with_second(photo_of(seed), (25, 20)) for seed in (100, 102, 104)]
+    verdicts = [trained(method).inspect(piece_of(photo)) for photo in pairs]
+    assert not any(map(passes, verdicts))
+    assert any("detector_shrimp_unfamiliar" in codes(verdict) for verdict in verdicts)
 
 
 @each_detector

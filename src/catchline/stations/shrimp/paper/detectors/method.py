@@ -18,6 +18,7 @@ from catchline.stations.shrimp.measure.camera.body import Body, find_body
 from catchline.stations.shrimp.measure.camera.quality import Quality, measure_quality
 from catchline.stations.shrimp.measure.camera.reasons import NO_PHOTO
 from catchline.stations.shrimp.methods.camera.checks import overview
+from catchline.stations.shrimp.methods.camera.limits import SHRINKAGE
 from catchline.stations.shrimp.methods.camera.photo_checks import photo_doubts, photo_limits
 from catchline.stations.shrimp.panels import photo_panel
 from catchline.stations.shrimp.paper.detectors import boxes, reasons
@@ -55,6 +56,7 @@ class _Measured(NamedTuple):
 
     quality: Quality
     length_mm: float | None
+    shape: Array
     overview: Array
 
 
@@ -72,10 +74,12 @@ def _body_of(piece: Piece) -> Body:
 def _measure(piece: Piece, body: Body | None = None) -> _Measured:
     body, mm_per_px = body or _body_of(piece), piece.facts.get("mm_per_px")
     colours = features.patch_features(features.levelled(body), None)
+    shape = features.shape_features(body)
     return _Measured(
         measure_quality(piece.arrays["photo"], body),
         body.length_px * mm_per_px if mm_per_px else None,
-        overview(colours[None], features.shape_features(body)[None])[0],
+        shape,
+        overview(colours[None], shape[None])[0],
     )
 
 
@@ -96,17 +100,34 @@ def _usable(examples: Sequence[Example], seed: int) -> dict[Example, _Measured]:
     return dict(peeled[:_MOST_PHOTOS] + shell_on[:_MOST_PHOTOS])
 
 
+def _fit_shape(shapes: Array) -> State:
+    mean = shapes.mean(axis=0)
+    return {"mean": mean, "whitening": familiarity.whitening(shapes - mean, SHRINKAGE)}
+
+
+def _shape_distance(usual: State, shapes: Array) -> Array:
+    return np.asarray(np.linalg.norm((shapes - usual["mean"]) @ usual["whitening"], axis=-1))
+
+
+def _with_limit(
+    fit: Callable[[Array], State], distance: Callable[[State, Array], Array], rows: Array, seed: int
+) -> State:
+    folds = grouped_folds(None, [None] * len(rows), _FAMILIARITY_FOLDS, seed)
+    held_out = [distance(fit(rows[known]), rows[test]) for known, test in folds]
+    return {**fit(rows), "limit": familiarity.distance_limit(np.concatenate(held_out))}
+
+
 def _learn_checks(photos: dict[Example, _Measured], seed: int) -> State:
+    peeled = [own for example, own in photos.items() if not example.labels["shell"]]
     overviews = np.array([own.overview for own in photos.values()])
-    held_out = [
-        familiarity.distance(familiarity.fit_familiarity(overviews[known, None]), overviews[test])
-        for known, test in grouped_folds(None, [None] * len(photos), _FAMILIARITY_FOLDS, seed)
-    ]
-    qualities = [own.quality for example, own in photos.items() if not example.labels["shell"]]
+    shapes = np.array([own.shape for own in peeled])
+    lengths_mm = [own.length_mm for own in photos.values()]
     return {
-        **photo_limits(qualities, [own.length_mm for own in photos.values()]),
-        "familiarity": familiarity.fit_familiarity(overviews[:, None]),
-        "familiarity_limit": familiarity.distance_limit(np.concatenate(held_out)),
+        **photo_limits([own.quality for own in peeled], lengths_mm),
+        "any_shrimp": _with_limit(
+            familiarity.fit_familiarity, familiarity.distance, overviews[:, None], seed
+        ),
+        "peeled_shape": _with_limit(_fit_shape, _shape_distance, shapes, seed),
     }
 
 
@@ -150,7 +171,10 @@ def _verdict(piece: Piece, body: Body, found: Detection, state: State) -> Verdic
     photo, own, checks = piece.arrays["photo"], _measure(piece, body), state["checks"]
     box_px = np.clip(found.box_px, 0, np.tile(photo.shape[1::-1], 2))
     doubts = photo_doubts(checks, own.quality, own.length_mm)
-    if familiarity.distance(checks["familiarity"], own.overview) > checks["familiarity_limit"]:
+    known, peeled = checks["any_shrimp"], checks["peeled_shape"]
+    # Two shrimp that lie together have one outline, and a detector takes them for one.
+    misshapen = not found.shell and _shape_distance(peeled, own.shape) > peeled["limit"]
+    if misshapen or familiarity.distance(known, own.overview) > known["limit"]:
         doubts.append(reasons.UNFAMILIAR())
     overlap = float(boxes.overlap(box_px, np.array(body.outline.box_px)))
     if overlap < _LEAST_OVERLAP:

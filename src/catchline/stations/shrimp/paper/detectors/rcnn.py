@@ -28,9 +28,11 @@ from catchline.vision.resnet import ResNet
 # The context around a region, as a share of its size: the original's 16 pixels of 227.
 _CONTEXT = 16 / 195
 # A region is background below the first overlap, and teaches box regression above the second.
-_BACKGROUND_OVERLAP, _NEAR_OVERLAP = 0.3, 0.6
+_BACKGROUND_OVERLAP, _NEAR_OVERLAP = 0.5, 0.6
 # Each view gives one region: the true box, with its edges moved by this share of its size.
 _VIEWS, _VIEW_PX, _JITTER = 12, 448, 0.07
+# This many views also give their whole frame, as background that holds a shrimp.
+_WHOLE_VIEWS = 3
 _RIDGE = 1000.0
 
 
@@ -69,9 +71,11 @@ def _regions(piece: Piece, source: str, side_px: int, proposals: int) -> _Region
     photo = piece.arrays["photo"]
     outline, rng = find_shrimp(photo), generator_of(photo)
     tried = [(photo, box, np.array(outline.box_px)) for box in propose(photo, proposals)]
-    for _ in range(_VIEWS):
+    for number in range(_VIEWS):
         view, box = random_view(photo, outline, _VIEW_PX, rng)
         tried.append((view, box + rng.normal(0, _JITTER, 4) * np.tile(boxes.sizes(box), 2), box))
+        if number < _WHOLE_VIEWS:
+            tried.append((view, np.array([0, 0, _VIEW_PX, _VIEW_PX]), box))
     warped = [_warped(image, box, side_px) for image, box, _ in tried]
     found, truth = (np.array([each[column] for each in tried]) for column in (1, 2))
     shifts = (boxes.centres(truth) - boxes.centres(found)) / boxes.sizes(found)

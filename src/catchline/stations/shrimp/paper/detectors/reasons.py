@@ -13,7 +13,7 @@ BOX_MISSES = ReasonCode(
 UNFAMILIAR = ReasonCode(
     "detector_shrimp_unfamiliar",
     1902,
-    "The shape or colour is unlike any shrimp in training. It may be touching shrimp, damage or "
+    "The shape or colour is unlike such shrimp in training. It may be touching shrimp, damage or "
     "another species. Recheck it.",
-    "形状或颜色与训练时的虾都不同，可能是虾相互接触、破损或其他品种。请复检。",
+    "形状或颜色与训练时的同类虾不同，可能是虾相互接触、破损或其他品种。请复检。",
 )
