@@ -184,18 +184,19 @@ def reproduce(
 
     `seeds` is how many are run. The result's `exhibits` are the report's tables and figures.
     """
-    from catchline.core.files import check_report_path
     from catchline.evaluation import examples, reproduction
-    from catchline.evaluation.reproduction.report import write_report
+    from catchline.evaluation.report_check import check_report
 
     declared, animals, source = _station(station), None, None
     if report is not None:
-        check_report_path(Path(report))
+        check_report(Path(report))
     if sheet is not None:
         animals, source = examples.from_sheet(declared, sheet, settings), sheet_name(sheet)
     elif settings:
         raise InputError(f"{', '.join(settings)} is for a sheet's rows. Give a sheet, or omit it.")
     result = reproduction.reproduce(declared, animals, source, seed, seeds, progress)
     if report is not None:
+        from catchline.evaluation.reproduction.report import write_report
+
         write_report(result, Path(report))
     return result

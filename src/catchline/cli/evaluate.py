@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from catchline import api
 from catchline.cli import arguments as shared
 from catchline.cli import terminal
-from catchline.core.files import check_report_path
 from catchline.core.verdict import Status
+from catchline.evaluation.report_check import check_report
 from catchline.stations import STATIONS
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def add_parser(subparsers: shared.Subparsers) -> None:
 def run(arguments: argparse.Namespace) -> int:
     station = STATIONS[arguments.station]
     if arguments.report:
-        check_report_path(arguments.report)
+        check_report(arguments.report)
     methods = arguments.method or ["default"]
     model = api.untrained(station.name) if arguments.untrained else None
     comparison = api.evaluate(

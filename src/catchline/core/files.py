@@ -5,20 +5,8 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from catchline.core.errors import InputError
-
-
-def check_report_path(path: Path) -> None:
-    """Before long work, so that a slip costs no time and replaces no sheet."""
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report's name should end in .html, but is {path}.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
 @contextmanager
