@@ -111,7 +111,7 @@ def _flat_codes(given: Any) -> Any:
     """TOML reads `male.first = 1` as a table in a table."""
     if not isinstance(given, dict):
         return given
-    flat = {}
+    flat: dict[str, Any] = {}
     for word, value in given.items():
         if isinstance(value, dict):
             flat |= {word + SEPARATOR + rest: code for rest, code in _flat_codes(value).items()}

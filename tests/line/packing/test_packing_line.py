@@ -100,6 +100,16 @@ def test_only_taken_pieces_count_and_open_boxes_survive(tmp_path, fault):
         assert len(ids(box) & recorded) >= 12
 
 
+@pytest.mark.parametrize("outage", ["lost PLC", "kill -9"])
+def test_no_box_is_changed_while_its_last_piece_stands_on_the_belt(tmp_path, outage):
+    rig = Grader(tmp_path, {"target_count": 2}, legs=[(8, 1), (20, 0)], encoder=ENCODER)
+    rig.change_s = 0
+    rig.run(9)
+    rig.inject(outage, 5)
+    rig.run(25)
+    assert set(map(len, rig.shipped)) == {2}
+
+
 def test_pieces_overflow_until_a_full_box_is_changed(tmp_path):
     rig = Grader(tmp_path, target={"target_count": 4}, chutes=(1, 2))
     rig.change_s = 1e9

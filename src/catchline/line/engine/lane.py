@@ -264,6 +264,8 @@ class Lane:
         return belt_s
 
     def _note_belt_fault(self, belt_s: float) -> None:
+        if self.packer:
+            self.packer.note_belt(belt_s, known=not self.belt.fault)
         if fault := self.belt.fault:
             for pending in self._pending:
                 pending.refusal = pending.refusal or (fault,)

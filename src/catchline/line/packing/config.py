@@ -1,6 +1,7 @@
 """The table `[lane.packing]`."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
@@ -45,13 +46,13 @@ class PackingConfig(Table):
     @model_validator(mode="after")
     def _shares_nothing(self) -> Self:
         chutes = [self.overflow_chute, *(chute for each in self.product for chute in each.chutes)]
-        uses = {
+        uses: dict[str, Sequence[object]] = {
             "chute": chutes,
             "code": [each.code for each in self.product],
             "name": [each.name for each in self.product],
         }
         for kind, values in uses.items():
-            value, count = Counter[object](values).most_common(1)[0]
+            value, count = Counter(values).most_common(1)[0]
             if count > 1:
                 raise ValueError(f"uses the {kind} {value} twice; give each its own")
         return self

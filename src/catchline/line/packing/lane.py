@@ -45,6 +45,7 @@ class LanePacker:
         self._packer = Packer(
             config.product, config.overflow_chute, standing, last_number, recent_g
         )
+        self._last_known_s = now_s
         # By piece id: those whose results the PLC has yet to take.
         self._promised: dict[int, Placing] = {}
         self._unsaved_pieces: dict[int, Placing] = {}
@@ -77,6 +78,15 @@ class LanePacker:
     def note_changed(self, chute: int) -> None:
         if box := self._packer.change(chute):
             self._unsaved_boxes.add(box)
+
+    def note_belt(self, belt_s: float, known: bool) -> None:
+        """A belt whose place is not known may be standing, so pieces on it start their way anew."""
+        if known:
+            self._last_known_s = belt_s
+            return
+        for box in self._packer.boxes.values():
+            if box.arrival_s > self._last_known_s:
+                box.arrival_s = belt_s + self._travel_s
 
     def take_changes(self) -> None:
         """Forgets the boxes that someone has emptied, and lets the policies learn."""
