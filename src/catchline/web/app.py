@@ -138,8 +138,9 @@ def make_app(
                 access.require_engineer(request)
             if method == "GET":
                 query = shape.model_validate(dict(request.query_params))
-                work = partial(run_in_threadpool, respond, query)
-                return await (shared.get((name, query), work) if name in SHARED else work())
+                if name in SHARED:
+                    return await shared.get((name, query), partial(respond, query))
+                return await run_in_threadpool(respond, query)
             query = shape.model_validate_json(await request.body())
             try:
                 return await run_in_threadpool(respond, query)

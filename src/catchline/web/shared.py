@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Callable, Hashable
 
+from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 
@@ -15,14 +16,14 @@ class SharedAnswers:
         self._period = 0.0
         self._answers: dict[Hashable, asyncio.Future[Response]] = {}
 
-    async def get(self, key: Hashable, work: Callable[[], Awaitable[Response]]) -> Response:
+    async def get(self, key: Hashable, work: Callable[[], Response]) -> Response:
         if not self._period_s:
-            return await work()
+            return await run_in_threadpool(work)
         if (period := time.time() // self._period_s) != self._period:
             self._period = period
             self.forget()
         if key not in self._answers:
-            self._answers[key] = asyncio.ensure_future(work())
+            self._answers[key] = asyncio.ensure_future(run_in_threadpool(work))
         answer = await asyncio.shield(self._answers[key])
         return Response(answer.body, media_type=answer.media_type)
 

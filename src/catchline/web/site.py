@@ -75,6 +75,8 @@ class Site:
         piece = decoded(row, "results", "labels", "facts")
         del piece["faults"]
         fate = fate_of(self.stations.get(row["station"]), row["outcome"], piece["results"])
+        if row["undelivered"]:
+            fate = "recheck"
         return piece | {"reasons": translated(reasons_of(row)), "fate": fate}
 
 

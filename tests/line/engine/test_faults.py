@@ -67,6 +67,7 @@ def test_a_deaf_plc_fills_the_buffer_and_finds_no_ok_waiting(tmp_path):
     rig.inject("deaf PLC", 10)
     inputs = rig.belts[0].inputs
     assert (inputs[At.BUFFERED], inputs[At.OVERRUN], inputs[At.CODE]) == (BUFFER_SIZE, 1, 0)
+    assert rig.reader.db.execute("SELECT total(undelivered) FROM pieces").fetchone()[0] > 0
 
 
 @pytest.mark.parametrize("steps", range(10))

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from catchline.cli.main import main
+from catchline.line.record.queries import lots, shifts
 from catchline.line.record.store import Record, verdict_of
 from catchline.stations import STATIONS
 from tests.line.record.recorder import Recorder
@@ -67,3 +68,20 @@ def test_it_is_archived_and_exported(folder, tmp_path):
     assert main(["export", str(folder), str(tmp_path / "all.csv"), "--lot", "二号"]) == 0
     with (tmp_path / "all.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["reason_codes"] for row in csv.DictReader(file)] == ["", *["other"] * 3]
+
+
+def test_the_upgrade_adds_rechecked_pieces_to_their_lots_weight_and_causes(folder):
+    with closing(sqlite3.connect(folder / "record.sqlite")) as db, db:
+        db.execute("UPDATE pieces SET outcome = 'late' WHERE id = 1")
+        query = "SELECT lane, lot_id, results ->> 'weight_g' FROM pieces WHERE id = 1"
+        lane, lot_id, weight_g = db.execute(query).fetchone()
+        db.execute(
+            "INSERT OR IGNORE INTO totals VALUES (0, 99, ?, 0, 'ok', '{}', 'weight_g', 1, 1, 1)",
+            (lane,),
+        )
+    with Record(folder) as record:
+        totals = {
+            (each.outcome, each.measure): each.sum for each in lots.totals(record, lot_id, [lane])
+        }
+        (cause,) = shifts.recheck_causes(record, [lane], lot_id, shifts.Period(0, 2e9))
+    assert (totals["late", "weight_g"], cause["cause"], cause["count"]) == (weight_g, "late", 1)

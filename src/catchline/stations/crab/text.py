@@ -63,6 +63,10 @@ TRANSLATIONS = Translations(
         "edible_limits": ("Edible share of each grade", "各等级的可食率下限"),
     },
     advice={
+        "borderline": (
+            "For a crab that is too near a grade's limit to tell.",
+            "适用于离等级界限太近、无法确定等级的蟹。",
+        ),
         "weight_error_g": (
             "A crab this near to a weight limit is doubted.",
             "重量与限值之差在此范围内的蟹视为不确定。",

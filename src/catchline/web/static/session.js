@@ -3,6 +3,7 @@
 import { post } from "./api.js";
 import { explain } from "./dialogs.js";
 import { fill, h } from "./dom.js";
+import { lockEngineer } from "./engineer.js";
 import { t } from "./language.js";
 import { card, field, notice } from "./widgets.js";
 
@@ -15,6 +16,7 @@ export const withSession = (url) =>
 
 export function logOut() {
   localStorage.removeItem("token");
+  lockEngineer();
   return finishLogout();
 }
 

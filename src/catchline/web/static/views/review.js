@@ -111,7 +111,7 @@ class Review {
 
   tick() {
     this.#showCollect();
-    if (!this.piece) return this.#inTurn(() => this.#next());
+    if (!this.piece) return this.#lookForPieces();
     if (++this.ticks % RESERVE_EVERY_TICKS === 0) return this.#reserve(this.piece);
   }
 
@@ -125,7 +125,7 @@ class Review {
     else if (hasModifier) return;
     else if (!isTyping && key === "s") this.skipButton.click();
     else if (!isTyping && key === "z") this.stage.zoomButton?.click();
-    else if (!this.form?.key(event)) return;
+    else if (this.isBusy || !this.form?.key(event)) return;
     event.preventDefault();
   }
 
@@ -144,19 +144,25 @@ class Review {
     } finally {
       this.isBusy = false;
       this.parts.piece.setAttribute("aria-busy", false);
+      this.parts.answer.inert = !this.piece;
       this.undoButton.disabled = !this.done.length;
       this.skipButton.disabled = !this.piece;
     }
   }
 
-  async #refill() {
+  #queue() {
     const skip = JSON.stringify(this.skipped.slice(-MAX_SKIPPED));
-    const { pieces, suggestions } = await get("queue", {
-      lane: this.lane,
-      lot: this.lot,
-      skip,
-      reviewer: REVIEWER,
-    });
+    return get("queue", { lane: this.lane, lot: this.lot, skip, reviewer: REVIEWER });
+  }
+
+  /** Outside any turn, so that looking in vain drops no press. */
+  async #lookForPieces() {
+    if (!this.isBusy && (await this.#queue()).pieces.length && !this.piece)
+      await this.#inTurn(() => this.#next());
+  }
+
+  async #refill() {
+    const { pieces, suggestions } = await this.#queue();
     this.waiting = pieces;
     for (const [name, texts] of Object.entries(suggestions)) this.#suggest(name, texts);
   }
@@ -225,7 +231,7 @@ class Review {
       piece.lot,
       piece.number != null && `${t("piece.number")} ${piece.number}`,
     ];
-    fill(this.parts.answer, this.form.element).inert = false;
+    fill(this.parts.answer, this.form.element);
     fill(this.parts.save, !this.form.isOnePress && this.form.saveButton);
     fill(
       this.parts.piece,
