@@ -47,7 +47,9 @@ def test_a_lots_report_and_a_shifts_give_weights_causes_and_downtime_on_paper(si
         stop = page.get_by_role("row", name="A device is not working").locator("td")
         expect(stop).to_contain_text(["weighed", "1", "0:01:30", "25.0%"])
         page.emulate_media(media="print")
-        expect(page.locator("main").get_by_text("阳澄湖 Wang", exact=True)).to_be_visible()
+        expect(
+            page.locator(".view-lots > .card").get_by_text("阳澄湖 Wang", exact=True)
+        ).to_be_visible()
         expect(page.locator("nav")).to_be_hidden()
         expect(page.get_by_role("button", name="Print")).to_be_hidden()
         page.emulate_media(media="screen")

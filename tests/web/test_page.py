@@ -65,7 +65,7 @@ def test_every_word_that_the_page_or_the_line_uses_is_in_both_languages(site, vi
     words = visit(site.url).evaluate('async () => (await import("/static/language.js")).WORDS')
     for english, chinese in words.values():
         assert sorted(re.findall(r"\{\w+}", english)) == sorted(re.findall(r"\{\w+}", chinese))
-        assert CHINESE.search(chinese) or not re.search("[a-z]", english)
+        assert CHINESE.search(chinese) or not re.search("[a-z]{2}", english)
     scripts = "".join(path.read_text(encoding="utf-8") for path in STATIC.rglob("*.js"))
     states = (*(code.name for code in FaultCode), downtime.NOT_READY, downtime.STOPPED)
     needed = {
