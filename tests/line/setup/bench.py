@@ -65,7 +65,7 @@ def disc(diameter_mm=80):
 
 
 def scan_of(sizes_mm, holes_mm=(), turn_deg=0.0, seed=0):
-    """Distances to a tilted belt, with noise, missing points and the shadow behind each edge."""
+    """Distances to a tilted, shaking belt, with noise, spikes, missing points and shadows."""
     rng, (length_mm, width_mm, height_mm) = np.random.default_rng(seed), sizes_mm
     along, across = np.meshgrid(
         np.arange(-230, 230, STEP_MM) + rng.uniform(0, STEP_MM),
@@ -77,6 +77,9 @@ def scan_of(sizes_mm, holes_mm=(), turn_deg=0.0, seed=0):
     for hole in holes_mm:
         top &= abs(place - complex(*hole)) > 5
     distance = 250 + 0.02 * across - height_mm * top + rng.normal(0, 0.05, top.shape)
+    distance += 0.25 * np.sin(along / 4) + rng.normal(0, 12, top.shape) * (
+        rng.random(top.shape) < 0.001
+    )
     distance[6:][top[:-6] & ~top[6:]] = np.nan
     distance[rng.random(top.shape) < 0.01] = np.nan
     return distance.astype(np.float32)

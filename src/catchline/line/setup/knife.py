@@ -44,7 +44,8 @@ def fit_knife(
         raise InputError(reasons.TOO_FEW_MARKS(needed=MIN_PAIRS, count=len(sensor)))
     if np.linalg.eigvalsh(np.cov(sensor.T))[0] < MIN_SPREAD_MM**2:
         raise InputError(reasons.MARKS_IN_LINE())
-    matrix = np.linalg.lstsq(np.column_stack([sensor, np.ones(len(sensor))]), knife)[0].T.round(6)
+    matrix = np.linalg.lstsq(np.column_stack([sensor, np.ones(len(sensor))]), knife)[0].T
+    matrix = matrix.round(6) + 0.0  # Never -0.
     most, least = np.linalg.svd(matrix[:, :2], compute_uv=False)
     if least < SCALE_RANGE[0] or most > SCALE_RANGE[1]:
         raise InputError(reasons.MARKS_DISAGREE(least=least, most=most))

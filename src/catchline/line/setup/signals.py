@@ -17,7 +17,7 @@ from catchline.line.setup import reasons
 from catchline.line.setup.scans import heights_of, scan_panel
 
 # When advice is given. These guide a person, and decide nothing about a piece.
-WHITE_GREY, MAX_WHITE_SHARE, MIN_BRIGHTEST_GREY, MAX_EDGE_PX = 250, 0.02, 90, 6.0
+WHITE_GREY, MAX_WHITE_SHARE, MIN_BRIGHTEST_GREY, MAX_EDGE_PX = 250, 0.02, 90, 8.0
 RANGE_SHARES = (0.3, 0.95)
 MAX_MISSING_SHARE, MAX_NOISE_MM = 0.05, 0.1
 _MAX_CHANNELS = 16

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from catchline.core.errors import InputError
@@ -139,7 +140,10 @@ class LaneSteps:
             raise InputError(reasons.NO_SUCH_STEP(lane=self.lane))
         fitted, miss_mm = fit_knife(pairs_mm, names, tolerance_mm)
         x = [*fitted.x[:2], round(fitted.x[2] - travel_mm, 6)]
-        return Proposal("knife", {"knife.x": x, "knife.y": list(fitted.y)}, {"miss_mm": miss_mm})
+        # Both frames are in mm, so any stretch shows that the profiler's scale is off.
+        stretch = np.abs(np.linalg.svdvals([fitted.x[:2], fitted.y[:2]]) - 1).max()
+        figures = {"miss_mm": miss_mm, "scale_error_share": float(stretch)}
+        return Proposal("knife", {"knife.x": x, "knife.y": list(fitted.y)}, figures)
 
     def measured_windows(self) -> dict[str, Window]:
         self._require_mode(self.state.mode, _SETUP)

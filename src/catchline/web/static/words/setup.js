@@ -172,6 +172,7 @@ export const SETUP = {
   "measure.point_count": ["Points", "点数"],
   "measure.spread_share": ["Variation across the board", "板面各处差异"],
   "measure.miss_mm": ["Worst miss (mm)", "最大偏差（mm）"],
+  "measure.scale_error_share": ["The scan's scale is off by", "扫描比例偏差"],
   "measure.piece_count": ["Pieces", "件数"],
   "measure.along_mm": ["Along the belt (mm)", "沿带方向（mm）"],
   "measure.across_mm": ["Across the belt (mm)", "横向（mm）"],
