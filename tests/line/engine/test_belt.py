@@ -4,7 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from catchline.core.piece import Piece
 from catchline.line.control.changes import Control
+from catchline.line.engine.parts import Part
+from catchline.line.engine.step import StepCheck
+from catchline.line.plc.messages import Trigger
 from catchline.line.plc.registers import At
 from catchline.line.record.store import reasons_of
 from tests.line.rig import ENCODER, PERIOD_S, Rig, random_legs
@@ -38,7 +42,6 @@ def test_time_windows_send_the_same_pieces_to_recheck(tmp_path):
 @pytest.mark.parametrize("pieces", [1, 2, 7])
 @pytest.mark.parametrize("fault", ["lagging camera", "lagging scale"])
 def test_a_change_of_speed_does_not_hide_a_lag(tmp_path, fault, pieces, obeys_ready):
-    """Each change makes the lag another length of belt, as if the spacing were uneven."""
     legs = [(14, 1), *[(2 * PERIOD_S, 0), (6, 1), (4 * PERIOD_S, 0.5), (9, 1)] * 3]
     rig = Rig(tmp_path, legs=legs, encoder=ENCODER)
     vars(rig).update(jitter_s=0.0, lag_s=pieces * PERIOD_S, obeys_ready=obeys_ready)
@@ -48,6 +51,19 @@ def test_a_change_of_speed_does_not_hide_a_lag(tmp_path, fault, pieces, obeys_re
     rig.run(40)
     assert rig.counts["passed"] > passed_count + 10
     assert not any(rig.settle().values())
+
+
+@pytest.mark.parametrize("steady", [True, False])
+def test_uneven_spacing_rules_out_a_lag_only_at_a_steady_speed(steady):
+    """One delay is 0.5 s of belt time when the belt is slow, and 2 s when it is fast."""
+    check = StepCheck("photo", (0.0, 0.2), 0.1)
+    check.judge(Trigger(0, 1, 0.0, 0.0), (), 0.5)
+    for belt_s in (0.5, 1.0, 3.0):
+        if belt_s == 3.0 and not steady:
+            check.note_speed(2.0)
+        part = Part(0, "photo", belt_s + 0.1, Piece(), fits=1)
+        doubt = check.judge(Trigger(0, 1, belt_s, belt_s), [part], belt_s + 0.5)
+    assert (doubt is None) == steady
 
 
 @pytest.mark.parametrize("plc_weighs", [False, True])
