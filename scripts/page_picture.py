@@ -14,18 +14,19 @@ from tests.devices.peers import free_port
 from tests.web.browser import chromium
 
 PICTURE = Path(__file__).parents[1] / "docs" / "page.png"
-PIECES_SHOWN = 20
+PIECES_SHOWN = 15
 PATIENCE_MS = 600_000
 
 
 def draw(url: str) -> None:
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1440, "height": 860}, locale="en-GB")
+        page.set_default_timeout(PATIENCE_MS)
         page.goto(url)
         lanes = page.locator(".lane")
         expect(lanes.first).to_be_visible(timeout=PATIENCE_MS)
         lot = {"who": "Mei", "name": "Morning 1", "lanes": lanes.locator("h2").all_inner_texts()}
-        page.request.post(f"{url}/api/lots/start", data=lot)
+        page.request.post(f"{url}/api/lots/start", data=lot, timeout=PATIENCE_MS)
         for lane in lanes.all():
             expect(lane.locator(".strip span").nth(PIECES_SHOWN)).to_be_attached(
                 timeout=PATIENCE_MS

@@ -33,7 +33,7 @@ export function reasonsText(reasons, station) {
     const isTranslated = isChinese() && chinese;
     return (isTranslated ? chinese : text).replace(NAME, (name) => {
       const word = (isTranslated || name.includes("_")) && !isLane(name) && wordFor(name);
-      return word ? (isTranslated ? word : `“${word}”`) : name;
+      return word ? (isTranslated ? word : `"${word}"`) : name;
     });
   };
   return reasons.map(inWords).join(" ");

@@ -20,7 +20,11 @@ export function headline(piece) {
   const station = line.stations[piece.station];
   const names = station.lot_keys.length ? station.lot_keys : station.shown.slice(0, 1);
   const known = names.filter((name) => name in piece.results);
-  return station.values(Object.fromEntries(known.map((name) => [name, piece.results[name]])));
+  const inWords = (name) => {
+    const text = station.value(name, piece.results[name]);
+    return /^\d+$/.test(text) ? `${station.title(name)} ${text}` : text;
+  };
+  return known.map(inWords).join(" · ");
 }
 
 /** What the PLC was told, in the knife's frame. A guillotine's cut is not the picture's. */
