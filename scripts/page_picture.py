@@ -34,7 +34,7 @@ def draw(url: str) -> None:
         expect(page.locator(".lane:has(.tile .drawing)[data-state=ok]")).to_have_count(
             lanes.count()
         )
-        page.screenshot(path=PICTURE)
+        page.screenshot(path=PICTURE, full_page=True)
 
 
 def main() -> None:
