@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # Further arguments for the demo, such as DEMO="--seconds 60 --port 8081".
 DEMO ?=
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench
 
 demo: $(VENV)/.has-demo
 	$(BIN)/catchline demo $(DEMO)
@@ -19,6 +19,11 @@ lint: $(VENV)/.has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+docs: $(VENV)/.has-docs
+	$(BIN)/python -m scripts.write_reference
+	rm -rf build/site
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs build/site
+
 bench: $(VENV)/.has-dev $(VENV)/.has-peers
 	$(BIN)/python -m benchmarks
 
@@ -31,4 +36,5 @@ $(VENV)/.has-%: pyproject.toml constraints.txt | $(BIN)/python
 
 EXTRAS_demo := line,opcua,s7
 EXTRAS_dev := all,dev
+EXTRAS_docs := all,docs
 EXTRAS_peers := peers

@@ -1,4 +1,4 @@
-"""Draws docs/page.png: the demo's Live view, in Chromium. Run it on an idle machine.
+"""Draws docs/images/page.png: the demo's Live view, in Chromium. Run it on an idle machine.
 
 python -m scripts.page_picture
 """
@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from tests.devices.peers import free_port
 from tests.web.browser import chromium
 
-PICTURE = Path(__file__).parents[1] / "docs" / "page.png"
+PICTURE = Path(__file__).parents[1] / "docs" / "images" / "page.png"
 PIECES_SHOWN = 15
 PATIENCE_MS = 600_000
 

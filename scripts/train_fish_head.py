@@ -1,4 +1,7 @@
-"""Trains the fish station's head network on drawn flanks: python -m scripts.train_fish_head."""
+"""Trains the fish station's head network on drawn flanks: python -m scripts.train_fish_head.
+
+It needs torch and onnx. The shipped weights are those saved at step 4,500 of 5,500.
+"""
 
 import argparse
 from pathlib import Path

@@ -3,6 +3,7 @@
     python -m scripts.train_shell
 
 The defaults are the recipe of the shipped weights. A stopped run resumes from its checkpoint.
+It does not give the same bytes. Then run train_shell_screener, and quantise_shell.
 """
 
 import argparse

@@ -1,5 +1,5 @@
 // Catchline's tactile sensor, for an Arduino Uno or Nano (ATmega328P).
-// Samples A0 and A1 and the trigger on D2 at 1300 Hz. docs/devices.md has the wiring and the
+// Samples A0 and A1 and the trigger on D2 at 1300 Hz. docs/how-to/connect-devices.md has the wiring and the
 // frame's layout.
 
 #include <Arduino.h>

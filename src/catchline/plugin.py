@@ -1,4 +1,4 @@
-"""The types that a plug-in's author needs. docs/plugins.md shows their use."""
+"""The types that a plug-in's author needs. docs/how-to/plug-in.md shows their use."""
 
 from catchline.core.columns import Column
 from catchline.core.errors import InputError

@@ -171,7 +171,7 @@ def messages(tmp_path_factory, pytestconfig):
 @pytest.mark.parametrize("name", TOO_LARGE)
 def test_the_refusal_states_the_limit(messages, name):
     limit = TOO_LARGE[name][0]
-    assert f"{limit.most:,}" in messages[name]
+    assert f"{limit.most:_}" in messages[name]
     assert messages[name].endswith(limit.reason.english.partition("{most:,}")[2])
 
 
@@ -180,10 +180,10 @@ def test_a_million_points_fit_under_the_same_cap(messages):
 
 
 def test_the_manual_states_every_limit(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs/files.md").read_text(encoding="utf-8")
+    manual = (pytestconfig.rootpath / "docs/reference/generated/limits.md").read_text("utf-8")
     for limit in vars(limits).values():
         if isinstance(limit, limits.Limit):
-            assert f"{limit.most:,}" in manual
+            assert f"{limit.most:_}" in manual
 
 
 def test_plain_files_import_no_heavy_library(tmp_path):

@@ -400,7 +400,13 @@ class ScaleConfig(SerialConfig):
 
 
 class IndicatorConfig(ScaleConfig):
-    """Any weight indicator that prints a number a line."""
+    """Any weight indicator that prints a number a line. Needs the extra `line`.
+
+    Tested against a simulated port. It reads `245.0` or `ST,GS,+ 0.245kg`. `US` or `?` means
+    unsteady, and `OL`, `over`, `under` or `err` means out of range. With `once`, either makes
+    the piece `invalid`, and `after_s` is the time of printing. One line has no check against a
+    lost digit, so prefer `continuously`, which is averaged as for `mt-sics`.
+    """
 
     driver = "catchline.devices.serial.indicator:indicator"
 

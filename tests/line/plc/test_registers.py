@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import pytest
 
@@ -74,13 +73,12 @@ def test_a_cut_is_given_by_rising_y():
     ]
 
 
-def test_the_published_map_is_the_codes():
-    text = (Path(__file__).parents[3] / "docs" / "plc.md").read_text(encoding="utf-8")
-    published = {
-        (int(n), name) for n, name in re.findall(r"^\| \+?(\d+)[^|]*\| `(\w+)`", text, re.M)
-    }
-    expected = {(each.value, each.name.lower()) for each in (*Shared, *At, *FaultCode)}
-    assert published == expected | {(outcome.register, outcome.value) for outcome in Outcome}
-    for plc_mapping in (CRAB, FISH, SHRIMP):
-        for name, multiplier in plc_mapping.registers.items():
-            assert f"`{name}`" + f" x {multiplier}" * (multiplier > 1) in text
+def test_the_published_map_has_every_register(pytestconfig):
+    text = (pytestconfig.rootpath / "docs/reference/generated/registers.md").read_text("utf-8")
+    spans = re.findall(r"^\| \+(\d+)(?: to \+(\d+))? \|", text, re.M)
+    published = {at for first, last in spans for at in range(int(first), int(last or first) + 1)}
+    assert set(At) <= published
+    for each in (*Shared, *FaultCode):
+        assert f"| {each.value} | `{each.name.lower()}` |" in text
+    for outcome in Outcome:
+        assert f"| {outcome.register} | `{outcome.value}` |" in text

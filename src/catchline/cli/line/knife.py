@@ -36,6 +36,6 @@ def run(arguments: argparse.Namespace) -> int:
     knife, miss_mm = fit_knife(pairs_mm, ids, arguments.tolerance_mm)
     print(f"# Fitted to {len(ids)} points. The worst is missed by {miss_mm:.2f} mm.")
     print(f"[lane.knife]\nx = {list(knife.x)}\ny = {list(knife.y)}")
-    print("# Add what your knife can do. docs/knife.md gives the defaults.")
+    print("# Add what your knife can do. docs/reference/generated/config.md gives the defaults.")
     print("# blade, feed, max_slant_deg, reach_x_mm, reach_y_mm")
     return 0

@@ -24,7 +24,7 @@ _KEPT_COUNTS = 20_000
 
 
 class Encoder(Table):
-    """The belt's encoder, whose count the PLC writes all the time. See docs/belt.md."""
+    """The belt's encoder, whose count the PLC writes all the time."""
 
     mm_per_count: float = Field(description="Travel for one count. Negative if it counts down.")
     top_speed_mm_s: PositiveFloat = Field(description="The belt never runs faster than this.")

@@ -28,7 +28,7 @@ Interval = Annotated[tuple[float, float], AfterValidator(_rising)]
 
 
 class Knife(Table):
-    """knife x = x[0] * along + x[1] * across + x[2], and likewise y. See docs/knife.md."""
+    """The map from a scan's frame to the knife's, and its limits. See docs/explanation/fish.md."""
 
     x: tuple[float, float, float] = Field(
         description="The calibration: knife x = x[0] * along + x[1] * across + x[2]."

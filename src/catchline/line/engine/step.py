@@ -2,8 +2,8 @@
 
 On an evenly fed belt, a device that falls behind by whole pieces still fills every window. The one
 sign is the empty window where it began, and a lost reading leaves the same sign. So every lag that
-the missing readings allow is assumed, until the evidence rules it out. docs/line.md lists that
-evidence.
+the missing readings allow is assumed, until the evidence rules it out. docs/explanation/line.md
+lists that evidence.
 """
 
 import math

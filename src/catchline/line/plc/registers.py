@@ -1,4 +1,4 @@
-"""The Modbus register map: the handshake's values as 16-bit integers. See docs/plc.md."""
+"""The Modbus register map: the handshake's values as 16-bit integers."""
 
 from collections.abc import Sequence
 from enum import IntEnum

@@ -1,4 +1,14 @@
-"""Named numbers for a user's own estimator. docs/crab.md lists them."""
+"""Named numbers for a user's own estimator. One that its row cannot give is NaN.
+
+- `weight_g`, `carapace_length_mm`, `fatness`, `carapace_width_mm`, `shell_area_mm2` and
+  `shell_grey`: as in a verdict.
+- `shell_red`, `shell_green` and `shell_blue`. In a grey photo they equal the grey.
+- `apron_fit`, from 0 to 1: how well the best of seven outlines follows the belly's sutures. It
+  needs a plain belt.
+- `apron_shape_1` to `apron_shape_7`, from -0.15 to 0: how far each outline falls short of the
+  best, from a narrow spike to a broad dome.
+- `male`, 1 or 0: from the label `sex`, where there is no belly photo.
+"""
 
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece

@@ -1,4 +1,11 @@
-"""Named numbers for a user's own estimator."""
+"""Named numbers for a user's own estimator.
+
+- `length_mm` and `trunk_mm`: the length, with and without the tail fin.
+- `width_mm` and `thickness_mm`: as in a verdict.
+- `groove_mm`: from the snout to the gill cover's groove, by the network alone.
+- `width_05_mm` to `width_80_mm`: the width at each 5% of the length.
+- `ridge_05_mm` to `ridge_80_mm`: the height of the highest point there.
+"""
 
 import numpy as np
 
