@@ -8,6 +8,7 @@ import json
 import pkgutil
 import re
 import textwrap
+from argparse import SUPPRESS
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -129,7 +130,7 @@ def subcommands(parent: argparse.ArgumentParser, level: str) -> Iterator[str]:
             yield f"{level} {parser.prog}"
             yield text(parser.description)
             shown = [a for a in parser._actions if a.dest != "help" and a.nargs != argparse.PARSER]
-            rows = [(usage(a), (a.help or "") % vars(a)) for a in shown]
+            rows = [(usage(a), (a.help or "") % vars(a)) for a in shown if a.help != SUPPRESS]
             yield table(("Argument", "Meaning"), rows)
             if parser.epilog:
                 examples = textwrap.dedent(parser.epilog.removeprefix("examples:\n"))
