@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 
 from benchmarks.harness import Figure
+from catchline.core.declaration.station import Specimen, Station
 from catchline.core.model import Model
-from catchline.core.station import Specimen, Station
 from catchline.core.verdict import Verdict
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.training import train

@@ -9,10 +9,10 @@ import numpy as np
 
 from benchmarks._fish_scans import BELT_HEAD_MM, CHANGES, belt_scan, noisy, real_scans
 from benchmarks.harness import SHARED_DATA, Figure, median_ms
+from catchline.core.declaration.station import Specimen
 from catchline.core.method import Example
 from catchline.core.model import Model
 from catchline.core.piece import Piece
-from catchline.core.station import Specimen
 from catchline.core.verdict import Status
 from catchline.stations.fish import FISH
 from catchline.stations.fish.methods.cut import yield_scores

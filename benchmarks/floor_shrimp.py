@@ -18,9 +18,9 @@ from scipy import signal
 
 from benchmarks.harness import Figure
 from benchmarks.shrimp import example_of, passed_percent, passes, real
+from catchline.core.declaration.stream import Block
 from catchline.core.method import Example
 from catchline.core.model import Model
-from catchline.core.stream import Block
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP, simulator
 from catchline.stations.shrimp.measure.stream.splitter import ContactSplitter

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from catchline.core.threads import BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMIT
+from catchline.core.system.threads import BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMIT
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 # Decisions are timed on one core, for the peers as for us.

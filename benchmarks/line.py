@@ -14,7 +14,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.harness import Figure
-from catchline.core.station import Station
+from catchline.core.declaration.station import Station
 from catchline.line.config import LineConfig
 from catchline.line.control.changes import Control
 from catchline.line.plc.messages import Posted

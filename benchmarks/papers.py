@@ -9,7 +9,7 @@ import numpy as np
 
 import catchline
 from benchmarks.harness import Figure
-from catchline.core.exhibits import Spread, Table
+from catchline.core.declaration.exhibits import Spread, Table
 
 
 def run(quick: bool) -> Iterator[Figure]:

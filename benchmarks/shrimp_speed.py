@@ -10,10 +10,10 @@ from aeon.classification.convolution_based import MiniRocketClassifier
 
 from benchmarks.harness import Figure, median_ms
 from benchmarks.shrimp import arrays, example_of, real
+from catchline.core.declaration.stream import Block
 from catchline.core.method import Example
 from catchline.core.model import Model
 from catchline.core.piece import Piece
-from catchline.core.stream import Block
 from catchline.evaluation.training import fit
 from catchline.stations.shrimp import SHRIMP
 from catchline.stations.shrimp.measure.stream.splitter import ContactSplitter

@@ -22,11 +22,11 @@ from pydantic_core import to_jsonable_python
 import catchline
 import catchline.plugin
 from catchline.cli.main import build_parser
+from catchline.core.declaration.station import Station
+from catchline.core.loading.plugins import targets
 from catchline.core.method import Options
 from catchline.core.model import Model
-from catchline.core.plugins import targets
 from catchline.core.reasons import declared_codes
-from catchline.core.station import Station
 from catchline.devices.config import DRIVERS
 from catchline.evaluation.batch import SheetVerdicts
 from catchline.evaluation.compare import Comparison

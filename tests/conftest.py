@@ -7,7 +7,7 @@ from hypothesis import settings
 
 import catchline
 from catchline.cli.main import main
-from catchline.core import workers
+from catchline.core.system import workers
 from catchline.stations import STATIONS
 from tests.toy import TOY
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from catchline.core.columns import Column
+from catchline.core.declaration.station import Specimen, Station
 from catchline.core.errors import InputError
-from catchline.core.lazy import Lazy
+from catchline.core.loading.lazy import Lazy
 from catchline.core.marks import Mark, Panel
 from catchline.core.method import Method, Options
 from catchline.core.piece import Piece
-from catchline.core.station import Specimen, Station
 from catchline.core.verdict import Verdict
 
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
-from catchline.core.station import Station
 from catchline.evaluation.progress import Progress, silent
 from catchline.evaluation.rows import loose_row, sheet_name, sheet_rows
 from catchline.stations import STATIONS

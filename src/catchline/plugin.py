@@ -1,16 +1,16 @@
 """The types that a plug-in's author needs. docs/how-to/plug-in.md shows their use."""
 
 from catchline.core.columns import Column
+from catchline.core.declaration.plc_mapping import Demo, PlcMapping
+from catchline.core.declaration.station import Specimen, Station, Streaming
+from catchline.core.declaration.stream import Block
+from catchline.core.declaration.translations import Translations
 from catchline.core.errors import InputError
-from catchline.core.lazy import Lazy
+from catchline.core.loading.lazy import Lazy
 from catchline.core.marks import Mark, Panel
 from catchline.core.method import Example, Inspector, Method, Options, State, measure_all
 from catchline.core.piece import Piece
-from catchline.core.plc_mapping import Demo, PlcMapping
 from catchline.core.reasons import Reason, ReasonCode
-from catchline.core.station import Specimen, Station, Streaming
-from catchline.core.stream import Block
-from catchline.core.translations import Translations
 from catchline.core.verdict import Status, Verdict
 from catchline.devices.base import Device, DeviceError, ExportedFile, Frame, Rows, Weighing
 from catchline.devices.clock import now_s

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from catchline import InputError
-from catchline.core.extras import needs_extra
+from catchline.core.loading.extras import needs_extra
 
 
 def test_a_missing_part_names_its_extra():

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from catchline.core.plc_mapping import Demo, PlcMapping
+from catchline.core.declaration.plc_mapping import Demo, PlcMapping
 
 SOUND = PlcMapping(
     feeds={"photo": "photo"},

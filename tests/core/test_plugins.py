@@ -4,13 +4,13 @@ from importlib.metadata import EntryPoint
 
 import pytest
 
-from catchline.core import plugins
 from catchline.core.columns import Column
+from catchline.core.declaration.plc_mapping import Demo, PlcMapping
+from catchline.core.declaration.station import Station
+from catchline.core.declaration.station_check import station_mistakes
 from catchline.core.errors import InputError
-from catchline.core.lazy import Lazy
-from catchline.core.plc_mapping import Demo, PlcMapping
-from catchline.core.station import Station
-from catchline.core.station_check import station_mistakes
+from catchline.core.loading import plugins
+from catchline.core.loading.lazy import Lazy
 from catchline.stations import STATIONS
 from tests.toy import LINE, TOY
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from catchline.core import workers
+from catchline.core.system import workers
 
 
 def slow_square(number):
@@ -73,7 +73,7 @@ def test_the_caller_finishes_what_a_dead_helper_left(eager_workers):
 def test_helpers_end_when_their_caller_is_killed(tmp_path):
     script = """
 import os
-from catchline.core import workers
+from catchline.core.system import workers
 from tests.core.test_workers import slow_square
 workers._core_count = lambda: 2
 for _, process in workers.ordered_map(slow_square, range(100_000)):

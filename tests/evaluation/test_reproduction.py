@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import catchline
-from catchline.core.exhibits import Figure, Omission, Plot, Series, Spread, Table
-from catchline.core.lazy import Lazy
-from catchline.core.paper import Paper, SideBySide
+from catchline.core.declaration.exhibits import Figure, Omission, Plot, Series, Spread, Table
+from catchline.core.declaration.paper import Paper, SideBySide
+from catchline.core.loading.lazy import Lazy
 from catchline.evaluation.reproduction.report import describe
 from catchline.stations import STATIONS
 from tests.reports import cell

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from catchline.core.stream import Block
+from catchline.core.declaration.stream import Block
 from catchline.devices.base import DeviceError, Frame, Rows, Weighing
 from catchline.line.config import LineConfig, lane_layouts
 from catchline.line.control.jobs import declare_lanes

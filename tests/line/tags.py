@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from catchline.core.columns import Column
+from catchline.core.declaration.plc_mapping import Demo, PlcMapping
+from catchline.core.declaration.station import Specimen, Station, Streaming
 from catchline.core.errors import InputError
-from catchline.core.lazy import Lazy
+from catchline.core.loading.lazy import Lazy
 from catchline.core.method import Method, Options
 from catchline.core.model import Card, Model
 from catchline.core.piece import Piece
-from catchline.core.plc_mapping import Demo, PlcMapping
 from catchline.core.reasons import as_reasons
-from catchline.core.station import Specimen, Station, Streaming
 from catchline.core.verdict import Verdict
 
 HERE = "tests.line.tags"

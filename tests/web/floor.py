@@ -11,8 +11,8 @@ from urllib.request import ProxyHandler, build_opener
 import numpy as np
 from starlette.testclient import TestClient
 
-from catchline.core.lazy import Lazy
-from catchline.core.plc_mapping import Demo, PlcMapping
+from catchline.core.declaration.plc_mapping import Demo, PlcMapping
+from catchline.core.loading.lazy import Lazy
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.training import train

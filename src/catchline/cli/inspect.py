@@ -10,8 +10,8 @@ from catchline import api
 from catchline.cli import arguments as shared
 from catchline.cli import terminal
 from catchline.core.columns import Row
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
-from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.lots import LotSummary
 from catchline.evaluation.rows import loose_row, parse_settings, sheet_rows

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from catchline.cli import arguments as shared
 from catchline.cli import terminal
 from catchline.core.columns import Column
+from catchline.core.declaration.plc_mapping import MAX_CHUTES
 from catchline.core.errors import InputError
-from catchline.core.plc_mapping import MAX_CHUTES
 
 if TYPE_CHECKING:
     from catchline.line.packing.box import Box

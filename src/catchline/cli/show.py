@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from catchline import api
 from catchline.cli import arguments as shared
 from catchline.cli import terminal
-from catchline.core.station import Station
+from catchline.core.declaration.station import Station
 from catchline.stations import STATIONS
 
 if TYPE_CHECKING:

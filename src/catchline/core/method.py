@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.reasons import Reason
+from catchline.core.system.workers import ordered_map
 from catchline.core.verdict import Verdict
-from catchline.core.workers import ordered_map
 
 T = TypeVar("T")
 _KEPT_VARIANTS = 2

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from catchline.core import model_file
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.method import Options, State
 from catchline.core.piece import Piece
 from catchline.core.reasons import INTERNAL_FAULT, Reason
-from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 
 _log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from catchline.core.errors import InputError
-from catchline.core.files import replacing
+from catchline.core.system.files import replacing
 
 # A state that an earlier release would misread needs a new number. Earlier states open unchanged.
 FORMAT_VERSION = 3

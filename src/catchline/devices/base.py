@@ -8,9 +8,9 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from catchline.core.declaration.stream import Block
 from catchline.core.errors import InputError
 from catchline.core.reasons import Reason
-from catchline.core.stream import Block
 
 if TYPE_CHECKING:
     import numpy as np

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from catchline.core.errors import InputError
-from catchline.core.files import replacing
 from catchline.core.reasons import ReasonCode
+from catchline.core.system.files import replacing
 
 INNER_CORNERS = (9, 6)
 # The board is printed at 254 dpi, on a page that fits both A4 and Letter.

@@ -27,7 +27,7 @@ from pydantic import (
 )
 
 from catchline.core.errors import InputError
-from catchline.core.plugins import Plugins
+from catchline.core.loading.plugins import Plugins
 from catchline.devices.base import Device, ExportedFile, Frame, Reading, Rows, Weighing
 
 BACKSLASH_ADVICE = "write a path with / for each backslash, or in 'single quotes'"

@@ -13,7 +13,7 @@ from typing import Any
 from PIL import Image, UnidentifiedImageError
 
 from catchline.core.errors import InputError
-from catchline.core.extras import needs_extra
+from catchline.core.loading.extras import needs_extra
 from catchline.core.reasons import Reason
 from catchline.devices import clock, reasons
 from catchline.devices.base import SIDE_FILE_SUFFIXES, DeviceError, Frame, number_in

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from catchline.core.columns import Row
+from catchline.core.declaration.stream import Block
 from catchline.core.errors import InputError
-from catchline.core.files import replacing
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.core.reasons import EMPTY_RECORDING, NOT_CONTINUOUS
-from catchline.core.stream import Block
+from catchline.core.system.files import replacing
+from catchline.core.system.workers import ordered_map
 from catchline.core.verdict import Verdict
-from catchline.core.workers import ordered_map
 
 _ROWS_A_BLOCK = 4096
 

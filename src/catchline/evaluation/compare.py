@@ -6,11 +6,11 @@ from functools import cached_property
 from html import escape
 from typing import Any
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.method import Example
 from catchline.core.model import Model
 from catchline.core.reasons import TRAINING_FAILED
-from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.batch import verdict_row
 from catchline.evaluation.estimators import Estimator

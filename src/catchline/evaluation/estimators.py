@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catchline.core.columns import Column
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.method import Example, measure_all
 from catchline.core.reasons import as_reasons
-from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.scores import truth_of
 from catchline.evaluation.splits import Split

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from catchline.core.columns import Row
+from catchline.core.declaration.station import Station
 from catchline.core.method import Example
 from catchline.core.piece import Piece
-from catchline.core.station import Station
 from catchline.evaluation.rows import Sheet, sheet_rows
 
 _CACHE_BYTES, _SMALL_PIECE_BYTES = 48 << 20, 256 << 10

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from typing import Any
 
-from catchline.core.station import Station
+from catchline.core.declaration.station import Station
 from catchline.core.verdict import Status, Verdict
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from catchline.core.errors import InputError
-from catchline.core.extras import needs_extra
+from catchline.core.loading.extras import needs_extra
 
 
 def check_report(path: Path) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from catchline.core.columns import Row, is_blank
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
-from catchline.core.station import Station
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from catchline.core.columns import Column
+from catchline.core.declaration.station import Station
 from catchline.core.method import Example
-from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.bootstrap import Bootstrap, Measure, weighted_mean, weighted_median
 from catchline.learn.arrays import Floats

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, create_model
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.method import Options, parse_options
-from catchline.core.station import Station
-from catchline.core.workers import ordered_map
+from catchline.core.system.workers import ordered_map
 from catchline.evaluation.progress import Progress, silent
 from catchline.formats.sheets import read_sheet, write_table
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.method import Example
-from catchline.core.station import Station
 from catchline.learn.folds import Fold, grouped_folds
 
 

@@ -9,12 +9,12 @@ import numpy as np
 import scipy.linalg  # noqa: F401  (Its own BLAS must be loaded to be limited.)
 from threadpoolctl import threadpool_limits
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.method import Example, map_pieces
 from catchline.core.model import Card, Model
 from catchline.core.piece import Piece
 from catchline.core.reasons import ReasonCode
-from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.progress import Progress, silent
 from catchline.evaluation.scores import score

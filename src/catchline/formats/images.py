@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from catchline.core.errors import InputError
-from catchline.core.files import replacing
+from catchline.core.system.files import replacing
 from catchline.formats import limits, reasons
 from catchline.formats.limits import Limit
 from catchline.formats.reading import Source, check_file, read_array, reading

@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.reasons import INTERNAL_FAULT
-from catchline.core.station import Station
 from catchline.devices import clock
 from catchline.devices.base import DeviceError, Rows
 from catchline.devices.config import DriverConfig, make_device

@@ -17,9 +17,9 @@ from pydantic import (
     field_validator,
 )
 
+from catchline.core.declaration.plc_mapping import PlcMapping
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
-from catchline.core.plc_mapping import PlcMapping
-from catchline.core.station import Station
 from catchline.devices.base import ExportedFile, Frame, Rows, Weighing
 from catchline.devices.config import BACKSLASH_ADVICE, ConfigPath, DeviceConfig, Table, Text
 from catchline.line.engine.belt import Encoder

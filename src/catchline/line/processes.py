@@ -13,8 +13,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from catchline.core.errors import InputError
-from catchline.core.processes import exit_with_parent, lower_priority
-from catchline.core.threads import BLAS_THREAD_LIMITS
+from catchline.core.system.processes import exit_with_parent, lower_priority
+from catchline.core.system.threads import BLAS_THREAD_LIMITS
 
 SPAWN = multiprocessing.get_context("spawn")
 # Ctrl-C, and on Windows Ctrl-Break. The console sends them to every process of the line.

@@ -10,8 +10,8 @@ from contextlib import ExitStack, closing, suppress
 from functools import partial
 from typing import Self
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
-from catchline.core.station import Station
 from catchline.devices import clock
 from catchline.devices.base import Device
 from catchline.devices.config import make_device

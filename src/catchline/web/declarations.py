@@ -4,10 +4,10 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.model import Model
 from catchline.core.reasons import Reason
-from catchline.core.station import Station
 from catchline.line.record.store import Record
 
 

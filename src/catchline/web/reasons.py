@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from catchline.core.plugins import installed
+from catchline.core.loading.plugins import installed
 from catchline.core.reasons import OTHER, as_reasons, declared_codes, in_chinese
 
 _log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from catchline.core.station import Station
+from catchline.core.declaration.station import Station
 from catchline.line.record.database import Row
 from catchline.line.record.queries import pieces
 from catchline.line.record.store import Record

@@ -9,8 +9,8 @@ from pathlib import Path
 import cv2
 import uvicorn
 
-from catchline.core.station import Station
-from catchline.core.threads import ONE_CORE
+from catchline.core.declaration.station import Station
+from catchline.core.system.threads import ONE_CORE
 from catchline.line.telemetry.status import StatusBoard
 from catchline.web.app import SHARED_S, make_app
 from catchline.web.config import WebConfig

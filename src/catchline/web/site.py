@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
-from catchline.core.station import Station
 from catchline.line.record.database import Row
 from catchline.line.record.store import Record, reasons_of
 from catchline.line.setup.steps import Proposal

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from catchline.core.declaration.stream import Block
 from catchline.core.model import Card
-from catchline.core.stream import Block
 from catchline.core.verdict import Verdict
 from catchline.devices.base import Rows
 from catchline.line.config import LaneConfig

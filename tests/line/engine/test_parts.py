@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from catchline.core.stream import Block
+from catchline.core.declaration.stream import Block
 from catchline.devices.base import ExportedFile, Rows
 from catchline.line.engine.parts import PartMaker
 from tests.line.tags import TAG

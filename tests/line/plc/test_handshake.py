@@ -1,6 +1,6 @@
 import pytest
 
-from catchline.core.plc_mapping import Demo, PlcMapping
+from catchline.core.declaration.plc_mapping import Demo, PlcMapping
 from catchline.line.engine.entry import Outcome
 from catchline.line.plc.answers import Answer, Cut
 from catchline.line.plc.handshake import LAST_NUMBER, Handshake

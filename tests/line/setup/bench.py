@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from catchline.core.stream import Block
+from catchline.core.declaration.stream import Block
 from catchline.devices.base import Frame, Rows, Weighing
 from catchline.devices.calibration import write_board
 from catchline.line.config import LineConfig

@@ -5,8 +5,8 @@ import time
 import numpy as np
 import pytest
 
+from catchline.core.declaration.stream import Block
 from catchline.core.errors import InputError
-from catchline.core.stream import Block
 from catchline.devices.base import ExportedFile, Rows
 from catchline.line.plc.messages import EncoderCount, PlcWeight
 from catchline.line.setup.state import as_it_will_run

@@ -3,9 +3,9 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from catchline.core.declaration.stream import Block
 from catchline.core.errors import InputError
 from catchline.core.model import Model
-from catchline.core.stream import Block
 from catchline.stations.fish import FISH
 from catchline.stations.fish.simulator import simulate, stream
 from catchline.stations.fish.splitter import FishSplitter

@@ -23,7 +23,7 @@ def add_parser(subparsers: shared.Subparsers) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from catchline.cli.line.serving import Config
-    from catchline.core.files import replacing
+    from catchline.core.system.files import replacing
     from catchline.formats.sheets.writing import write_table
     from catchline.line.config import lane_layouts, load_config
     from catchline.line.plc.program import program_files

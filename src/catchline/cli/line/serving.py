@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import Field
 
 from catchline.cli import terminal
-from catchline.core.station import Station
+from catchline.core.declaration.station import Station
 from catchline.line.config import LineConfig
 from catchline.line.processes import CONSOLE_SIGNALS, Child, listen
 from catchline.line.service import LineError, Service

@@ -258,7 +258,7 @@ def _print_check(findings: list[Finding]) -> int:
 
 
 def _draw(path: Path, figures: dict[str, float], panels: Iterable[Any]) -> None:
-    from catchline.core.files import replacing
+    from catchline.core.system.files import replacing
     from catchline.formats.pictures import render_panels
 
     heading = ",  ".join(f"{name}={value:.4g}" for name, value in figures.items())

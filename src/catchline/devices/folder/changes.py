@@ -12,7 +12,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Literal, NamedTuple
 
-from catchline.core.extras import needs_extra
+from catchline.core.loading.extras import needs_extra
 from catchline.devices import clock
 
 with needs_extra("line", "A watched folder"):

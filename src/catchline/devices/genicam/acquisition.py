@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from numpy.typing import NDArray
 
-from catchline.core.extras import needs_extra
+from catchline.core.loading.extras import needs_extra
 from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError
 from catchline.devices.config import GenicamConfig

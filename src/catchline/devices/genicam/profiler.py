@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.core.stream import Block
+from catchline.core.declaration.stream import Block
 from catchline.devices import reasons
 from catchline.devices.base import DeviceError, Rows
 from catchline.devices.config import GenicamProfilerConfig

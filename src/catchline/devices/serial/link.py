@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from catchline.core.extras import needs_extra
+from catchline.core.loading.extras import needs_extra
 from catchline.core.reasons import ReasonCode
 from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from catchline.core.declaration.stream import Block
 from catchline.core.reasons import ReasonCode
-from catchline.core.stream import Block
 from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError, Rows
 from catchline.devices.config import SerialFramesConfig, SerialTextConfig

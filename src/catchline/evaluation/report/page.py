@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
-from catchline.core.files import replacing
+from catchline.core.system.files import replacing
 
 
 def png(figure: Figure) -> bytes:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from catchline.core.declaration.exhibits import Exhibit
+from catchline.core.declaration.paper import Paper
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
-from catchline.core.exhibits import Exhibit
 from catchline.core.method import Example
-from catchline.core.paper import Paper
-from catchline.core.station import Station
 from catchline.evaluation.examples import kind_of_data
 from catchline.evaluation.progress import Progress, silent
 from catchline.evaluation.reproduction.lab import StationLab

@@ -7,7 +7,7 @@ from matplotlib import figure as canvas
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from catchline.core.exhibits import Figure, Plot, Series
+from catchline.core.declaration.exhibits import Figure, Plot, Series
 from catchline.evaluation.report.page import png
 from catchline.formats.pictures import COLOURS
 

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from catchline.core.declaration.paper import Animals, Result
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.model import Model
-from catchline.core.paper import Animals, Result
-from catchline.core.station import Station
 from catchline.evaluation import examples, simulation
 from catchline.evaluation.compare import Trial
 from catchline.evaluation.progress import Progress
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 class StationLab:
-    """A `core.paper.Lab`. Simulated animals are written into `folder`, and read as any sheet is."""
+    """A `core.declaration.paper.Lab`. Simulated animals are written into `folder`, and read as any sheet is."""
 
     def __init__(
         self, station: Station, seeds: Sequence[int], folder: Path, progress: Progress

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from catchline.core.exhibits import Cell, Figure, Table
+from catchline.core.declaration.exhibits import Cell, Figure, Table
 from catchline.evaluation.report.page import write_page
 from catchline.evaluation.reproduction import Reproduction
 from catchline.evaluation.reproduction.drawing import draw

@@ -17,7 +17,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from catchline.core.errors import InputError
-from catchline.core.files import replacing
+from catchline.core.system.files import replacing
 
 EXCEL_ROWS = 1_048_576
 _BATCH_ROWS = 500

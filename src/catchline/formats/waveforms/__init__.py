@@ -43,7 +43,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.core.files import replacing
+from catchline.core.system.files import replacing
 from catchline.formats import limits, reasons
 from catchline.formats.reading import Source, check_file, read_array, reading
 from catchline.formats.tables.lines import read_lines

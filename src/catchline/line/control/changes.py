@@ -7,10 +7,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.model import Model
 from catchline.core.reasons import ReasonCode
-from catchline.core.station import Station
 from catchline.line.control.gates import check_gates
 from catchline.line.record import lanes as tables
 from catchline.line.record import monitoring

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.model import Model
-from catchline.core.station import Station
 from catchline.line.config import LaneConfig, LineConfig
 from catchline.line.control.changes import CONFIG_AUTHOR, Control, simulated_model_refusal
 from catchline.line.control.gates import check_gates

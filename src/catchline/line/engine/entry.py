@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from catchline.core.declaration.station import Station
 from catchline.core.piece import Piece
-from catchline.core.station import Station
 from catchline.core.verdict import Verdict
 
 

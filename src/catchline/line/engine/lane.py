@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.reasons import Reason
-from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.line import reasons
 from catchline.line.config import LaneConfig, plc_mapping_of

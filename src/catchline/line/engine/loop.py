@@ -11,8 +11,8 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from catchline.core.declaration.station import Station
 from catchline.core.model import Card
-from catchline.core.station import Station
 from catchline.line import reasons
 from catchline.line.config import LaneConfig, LineConfig
 from catchline.line.control.lots import start_numbered_lot

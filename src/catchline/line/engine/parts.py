@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from catchline.core.columns import Row
+from catchline.core.declaration.station import Station
+from catchline.core.declaration.stream import Splitter
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.reasons import as_reasons
-from catchline.core.station import Station
-from catchline.core.stream import Splitter
 from catchline.devices.base import ExportedFile, Frame, Reading, Rows, Weighing
 from catchline.line import reasons
 

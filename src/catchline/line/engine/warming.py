@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from catchline.core.columns import Row
+from catchline.core.declaration.station import Station
 from catchline.core.model import Model
 from catchline.core.piece import Piece
-from catchline.core.station import Station
 from catchline.devices.base import ExportedFile, Frame
 from catchline.devices.config import FolderConfig
 from catchline.line.config import LaneConfig, plc_mapping_of

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
-from catchline.core.station import Station
 from catchline.core.verdict import Verdict
 from catchline.devices import clock
 from catchline.line import reasons

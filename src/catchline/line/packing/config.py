@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from catchline.core.plc_mapping import MAX_CHUTES, MAX_CODE
+from catchline.core.declaration.plc_mapping import MAX_CHUTES, MAX_CODE
 from catchline.devices.config import Table, Text
 
 Chute = Annotated[int, Field(ge=1, le=MAX_CHUTES)]

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from catchline.core.declaration.plc_mapping import MAX_CODE, PlcMapping
 from catchline.core.errors import InputError
-from catchline.core.plc_mapping import MAX_CODE, PlcMapping
 from catchline.line.plc import reasons
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from catchline.core.plc_mapping import MAX_CHUTES
+from catchline.core.declaration.plc_mapping import MAX_CHUTES
 from catchline.line.engine.entry import Outcome
 from catchline.line.plc.messages import (
     BoxAck,

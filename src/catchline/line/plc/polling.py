@@ -10,8 +10,8 @@ from typing import ClassVar, NamedTuple, NoReturn, Protocol
 
 from pydantic import Field
 
+from catchline.core.declaration.plc_mapping import PlcMapping
 from catchline.core.errors import InputError
-from catchline.core.plc_mapping import PlcMapping
 from catchline.devices.config import Port
 from catchline.line.plc.answers import Answer
 from catchline.line.plc.handshake import Handshake, following

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
+from catchline.core.declaration.plc_mapping import PlcMapping
 from catchline.core.errors import InputError
-from catchline.core.plc_mapping import PlcMapping
 from catchline.line.plc.answers import Answer
 from catchline.line.plc.handshake import Handshake, PlcValues
 from catchline.line.plc.reasons import VALUE_TOO_LARGE

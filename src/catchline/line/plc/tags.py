@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from catchline.core.plc_mapping import PlcMapping
+from catchline.core.declaration.plc_mapping import PlcMapping
 from catchline.line.plc.answers import MAX_CUT_POINTS, Answer
 from catchline.line.plc.handshake import LaneValues, PlcValues
 from catchline.line.plc.messages import Result

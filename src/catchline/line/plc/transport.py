@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, SerializeAsAny
 
-from catchline.core.plc_mapping import PlcMapping
-from catchline.core.plugins import Plugins
+from catchline.core.declaration.plc_mapping import PlcMapping
+from catchline.core.loading.plugins import Plugins
 from catchline.devices.config import Table, chosen_by_kind
 
 if TYPE_CHECKING:

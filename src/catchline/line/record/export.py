@@ -13,10 +13,10 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.reasons import ReasonCode
-from catchline.core.station import Station
-from catchline.core.workers import ordered_map
+from catchline.core.system.workers import ordered_map
 from catchline.evaluation.progress import Progress, silent
 from catchline.formats.sheets.writing import EXCEL_ROWS, write_table
 from catchline.line.record.archives import archives_for

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from catchline.core.declaration.station import Station
 from catchline.core.model import Model
-from catchline.core.station import Station
+from catchline.core.system.workers import ordered_map
 from catchline.core.verdict import Verdict
-from catchline.core.workers import ordered_map
 from catchline.line.record.selection import Selection, SharedRecord
 from catchline.line.record.store import Record, verdict_of
 

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any, Self, cast
 
 from catchline.core import model_file
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.marks import Panel
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.core.reasons import Reason, ReasonCode, as_reasons
-from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.line.engine.entry import Entry, Outcome
 from catchline.line.record.database import connect, record_file

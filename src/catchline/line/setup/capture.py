@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from catchline.core.declaration.station import Station
 from catchline.core.piece import Piece
-from catchline.core.station import Station
 from catchline.devices import clock
 from catchline.devices.base import ExportedFile, Reading, Rows
 from catchline.line.config import LaneConfig, LineConfig

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from catchline.core.files import replacing
 from catchline.core.piece import Piece
+from catchline.core.system.files import replacing
 from catchline.line.record.raw.files import UNREADABLE
 from catchline.line.record.store import reasons_from_json, reasons_json
 

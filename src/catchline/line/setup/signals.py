@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from catchline.core.declaration.plc_mapping import Feed
 from catchline.core.marks import Mark, Panel
 from catchline.core.piece import Piece
-from catchline.core.plc_mapping import Feed
 from catchline.core.reasons import Reason
 from catchline.devices.calibration import grey_of
 from catchline.line.setup import reasons

@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from catchline.core.plc_mapping import Feed
-from catchline.core.station import Station
+from catchline.core.declaration.plc_mapping import Feed
+from catchline.core.declaration.station import Station
 from catchline.line.config import LaneConfig, LineConfig, plc_mapping_of
 from catchline.line.record import setups
 from catchline.line.record.database import Row

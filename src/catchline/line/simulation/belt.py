@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from catchline.core.declaration.station import Station, Streaming
+from catchline.core.declaration.stream import Block, Passage
 from catchline.core.piece import Piece
-from catchline.core.station import Station, Streaming
-from catchline.core.stream import Block, Passage
 from catchline.devices.base import Frame, Reading, Rows, Weighing
 from catchline.line.config import InputConfig, LaneConfig, plc_mapping_of
 from catchline.line.engine.knife import Knife

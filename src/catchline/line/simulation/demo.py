@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from catchline.core.declaration.station import Specimen, Station
+from catchline.core.declaration.stream import Passage
 from catchline.core.errors import InputError
 from catchline.core.model import Model
-from catchline.core.station import Specimen, Station
-from catchline.core.stream import Passage
 from catchline.line.config import RecordConfig, plc_mapping_of
 from catchline.line.plc.transport import Transport
 from catchline.line.record import lanes

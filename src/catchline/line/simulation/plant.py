@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 
-from catchline.core.station import Station
+from catchline.core.declaration.station import Station
 from catchline.devices import clock
 from catchline.devices.base import Device, DeviceError, Reading
 from catchline.line import reasons

@@ -9,9 +9,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from statistics import NormalDist
 
+from catchline.core.declaration.station import Station
 from catchline.core.model import Card
 from catchline.core.reasons import Reason
-from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.line import reasons
 from catchline.line.record.monitoring import AlarmState

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import Field, IPvAnyAddress
 
-from catchline.core.extras import needs_extra
+from catchline.core.loading.extras import needs_extra
 from catchline.devices.config import Port, Table
 from catchline.line.processes import is_own_host, listen
 

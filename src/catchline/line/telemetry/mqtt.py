@@ -13,7 +13,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, SecretStr, field_validator, model_validator
 
 from catchline.core.errors import InputError
-from catchline.core.extras import needs_extra
+from catchline.core.loading.extras import needs_extra
 from catchline.devices.config import ConfigPath, Port, Table, Text
 
 _log = logging.getLogger(__name__)

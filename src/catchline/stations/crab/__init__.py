@@ -1,8 +1,8 @@
 """Crab: two photos and a weight give sex, fatness and grade."""
 
 from catchline.core.columns import Column
-from catchline.core.lazy import Lazy
-from catchline.core.station import Station
+from catchline.core.declaration.station import Station
+from catchline.core.loading.lazy import Lazy
 
 CRAB = Station(
     name="crab",

@@ -1,6 +1,6 @@
 """On the line, the code is the grade's gate."""
 
-from catchline.core.plc_mapping import Demo, PlcMapping
+from catchline.core.declaration.plc_mapping import Demo, PlcMapping
 
 PLC_MAPPING = PlcMapping(
     feeds={"back": "photo", "belly": "photo", "weight_g": "weight"},

@@ -1,7 +1,7 @@
 """The crab station's words in English and Chinese: the page's, and the reasons for verdicts."""
 
+from catchline.core.declaration.translations import Translations
 from catchline.core.reasons import ReasonCode
-from catchline.core.translations import Translations
 
 _LAMP = ("Check the lamp, and clean the lens and the belt.", "请检查光源，并清洁镜头和输送带。")
 

@@ -1,8 +1,8 @@
 """Fish: a line-laser scan says where to cut the head."""
 
 from catchline.core.columns import Column
-from catchline.core.lazy import Lazy
-from catchline.core.station import Station, Streaming
+from catchline.core.declaration.station import Station, Streaming
+from catchline.core.loading.lazy import Lazy
 
 FISH = Station(
     name="fish",

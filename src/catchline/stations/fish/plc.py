@@ -1,6 +1,6 @@
 """On the line, an `ok` result carries the cut."""
 
-from catchline.core.plc_mapping import Demo, PlcMapping
+from catchline.core.declaration.plc_mapping import Demo, PlcMapping
 
 PLC_MAPPING = PlcMapping(
     feeds={"file": "stream"},

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from catchline.core.declaration.stream import Block
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.reasons import Reason
-from catchline.core.stream import Block
 from catchline.stations.fish import limits, text
 from catchline.stations.fish.measure.scan.height_map import Grid
 

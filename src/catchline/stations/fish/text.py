@@ -1,7 +1,7 @@
 """The fish station's words: titles for the operator page, and the reasons of its verdicts."""
 
+from catchline.core.declaration.translations import Translations
 from catchline.core.reasons import ReasonCode
-from catchline.core.translations import Translations
 
 _SPECIES = (
     "Check whether the species or size has changed. If so, label some and train again.",

@@ -1,8 +1,8 @@
 """Shrimp: a tactile whisker, a camera or both tell whether shell is left after peeling."""
 
 from catchline.core.columns import Column
-from catchline.core.lazy import Lazy
-from catchline.core.station import Station, Streaming
+from catchline.core.declaration.station import Station, Streaming
+from catchline.core.loading.lazy import Lazy
 
 SHRIMP = Station(
     name="shrimp",

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from catchline.core.lazy import Lazy
-from catchline.core.plc_mapping import Demo, PlcMapping
+from catchline.core.declaration.plc_mapping import Demo, PlcMapping
+from catchline.core.loading.lazy import Lazy
 from catchline.stations.shrimp import SHRIMP
 from catchline.stations.shrimp.sizes import SHELL_CLASS, USUAL_LIMITS, class_names
 

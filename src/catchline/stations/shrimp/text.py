@@ -1,7 +1,7 @@
 """The shrimp station's words: on the operator page, and in the reasons of its verdicts."""
 
+from catchline.core.declaration.translations import Translations
 from catchline.core.reasons import ReasonCode
-from catchline.core.translations import Translations
 from catchline.stations.shrimp.measure.camera import reasons  # noqa: F401  (Declares its codes.)
 
 SPLIT_NEEDS_RATE = ReasonCode(

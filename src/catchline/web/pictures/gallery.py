@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.marks import Panel
 from catchline.core.model import Model
 from catchline.core.piece import Piece
-from catchline.core.station import Station
 from catchline.line.record.database import Row
 from catchline.line.record.replay import changes_between
 from catchline.line.record.store import Record, verdict_of

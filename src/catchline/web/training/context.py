@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from catchline.core.declaration.station import Station
 from catchline.core.method import Example
 from catchline.core.model import Model
-from catchline.core.station import Station
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.scores import score
 from catchline.evaluation.training import judge_all, train

@@ -4,8 +4,8 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 
+from catchline.core.declaration.station import Station
 from catchline.core.method import Example
-from catchline.core.station import Station
 from catchline.evaluation.splits import strata
 
 # Of all pieces, and of those with each answer.

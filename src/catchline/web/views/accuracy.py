@@ -4,7 +4,7 @@ import json
 from statistics import fmean
 
 from catchline.core.columns import Column
-from catchline.core.station import Station
+from catchline.core.declaration.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.evaluation.scores import score
 from catchline.line.record.database import Row

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from catchline.core.station import Station
+from catchline.core.declaration.station import Station
 from catchline.line.record.export import export_table, export_training_sheet, stations_of
 from catchline.line.record.queries import lots
 from catchline.line.record.selection import Selection

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from catchline.core.station import Station
+from catchline.core.declaration.station import Station
 from catchline.line.record import boxes, downtime
 from catchline.line.record.database import Row
 from catchline.line.record.queries import lots, shifts

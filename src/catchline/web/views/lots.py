@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
-from catchline.core.station import Station
 from catchline.line.control.changes import Control
 from catchline.line.record.queries import lots
 from catchline.line.record.queries.pieces import NO_LIMIT

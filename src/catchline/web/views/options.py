@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
 from catchline.core.model import Model
-from catchline.core.station import Station
 from catchline.core.verdict import Status, Verdict
 from catchline.line.control.changes import Control
 from catchline.line.record.queries import lots

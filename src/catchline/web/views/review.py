@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from catchline.core.columns import Column, one_spelling
+from catchline.core.declaration.station import Station
 from catchline.core.errors import InputError
-from catchline.core.station import Station
 from catchline.line.record import labelling
 from catchline.line.record.queries import labels as queries
 from catchline.line.record.queries import lots, models

@@ -3,8 +3,8 @@
 import math
 
 from catchline.core.columns import Column
-from catchline.core.station import Station
-from catchline.core.translations import Translations
+from catchline.core.declaration.station import Station
+from catchline.core.declaration.translations import Translations
 from catchline.line.record.queries import lots
 from catchline.line.record.store import Record
 from catchline.web.site import Json, Query, Site

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import Field, IPvAnyAddress
 
-from catchline.core.plc_mapping import PlcMapping
+from catchline.core.declaration.plc_mapping import PlcMapping
 from catchline.devices.config import Port
 from catchline.line.plc.answers import Answer
 from catchline.line.plc.handshake import Handshake

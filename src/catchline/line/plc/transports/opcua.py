@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field, SecretStr, field_validator, model_validator
 
 from catchline.core.errors import InputError
-from catchline.core.extras import needs_extra
+from catchline.core.loading.extras import needs_extra
 from catchline.devices.config import ConfigPath, Port, Text
 from catchline.line.plc.polling import TIMEOUT_S, Change, Connection, PollingTransport, refuse_tags
 from catchline.line.plc.tags import Block, LaneTags, Tag, Values

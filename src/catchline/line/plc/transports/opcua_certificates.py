@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from catchline.core.errors import InputError
-from catchline.core.files import replacing
+from catchline.core.system.files import replacing
 
 if TYPE_CHECKING:
     from cryptography import x509

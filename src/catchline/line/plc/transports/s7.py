@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from catchline.core.errors import InputError
-from catchline.core.extras import needs_extra
+from catchline.core.loading.extras import needs_extra
 from catchline.devices.config import Port
 from catchline.line.plc.polling import (
     IMPORT_ADVICE,

@@ -6,10 +6,19 @@ from math import nan
 
 import numpy as np
 
-from catchline.core.exhibits import Cell, Exhibit, Figure, Omission, Plot, Series, Spread, Table
+from catchline.core.declaration.exhibits import (
+    Cell,
+    Exhibit,
+    Figure,
+    Omission,
+    Plot,
+    Series,
+    Spread,
+    Table,
+)
+from catchline.core.declaration.paper import Animals, Lab, Paper, Result, SideBySide
 from catchline.core.method import measure_all
 from catchline.core.model import Model
-from catchline.core.paper import Animals, Lab, Paper, Result, SideBySide
 from catchline.core.piece import Piece
 from catchline.learn.network import Network
 from catchline.stations.crab.measure.size import reference_length_px

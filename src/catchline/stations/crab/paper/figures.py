@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from catchline.core.exhibits import Exhibit, Figure, Omission, Plot, Series
-from catchline.core.paper import Animals
+from catchline.core.declaration.exhibits import Exhibit, Figure, Omission, Plot, Series
+from catchline.core.declaration.paper import Animals
 from catchline.stations.crab.paper import measuring
 from catchline.stations.crab.paper.options import Measuring
 from catchline.stations.crab.paper.sex import SexByTemplate, scores_of

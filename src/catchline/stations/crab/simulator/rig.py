@@ -9,8 +9,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from pydantic import Field
 
+from catchline.core.declaration.station import Specimen
 from catchline.core.piece import Piece
-from catchline.core.station import Specimen
 from catchline.stations.crab.simulator.appearance import (
     Appearance,
     as_field,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catchline.core.exhibits import Cell, Exhibit, Figure, Plot, Series, Spread, Table
-from catchline.core.paper import Animals, Lab, Paper, Result, SideBySide
+from catchline.core.declaration.exhibits import Cell, Exhibit, Figure, Plot, Series, Spread, Table
+from catchline.core.declaration.paper import Animals, Lab, Paper, Result, SideBySide
 from catchline.stations.fish.paper import figures, regressors
 
 _FISH_COUNT = 204

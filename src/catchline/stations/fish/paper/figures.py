@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
+from catchline.core.declaration.exhibits import Cell, Exhibit, Figure, Plot, Series, Spread, Table
+from catchline.core.declaration.paper import Animals
 from catchline.core.errors import InputError
-from catchline.core.exhibits import Cell, Exhibit, Figure, Plot, Series, Spread, Table
-from catchline.core.paper import Animals
 from catchline.core.piece import Piece
 from catchline.learn.arrays import Floats
 from catchline.stations.fish.measure.fish import measure_sides

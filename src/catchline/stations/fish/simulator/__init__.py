@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
+from catchline.core.declaration.station import Specimen
+from catchline.core.declaration.stream import Block, Passage
 from catchline.core.piece import Piece
-from catchline.core.station import Specimen
-from catchline.core.stream import Block, Passage
 from catchline.stations.fish.simulator.anatomy import NEWCOMER, PAPER_CARP, SPECIES, Fish, Grid
 
 BELT_DISTANCE_MM = 250.0

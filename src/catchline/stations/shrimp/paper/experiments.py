@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catchline.core.declaration.exhibits import Cell, Exhibit, Omission, Table
+from catchline.core.declaration.paper import Animals, Lab, Paper, Result, SideBySide
 from catchline.core.errors import InputError
-from catchline.core.exhibits import Cell, Exhibit, Omission, Table
 from catchline.core.method import Example, measure_all
 from catchline.core.model import Model
-from catchline.core.paper import Animals, Lab, Paper, Result, SideBySide
 from catchline.core.piece import Piece
 from catchline.stations.shrimp.paper import figures, quoted
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from catchline.core.exhibits import Figure, Plot, Series
+from catchline.core.declaration.exhibits import Figure, Plot, Series
+from catchline.core.declaration.paper import Animals
 from catchline.core.method import State
-from catchline.core.paper import Animals
 from catchline.learn.arrays import Floats
 from catchline.learn.storage import from_state
 from catchline.stations.shrimp.paper import arbm, ensv

@@ -15,9 +15,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from pydantic import Field
 
+from catchline.core.declaration.station import Specimen
+from catchline.core.declaration.stream import Block, Passage
 from catchline.core.piece import Piece
-from catchline.core.station import Specimen
-from catchline.core.stream import Block, Passage
 
 RATE_HZ = 1300.0
 STROKE_SAMPLES = 2500

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from catchline.core.declaration.stream import Block
 from catchline.core.errors import InputError
-from catchline.core.stream import Block
 from catchline.evaluation.examples import from_sheet
 from catchline.stations.shrimp import SHRIMP, simulator
 from catchline.stations.shrimp.measure.stream.splitter import ContactSplitter

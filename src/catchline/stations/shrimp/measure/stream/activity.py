@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from catchline.core.declaration.stream import Block
 from catchline.core.errors import InputError
-from catchline.core.stream import Block
 from catchline.learn.arrays import Floats
 from catchline.stations.shrimp import text
 

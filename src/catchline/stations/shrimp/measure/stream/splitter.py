@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from catchline.core.declaration.stream import Block
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
 from catchline.core.reasons import Reason
-from catchline.core.stream import Block
 from catchline.stations.shrimp import text
 from catchline.stations.shrimp.measure.stream.activity import ActivityMeter, Frame
 from catchline.stations.shrimp.measure.touch import limits

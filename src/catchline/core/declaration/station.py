@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from catchline.core.columns import Column, Row
 from catchline.core.errors import InputError
-from catchline.core.lazy import Lazy
+from catchline.core.loading.lazy import Lazy
+from catchline.core.loading.plugins import targets
 from catchline.core.piece import Piece
-from catchline.core.plugins import targets
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
+    from catchline.core.declaration.paper import Paper
+    from catchline.core.declaration.plc_mapping import PlcMapping
+    from catchline.core.declaration.stream import Passage, Splitter
+    from catchline.core.declaration.translations import Translations
     from catchline.core.marks import Panel
     from catchline.core.method import Method
-    from catchline.core.paper import Paper
-    from catchline.core.plc_mapping import PlcMapping
-    from catchline.core.stream import Passage, Splitter
-    from catchline.core.translations import Translations
     from catchline.core.verdict import Verdict
 
 

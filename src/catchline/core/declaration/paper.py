@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import nan
 from typing import Any, Protocol, TypeVar
 
-from catchline.core.exhibits import Cell, Exhibit, Spread
+from catchline.core.declaration.exhibits import Cell, Exhibit, Spread
 from catchline.core.method import Example
 from catchline.core.model import Model
 from catchline.core.verdict import Status, Verdict

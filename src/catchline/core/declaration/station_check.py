@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import fields
 from importlib.util import find_spec
 
-from catchline.core.lazy import Lazy
-from catchline.core.plc_mapping import PlcMapping
-from catchline.core.station import Station
+from catchline.core.declaration.plc_mapping import PlcMapping
+from catchline.core.declaration.station import Station
+from catchline.core.loading.lazy import Lazy
 
 
 def station_mistakes(name: str, station: Station) -> list[str]:

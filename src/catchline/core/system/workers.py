@@ -13,8 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from catchline.core.processes import exit_with_parent
-from catchline.core.threads import ONE_CORE
+from catchline.core.system.processes import exit_with_parent
+from catchline.core.system.threads import ONE_CORE
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -1,0 +1,1 @@
+"""What a station declares about itself."""

@@ -1,0 +1,1 @@
+"""Code that is imported only when it is asked for: plug-ins and optional parts."""
