@@ -201,13 +201,54 @@ def _loose_limbs(rng: Generator, back: Back, others: Sequence[Back]) -> Image:
     return _paste(rng, back.photo, piece, cover, _at_rim(rng, back), back.length_px)
 
 
+def _foam(rng: Generator, back: Back, _: Sequence[Back]) -> Image:
+    cover, at = np.zeros(back.photo.shape[:2], np.float32), _at_rim(rng, back)
+    for _bubble in range(rng.integers(25, 70)):
+        centre = (at + rng.normal(0, 0.1 * back.length_px, 2)).astype(int)
+        radius_px = max(round(rng.uniform(0.015, 0.05) * back.length_px), 1)
+        cv2.circle(cover, centre, radius_px, 0.45, -1)
+        cv2.circle(cover, centre, radius_px, 0.9, max(radius_px // 4, 1))
+    return _blend(back.photo, cover, (235, 232, 220))
+
+
+def _mussel(rng: Generator, back: Back, _: Sequence[Back]) -> Image:
+    at, along = _at_rim(rng, back), rng.uniform(0.18, 0.32) * back.length_px * _direction(rng)
+    radii = _radii(back, at + 0.85 * along) + _radii(back, at - 0.85 * along)
+    rings = 1 + 0.25 * np.sin(90 * _radii(back, at + along))
+    cover = radii < 2 * np.linalg.norm(along) / back.length_px
+    return _blend(back.photo, cover, np.multiply.outer(rings, (45, 45, 65)))
+
+
+def _film(rng: Generator, back: Back, _: Sequence[Back]) -> Image:
+    """A scrap of clear wrapping, which bends the view and shines at its creases."""
+    sides = rng.uniform(0.4, 0.9, 2) * back.length_px
+    corners = cv2.boxPoints((_at_rim(rng, back).tolist(), sides.tolist(), rng.uniform(0, 180)))
+    cover = cv2.fillPoly(np.zeros(back.photo.shape[:2], np.uint8), [corners.astype(np.int32)], 1)
+    rows, columns = np.indices(cover.shape, np.float32)
+    x, y = (axis + 0.02 * back.length_px * _noise(rng, back, 0.2) for axis in (columns, rows))
+    bent = cv2.remap(back.photo, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    haze = 0.2 + 0.6 * np.exp(-((_noise(rng, back, 0.2) / 0.15) ** 2))
+    return _blend(back.photo, cover, _blend(bent, haze, 240))
+
+
+def _sunbeam(rng: Generator, back: Back, _: Sequence[Back]) -> Image:
+    """A strip of warm light through a gap in the hood."""
+    at, along = _at_rim(rng, back), 4 * back.length_px * _direction(rng)
+    cover = np.zeros(back.photo.shape[:2], np.uint8)
+    width_px = round(rng.uniform(0.2, 0.5) * back.length_px)
+    cv2.line(cover, (at - along).astype(int), (at + along).astype(int), 1, width_px)
+    return _blend(back.photo, cover, back.photo * rng.uniform(1.8, 3) * (1, 0.93, 0.8))
+
+
 Scene = Callable[[Generator, Back, Sequence[Back]], Image]
 RIDERS: dict[str, Scene] = {
     "one on another": _rider((0.85, 1.1), (0.3, 1.1)),
     "small rider": _rider((0.4, 0.7), (0.1, 0.8)),
 }
-DESIGNED: dict[str, Scene] = {**RIDERS, "tag": _tag, "glare": _glare}
-HELD_OUT: dict[str, Scene] = {
+DESIGNED: dict[str, Scene] = {
+    **RIDERS,
+    "tag": _tag,
+    "glare": _glare,
     "weed": _weed,
     "mud": _mud,
     "ice": _ice,
@@ -216,4 +257,10 @@ HELD_OUT: dict[str, Scene] = {
     "drop on the lens": _lens_drop,
     "broken shell": _broken_shell,
     "loose limbs": _loose_limbs,
+}
+HELD_OUT: dict[str, Scene] = {
+    "foam": _foam,
+    "mussel": _mussel,
+    "clear film": _film,
+    "sunbeam": _sunbeam,
 }
