@@ -1,14 +1,14 @@
 """How a station learns and decides."""
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from catchline.core.errors import InputError
-from catchline.core.piece import Piece
+from catchline.core.piece import Piece, Recordings
 from catchline.core.reasons import Reason
 from catchline.core.system.workers import ordered_map
 from catchline.core.verdict import Verdict
@@ -39,6 +39,14 @@ def parse_options(options: type[Options], given: Mapping[str, Any], owner: str) 
         raise InputError(f"Bad option. {mistakes}. This {owner}'s options: {known}.") from None
 
 
+class _Seen(NamedTuple):
+    """A piece without its arrays, their names, and what `Piece.finding` found in them."""
+
+    piece: Piece
+    names: tuple[str, ...]
+    findings: dict[Any, Any]
+
+
 @dataclass(eq=False)
 class Example:
     """A labelled animal. Its piece is read on demand, so that a large sheet fits in memory."""
@@ -58,6 +66,7 @@ class Example:
     # Why a method could not learn from this animal; training reports it.
     refusal: str | None = None
     measured: dict[tuple[Any, ...], Any] = field(default_factory=dict, repr=False)
+    seen: _Seen | None = field(default=None, init=False, repr=False)
 
     def measure(self, function: Callable[..., T], *arguments: Hashable) -> T | None:
         return measure_all([self], function, *arguments)[0]
@@ -96,20 +105,26 @@ def _attempt(function: Callable[..., Any], arguments: tuple[Any, ...], piece: Pi
 def map_pieces(job: Callable[[Piece], T], examples: Sequence[Example]) -> Iterator[T]:
     """The job's result for each example's piece, in order."""
     visit = partial(_visit, job)
-    sources = [(example.load, example.fingerprint) for example in examples]
+    sources = [(example.load, example.fingerprint, example.seen) for example in examples]
     portable = all(example.portable for example in examples)
     visits = ordered_map(visit, sources) if portable else map(visit, sources)
-    for example, (fingerprint, result) in zip(examples, visits, strict=True):
-        example.fingerprint = fingerprint
+    for example, (fingerprint, seen, result) in zip(examples, visits, strict=True):
+        example.fingerprint, example.seen = fingerprint, seen
         yield result
 
 
 def _visit(
-    job: Callable[[Piece], T], source: tuple[Callable[[], Piece], str | None]
-) -> tuple[str | None, T]:
-    load, fingerprint = source
-    piece = load()
-    return fingerprint or piece.fingerprint(), job(piece)
+    job: Callable[[Piece], T], source: tuple[Callable[[], Piece], str | None, _Seen | None]
+) -> tuple[str | None, _Seen | None, T]:
+    load, fingerprint, seen = source
+    if seen is None:
+        piece = load()
+        fingerprint = fingerprint or piece.fingerprint()
+        if piece.faults:
+            return fingerprint, None, job(piece)
+        seen, load = _Seen(replace(piece, arrays={}), tuple(piece.arrays), {}), lambda: piece
+    result = job(replace(seen.piece, arrays=Recordings(seen.names, load, seen.findings)))
+    return fingerprint, seen if seen.findings else None, result
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import hashlib
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from catchline.core.errors import InputError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from catchline.core.reasons import Reason
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +44,54 @@ class Piece:
         parts = (f"arrays={arrays}", f"facts={reprlib.repr(dict(self.facts))}", self.fault)
         return f"<Piece {self.id!r}: {', '.join(filter(None, parts))}>"
 
+    def finding(self, measure: Callable[[Mapping[str, NDArray[Any]]], T]) -> T:
+        """`measure(self.arrays)`, which training and evaluation work out once for each animal.
+
+        The function and its result must pickle, and the result must be small and never changed.
+        """
+        if not isinstance(self.arrays, Recordings):
+            return measure(self.arrays)
+        findings = self.arrays.findings
+        if measure not in findings:
+            try:
+                findings[measure] = measure(self.arrays)
+            except InputError as error:
+                findings[measure] = InputError(*error.args)  # Drops the frames' arrays.
+        if isinstance(findings[measure], InputError):
+            raise InputError(*findings[measure].args)
+        found: T = findings[measure]
+        return found
+
     def fingerprint(self) -> str | None:
         """Identifies the recordings. Models store these, so the recipe cannot change."""
         digest = hashlib.sha256()
         for _, array in sorted(self.arrays.items()):
             digest.update(array.tobytes())
         return digest.hexdigest()[:16] if self.arrays else None
+
+
+class Recordings(Mapping[str, "NDArray[Any]"]):
+    """A piece's arrays with what was found in them. They are decoded only if someone looks."""
+
+    def __init__(
+        self, names: tuple[str, ...], load: Callable[[], Piece], findings: dict[Any, Any]
+    ) -> None:
+        self._names, self._load, self.findings = names, load, findings
+        self._loaded: Piece | None = None
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self:
+            raise KeyError(name)
+        self._loaded = self._loaded or self._load()
+        if self._loaded.faults:  # A file has gone since it was first read.
+            raise InputError(*self._loaded.faults)
+        return self._loaded.arrays[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)

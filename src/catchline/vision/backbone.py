@@ -68,15 +68,29 @@ class Backbone:
         self, image: Image, rows: int, columns: int, stage_count: int | None = None
     ) -> Embeddings:
         """Of the image resized to that many patches. A stage is a third of the layers."""
+        by_stage, attention = self._run(self._patch_tokens(image, rows, columns), stage_count)
+        return Embeddings(
+            by_stage[1:], by_stage[0], attention[:, 0, 1:].mean(axis=0).reshape(rows, columns)
+        )
+
+    def embed_patches(
+        self, image: Image, rows: int, columns: int, kept: NDArray[np.intp]
+    ) -> NDArray[np.float32]:
+        """The tokens of the `kept` patches, counted row by row. The others cost no time."""
+        return self._run(self._patch_tokens(image, rows, columns)[kept], None)[0][1:]
+
+    def _patch_tokens(self, image: Image, rows: int, columns: int) -> NDArray[Any]:
         pixels = self._convert(resized(image, columns * PATCH_PX, rows * PATCH_PX))
         patches = pixels.reshape(rows, PATCH_PX, columns, -1).swapaxes(1, 2).astype(np.float32)
         embedded = patches.reshape(rows * columns, -1) @ self._state["projection"]
-        tokens = np.vstack([self._state["class_token"], embedded + self._offsets(rows, columns)])
+        return np.asarray(embedded + self._offsets(rows, columns))
+
+    def _run(
+        self, patch_tokens: NDArray[Any], stage_count: int | None
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        tokens = np.vstack([self._state["class_token"], patch_tokens])
         by_stage = []
         for stage in self._stages[:stage_count]:
             tokens, normalised, attention = stage.run(None, {"tokens": tokens})
             by_stage.append(normalised)
-        joined = np.hstack(by_stage)
-        return Embeddings(
-            joined[1:], joined[0], attention[:, 0, 1:].mean(axis=0).reshape(rows, columns)
-        )
+        return np.hstack(by_stage), attention

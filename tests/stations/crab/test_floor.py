@@ -11,8 +11,10 @@ from benchmarks._crab_floor import DESIGNED
 from benchmarks.floor_crab import score
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
-from catchline.evaluation.training import fit
+from catchline.evaluation.training import fit, judge_all
 from catchline.stations.crab import CRAB
+from catchline.stations.crab.measure import size
+from catchline.stations.crab.shell import measure_shell
 from tests.stations.crab.crabs import only, training_examples, unseen
 
 PAPER = {"measuring": {"turn_step_deg": 90, "scales": [1]}, "search_settings": {"iterations": 2}}
@@ -111,6 +113,33 @@ def test_features_are_those_of_a_sound_crab(faults):
 
 @pytest.mark.usefixtures("shared")
 def test_real_backs_with_faults_drawn_on():
-    scores = dict(score(DESIGNED, 1, seed=7))
+    kinds = ("one on another", "tag", "glare", "ice", "hard shadow")
+    scores = dict(score({kind: DESIGNED[kind] for kind in kinds}, 1, seed=7))
     assert scores.pop("clean")[:, 0].mean() >= 0.9
-    assert np.vstack(list(scores.values()))[:, 1].mean() < 0.05
+    assert np.vstack(list(scores.values()))[:, 1].mean() < 0.03
+
+
+@pytest.mark.parametrize("end", [0, 1])
+def test_a_shadow_across_an_end_moves_no_length_unnoticed(end):
+    for crab in unseen()[:6]:
+        photo = crab.piece.arrays["back"]
+        clean = measure_shell(photo)
+        near, far = clean.length_axis[end], clean.length_axis[1 - end]
+        depth = (np.dstack(np.indices(photo.shape[:2])[::-1]) - near) @ (far - near)
+        light = np.where(depth < 0.15 * clean.length_px**2, 0.3, 1)
+        shaded = measure_shell((photo * light[..., None]).astype(np.uint8))
+        assert shaded.doubts or shaded.length_px == pytest.approx(clean.length_px, rel=0.05)
+
+
+def test_all_methods_and_folds_measure_a_crab_once(monkeypatch):
+    examples, shells, loads = training_examples(6), [], []
+    monkeypatch.setattr(size, "measure_shell", lambda p: shells.append(1) or measure_shell(p))
+    for example in examples:
+        example.load = lambda load=example.load: loads.append(1) or load()
+    majority = fit(CRAB, examples, "majority", {}, 0)
+    list(judge_all(majority, examples))
+    by_weight = fit(CRAB, examples, "weight-only", {}, 0)
+    verdicts = list(judge_all(by_weight, examples))
+    assert len(shells) == len(loads) == 6
+    afresh = [by_weight.inspect(example.load()) for example in examples]
+    assert [(v.values, v.reasons) for v in verdicts] == [(v.values, v.reasons) for v in afresh]

@@ -41,13 +41,24 @@ SHARP_EDGE_PX = 1.0
 # Shares of the shell's size: the gap to the frame's edge, and the width of its edges.
 MIN_FRAME_MARGIN, MAX_BLUR = 0.02, 0.0135
 # Shares of the length: the error that the tracer expects, and that with its views' scatter added.
-MAX_EXPECTED_ERROR, MAX_LENGTH_ERROR = 0.032, 0.045
+MAX_EXPECTED_ERROR, MAX_LENGTH_ERROR = 0.04, 0.055
 # The screener's log-odds: a second crab is possible above the first, and plain above the second.
 MAYBE_SECOND_CRAB_LOG_ODDS, SECOND_CRAB_LOG_ODDS = -0.4, 3.0
 # Likewise for a hidden front or rear, and for cover elsewhere on the shell.
-HIDDEN_END_LOG_ODDS, COVERED_LOG_ODDS = 0.6, -1.5
+HIDDEN_END_LOG_ODDS, COVERED_LOG_ODDS = 1.2, -1.5
 # With all three below this, one view is enough. Otherwise a closer one is averaged in.
-PLAINLY_SOUND_LOG_ODDS = -2.5
+PLAINLY_SOUND_LOG_ODDS = -2.0
+# Each sign of an unseen end (shell/evidence.py): its median on sound crabs, and the step from there
+# to the value that a tenth of them pass. One sign counts for at most the first number of
+# steps, since string or a marking can raise it alone. A shell is in doubt above the second in all.
+RIM_SIGNS = {
+    "hidden_end": (-2.8, 2.0),
+    "asymmetry": (0.04, 0.03),
+    "rim_colour": (1.3, 0.7),
+    "strangeness": (0.23, 0.17),
+    "light_step": (0.06, 0.15),
+}
+MAX_SIGN_STEPS, MAX_RIM_SUSPICION = 3.0, 3.6
 # The paper's circle may differ from the traced length by this share.
 MAX_CIRCLE_MISFIT = 0.1
 
@@ -72,14 +83,16 @@ CLIPPED_SHARE_MARGIN = 0.75
 # A belly is blurred below this share of the sharpness that 95% of the training photos had.
 MIN_SHARPNESS_SHARE = 0.75
 # The locator's strength: below the first it searches again, and above the second it is a crab.
-WEAK_BODY_STRENGTH, PLAIN_BODY_STRENGTH = 0.3, 0.42
+WEAK_BODY_STRENGTH, PLAIN_BODY_STRENGTH = 0.22, 0.42
 # Another place is tried as a second crab if it has this share of the first one's strength.
 RIVAL_STRENGTH_SHARE = 0.5
 MIN_PHOTOS_OF_EACH_SEX = 5
-# One view is enough at this confidence. Otherwise more are taken, up to this many.
-DECISIVE_CONFIDENCE, MAX_BELLY_VIEWS = 0.98, 4
-# Surely a belly: within this share of the limit for unfamiliar photos, and scoring at least this
-# where the sexes score +1 and -1.
+# Views are taken until this confidence is reached, up to this many.
+DECISIVE_CONFIDENCE, MAX_BELLY_VIEWS = 0.97, 6
+# Surely a belly: apron and body both lie within this share of their limits for unfamiliar photos.
+FAMILIAR_BODY_SHARE = 0.88
+# Surely a belly, for a model that stores no `sight`: the share of the apron's limit, and the least
+# score where the sexes score +1 and -1.
 FAMILIAR_DISTANCE_SHARE, PLAIN_SEX_SCORE = 0.8, 0.5
 # The prior on the calibration's slope, which keeps a few lucky photos from claiming certainty.
 SLOPE_PRIOR_SD = 8.0

@@ -244,8 +244,8 @@ END_HIDDEN = ReasonCode(
     "crab_shell_end_hidden",
     2030,
     "The front or rear of the shell is hidden, so its length is a guess. Check for a tag, dirt, "
-    "glare or damage at the rim.",
-    "蟹壳的前缘或后缘被遮挡，壳长只是估计。请检查壳缘是否有标签、污物、反光或破损。",
+    "glare, a shadow or damage at the rim.",
+    "蟹壳的前缘或后缘被遮挡，壳长只是估计。请检查壳缘是否有标签、污物、反光、阴影或破损。",
 )
 SHELL_COVERED = ReasonCode(
     "crab_shell_covered",

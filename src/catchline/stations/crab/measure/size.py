@@ -11,7 +11,8 @@ from catchline.stations.crab import limits, text
 from catchline.stations.crab.measure.options import InputOptions
 from catchline.stations.crab.measure.panels import mark
 from catchline.stations.crab.measure.traits import Measured, fatness_range, mm_per_px
-from catchline.stations.crab.shell import measure_shell
+from catchline.stations.crab.shell import Shell, measure_shell
+from catchline.vision.images import Image
 
 
 @dataclass
@@ -67,9 +68,13 @@ def _unit_doubts(values: dict[str, Any]) -> Iterator[str]:
         yield text.LENGTH_IMPOSSIBLE(length_mm=length_mm, low_mm=shortest_mm, high_mm=longest_mm)
 
 
+def _shell(photos: Mapping[str, Image]) -> Shell:
+    return measure_shell(photos["back"])
+
+
 def _from_photo(piece: Piece, grey_error: float) -> Size:
     scale = mm_per_px(piece)
-    shell = measure_shell(piece.arrays["back"])
+    shell = piece.finding(_shell)
     length_mm, error_mm = float(shell.length_px * scale), float(shell.length_error_px * scale)
     values: dict[str, Any] = {
         "carapace_length_mm": length_mm,

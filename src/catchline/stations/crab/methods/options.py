@@ -37,7 +37,7 @@ class DefaultOptions(LabelOptions):
         description="A DINOv2 model's name on Hugging Face, or a folder with its model.safetensors",
     )
     max_bellies: int = Field(
-        default=400, ge=10, description="Sex is learned from a sample of at most this many photos"
+        default=200, ge=10, description="Sex is learned from a sample of at most this many photos"
     )
 
 

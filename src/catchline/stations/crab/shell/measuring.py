@@ -8,6 +8,7 @@ import numpy as np
 from catchline.core.errors import InputError
 from catchline.core.reasons import Reason
 from catchline.stations.crab import limits, text
+from catchline.stations.crab.shell.evidence import rim_signs, suspicion
 from catchline.stations.crab.shell.geometry import CROP_PX, CROP_SHELL_PX, Points, Pose, mapped
 from catchline.stations.crab.shell.locating import locate
 from catchline.stations.crab.shell.networks import Candidate, Trace, screen, sharpen, trace
@@ -78,9 +79,11 @@ def measure_shell(image: Image) -> Shell:
     landmarks, end_errors_px = sharpen(photo, landmarks, rough_errors_px.repeat(2) / np.sqrt(2))
     sizes_px = _sizes_px(landmarks)
     errors_px = np.hypot(end_errors_px[::2], end_errors_px[1::2])
-    # The screener knows backs only.
-    screening = _screening_doubts(photo, Pose.of(landmarks)) if belly_chance < 0.5 else []
     close_up = photo.view(from_close_up, CLOSE_UP_PX)
+    screening = []
+    if belly_chance < 0.5:  # The screener knows backs only.
+        ends = mapped(_inverse(from_close_up), landmarks[:2])
+        screening = _screening_doubts(photo, Pose.of(landmarks), rim_signs(close_up, inside, ends))
     rgb = shell_rgb(close_up, _grown(inside, -4))
     blur = blur_px(close_up, _grown(inside, 8)) / (CLOSE_UP * CROP_SHELL_PX)
     crab_chance = np.mean([crab.chance, *(traced.crab_chance for traced in traces)])
@@ -112,7 +115,7 @@ def measure_shell(image: Image) -> Shell:
     )
 
 
-def _screening_doubts(photo: Pyramid, pose: Pose) -> list[Reason]:
+def _screening_doubts(photo: Pyramid, pose: Pose, signs: dict[str, float]) -> list[Reason]:
     """A good crab is alone, and its whole rim is in plain view."""
     log_odds = screen(photo, pose)
     if log_odds.max() > limits.PLAINLY_SOUND_LOG_ODDS:
@@ -123,7 +126,10 @@ def _screening_doubts(photo: Pyramid, pose: Pose) -> list[Reason]:
         raise InputError(text.TWO_CRABS_IN_BACK())
     doubts = {
         text.MAYBE_TWO_IN_BACK(): second_crab > limits.MAYBE_SECOND_CRAB_LOG_ODDS,
-        text.END_HIDDEN(): hidden_end > limits.HIDDEN_END_LOG_ODDS,
+        text.END_HIDDEN(): (
+            hidden_end > limits.HIDDEN_END_LOG_ODDS
+            or suspicion(signs | {"hidden_end": hidden_end}) > limits.MAX_RIM_SUSPICION
+        ),
         text.SHELL_COVERED(): covered > limits.COVERED_LOG_ODDS,
     }
     return [doubt for doubt, holds in doubts.items() if holds]
@@ -149,7 +155,7 @@ def _errors_px(traces: list[Trace], sizes_px: Points) -> Points:
 
 def _region(traces: list[Trace], from_view: Points) -> tuple[Mask, Points]:
     """The shell in a view, by the traces' vote, and its contour."""
-    to_view = np.asarray(cv2.invertAffineTransform(from_view), dtype=float)
+    to_view = _inverse(from_view)
     logits = np.zeros(CLOSE_UP_PX[::-1], np.float32)
     for traced in traces:
         affine = to_view @ np.vstack([traced.from_mask, (0, 0, 1)])
@@ -162,6 +168,10 @@ def _region(traces: list[Trace], from_view: Points) -> tuple[Mask, Points]:
         raise InputError(text.NO_OUTLINE())
     inside = cv2.fillPoly(np.zeros(logits.shape, np.uint8), [contour], 1)
     return inside > 0, contour[:, 0].astype(float)
+
+
+def _inverse(affine: Points) -> Points:
+    return np.asarray(cv2.invertAffineTransform(affine), dtype=float)
 
 
 def _grown(mask: Mask, by_px: int) -> Mask:

@@ -31,7 +31,9 @@ class ApronExtractor:
     def pool(self, pooling: State, photo: TrainingPhoto) -> NDArray[Any]:
         return photo.tokens
 
-    def views(self, grey: Image, probes: State, pooling: State) -> Iterator[View]:
+    def views(
+        self, grey: Image, probes: State, pooling: State, *, thorough: bool = False
+    ) -> Iterator[View]:
         plate = find_plate(grey)
         for window in (plate, Window(plate.centre_px, 1.08 * plate.side_px, 0.6)):
             picture = window.cut(grey, PLATE_PX)

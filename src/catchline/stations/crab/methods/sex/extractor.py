@@ -47,8 +47,10 @@ class FeatureExtractor(Protocol):
     def pool(self, pooling: State, photo: TrainingPhoto) -> NDArray[Any]:
         """Each view's features."""
 
-    def views(self, grey: Image, probes: State, pooling: State) -> Iterator[View]:
-        """The caller stops once it is sure, or has had enough."""
+    def views(
+        self, grey: Image, probes: State, pooling: State, *, thorough: bool = False
+    ) -> Iterator[View]:
+        """The caller stops once it is sure, or has had enough. A `thorough` search is slower."""
 
 
 def own_rng(grey: Image, seed: int) -> np.random.Generator:

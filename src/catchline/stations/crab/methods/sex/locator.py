@@ -21,7 +21,7 @@ from catchline.stations.crab.methods.sex.probe import apply_probe, fit_probe
 from catchline.vision.backbone import PATCH_PX, Backbone, grid_for, packed, unpacked
 from catchline.vision.images import Image
 
-_SLOW_PATCHES, _QUICK_PATCHES, _QUICK_STAGES = 260, 72, 2
+_SLOW_PATCHES, _QUICK_STAGES = 260, 2
 # A window's side, in standard deviations of the attention.
 _SIDE_SPREADS = 3.1
 # The width of the bell that marks the body, as a share of its window.
@@ -56,11 +56,11 @@ def find_slowly(backbone: Backbone, grey: Image) -> Window:
 
 
 def make_samples(
-    backbone: Backbone, grey: Image, body: Window, rng: np.random.Generator
+    backbone: Backbone, grey: Image, body: Window, patch_count: int, rng: np.random.Generator
 ) -> Samples:
     """From the photo as it is, and turned views in which the crab is large and small."""
-    side = math.isqrt(_QUICK_PATCHES)
-    rows, columns = grid_for(grey, _QUICK_PATCHES)
+    side = round(math.sqrt(patch_count))
+    rows, columns = grid_for(grey, patch_count)
     views = [(grey, rows, columns, _patch_centres_px(grey, rows, columns), float(grey.size))]
     for zooms in ((1.1, 2.0), (2.0, 4.5)):
         turned = Window(
@@ -99,8 +99,8 @@ class Found(NamedTuple):
     rival: Window | None
 
 
-def find_quickly(backbone: Backbone, locator: State, grey: Image) -> Found:
-    rows, columns = grid_for(grey, _QUICK_PATCHES)
+def find_quickly(backbone: Backbone, locator: State, grey: Image, patch_count: int) -> Found:
+    rows, columns = grid_for(grey, patch_count)
     tokens = backbone.embed(grey, rows, columns, _QUICK_STAGES).patches.reshape(rows, columns, -1)
     points_px = _patch_centres_px(grey, rows, columns)
     return find_in(locator, tokens, points_px, math.sqrt(grey.size / (rows * columns)))

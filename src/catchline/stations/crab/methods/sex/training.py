@@ -17,6 +17,7 @@ from catchline.stations.crab import limits
 from catchline.stations.crab.measure.belly import belly_grey, clipped_share
 from catchline.stations.crab.measure.traits import SEXES
 from catchline.stations.crab.methods.options import DefaultOptions
+from catchline.stations.crab.methods.sex.backbone_extractor import SIGHT
 from catchline.stations.crab.methods.sex.extractor import (
     FeatureExtractor,
     TrainingPhoto,
@@ -33,7 +34,7 @@ _FOLD_COUNT = 5
 @lru_cache(maxsize=1)
 def _extractor(source: str | None) -> FeatureExtractor:
     try:
-        return make_extractor(backbone_state(source) if source else None)
+        return make_extractor(backbone_state(source) if source else None, SIGHT)
     except InputError as error:
         raise InputError(
             f"{error} Or, for rig photos on a plain belt, train with no download with "
@@ -110,7 +111,7 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
         + limits.CLIPPED_SHARE_MARGIN,
         "most_looks": limits.MAX_BELLY_VIEWS,
         "fewest_photos": fewest,
-    }
+    } | ({"sight": SIGHT, "decisive_confidence": limits.DECISIVE_CONFIDENCE} if source else {})
 
 
 def _fit_body_familiarity(photos: Sequence[TrainingPhoto], folds: Sequence[Any]) -> State:

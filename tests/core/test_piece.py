@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from catchline.core.errors import InputError
+from catchline.core.method import Example, map_pieces
+from catchline.core.piece import Piece
+
+
+def total(arrays):
+    if not arrays["trace"].any():
+        raise InputError("It is flat.")
+    return arrays["trace"].sum()
+
+
+def visit(example, job):
+    return next(map_pieces(job, [example]))
+
+
+def test_only_an_example_keeps_a_finding():
+    piece = Piece({"trace": np.ones(3)})
+    example = Example("a", lambda: piece, {})
+    assert piece.finding(total) == visit(example, lambda each: each.finding(total)) == 3
+    piece.arrays["trace"][:] = 2
+    assert piece.finding(total) == 6
+    assert visit(example, lambda each: each.finding(total)) == 3
+
+
+def test_a_refusal_is_kept_and_a_lost_file_is_refused():
+    def refusal(piece):
+        with pytest.raises(InputError) as caught:
+            piece.finding(total)
+        return str(caught.value)
+
+    pieces = iter([Piece({"trace": np.zeros(3)}), Piece(faults=("It has gone.",))])
+    example = Example("a", lambda: next(pieces), {})
+    assert visit(example, refusal) == visit(example, refusal) == "It is flat."
+    with pytest.raises(InputError, match="gone"):
+        visit(example, lambda piece: piece.arrays["trace"])
