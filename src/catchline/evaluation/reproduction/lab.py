@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 class StationLab:
-    """A `core.declaration.paper.Lab`. Simulated animals are written into `folder`, and read as any sheet is."""
+    """A paper's `Lab`. Simulated animals are written into `folder`, and read as any sheet is."""
 
     def __init__(
         self, station: Station, seeds: Sequence[int], folder: Path, progress: Progress
