@@ -171,7 +171,7 @@ def messages(tmp_path_factory, pytestconfig):
 @pytest.mark.parametrize("name", TOO_LARGE)
 def test_the_refusal_states_the_limit(messages, name):
     limit = TOO_LARGE[name][0]
-    assert f"{limit.most:_}" in messages[name]
+    assert f"{limit.most:,}" in messages[name]
     assert messages[name].endswith(limit.reason.english.partition("{most:,}")[2])
 
 
