@@ -21,7 +21,7 @@ def fit(folder, sensor_mm, knife_mm):
 def test_it_prints_a_table_for_the_config(tmp_path, capsys):
     assert fit(tmp_path, SENSOR_MM, KNIFE_MM) == 0
     knife = Knife(**tomllib.loads(capsys.readouterr().out)["lane"]["knife"])
-    assert knife.place(SENSOR_MM) == pytest.approx(KNIFE_MM, abs=0.01)
+    assert knife.to_knife_frame(SENSOR_MM) == pytest.approx(KNIFE_MM, abs=0.01)
 
 
 @pytest.mark.parametrize(

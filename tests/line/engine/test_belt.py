@@ -57,12 +57,12 @@ def test_a_change_of_speed_does_not_hide_a_lag(tmp_path, fault, pieces, obeys_re
 def test_uneven_spacing_rules_out_a_lag_only_at_a_steady_speed(steady):
     """One delay is 0.5 s of belt time when the belt is slow, and 2 s when it is fast."""
     check = StepCheck("photo", (0.0, 0.2), 0.1)
-    check.judge(Trigger(0, 1, 0.0, 0.0), (), 0.5)
+    check.check_piece(Trigger(0, 1, 0.0, 0.0), (), 0.5)
     for belt_s in (0.5, 1.0, 3.0):
         if belt_s == 3.0 and not steady:
             check.note_speed(2.0)
-        part = Part(0, "photo", belt_s + 0.1, Piece(), fits=1)
-        doubt = check.judge(Trigger(0, 1, belt_s, belt_s), [part], belt_s + 0.5)
+        part = Part(0, "photo", belt_s + 0.1, Piece(), window_count=1)
+        doubt = check.check_piece(Trigger(0, 1, belt_s, belt_s), [part], belt_s + 0.5)
     assert (doubt is None) == steady
 
 

@@ -138,6 +138,7 @@ class GenicamProfiler(GenicamDevice[Rows]):
         return surface
 
     def _planes(self, components: list[Any]) -> dict[str, NDArray[Any]]:
+        """Raw values by GenICam's coordinate: A is across the belt, B along it, and C height."""
         planes: dict[str, NDArray[Any]] = {}
         for component in components:
             if match := _COORDINATES.fullmatch(component.data_format):

@@ -63,9 +63,10 @@ class Belt:
         return True
 
     def at(self, time_s: float) -> float:
+        """The belt time at that moment of the clock."""
         return time_s
 
-    def earliest_s(self, belt_s: float) -> float:
+    def soonest_clock_s(self, belt_s: float) -> float:
         """The soonest, by the clock, that the belt can get there."""
         return belt_s
 
@@ -145,7 +146,7 @@ class EncoderBelt(Belt):
         start_s, end_s = self._belt_s[after - 1 : after + 1]
         return start_s + (end_s - start_s) * (time_s - first_s) / (last_s - first_s)
 
-    def earliest_s(self, belt_s: float) -> float:
+    def soonest_clock_s(self, belt_s: float) -> float:
         return self._times_s[-1] + (belt_s - self._belt_s[-1]) / OVERSPEED
 
     def wake_s(self, belt_s: float) -> float:

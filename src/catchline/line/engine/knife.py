@@ -80,17 +80,17 @@ class Knife(Table):
             raise ValueError(problem)
         return self
 
-    def place(self, sensor_mm: ArrayLike) -> NDArray[np.float64]:
+    def to_knife_frame(self, scan_mm: ArrayLike) -> NDArray[np.float64]:
         """(n, 2) points in the knife's frame."""
         matrix = np.array([self.x, self.y])
-        return np.asarray(np.asarray(sensor_mm)[:, :2] @ matrix[:, :2].T + matrix[:, 2])
+        return np.asarray(np.asarray(scan_mm)[:, :2] @ matrix[:, :2].T + matrix[:, 2])
 
     def plan(
         self, path_mm: Sequence[Sequence[float]], head_first: bool | None, facts: Mapping[str, Any]
     ) -> Cut:
         """The cut to make, given a verdict's. Raises InputError if this knife must not make it."""
         scan_mm = self._in_scan_frame(path_mm, facts)
-        cut = Cut.through(self.place(scan_mm).round(2))
+        cut = Cut.through(self.to_knife_frame(scan_mm).round(2))
         if abs(cut.slant_deg) > self.max_slant_deg:
             limit_deg = self.max_slant_deg
             raise InputError(reasons.CUT_TOO_SLANTED(slant_deg=cut.slant_deg, limit_deg=limit_deg))
@@ -106,7 +106,7 @@ class Knife(Table):
     ) -> Cut | None:
         """The tail's cut, if one was found and it slants no more than the knife allows."""
         if path_mm:
-            cut = Cut.through(self.place(self._in_scan_frame(path_mm, facts)).round(2))
+            cut = Cut.through(self.to_knife_frame(self._in_scan_frame(path_mm, facts)).round(2))
             if abs(cut.slant_deg) <= self.max_slant_deg:
                 if self.blade == "guillotine":
                     return Cut.through([(cut.position_mm, y) for _, y in cut.points_mm])
@@ -135,6 +135,7 @@ class Knife(Table):
         return Cut.through([(square_mm, y) for y in y_mm])
 
     def _check_reach(self, scan_mm: NDArray[np.float64], knife_mm: NDArray[np.float64]) -> None:
+        """A reach that is given is in the knife's frame. The default is in the scan's."""
         reaches = (("x", "along", self.reach_x_mm), ("y", "across", self.reach_y_mm))
         for column, (knife_axis, scan_axis, given) in enumerate(reaches):
             axis, points_mm = (knife_axis, knife_mm) if given else (scan_axis, scan_mm)
@@ -149,7 +150,10 @@ class Knife(Table):
 
 
 def scan_shift_mm(facts: Mapping[str, Any]) -> tuple[float, float]:
-    """Where a scan's first point lies, along and across, in the frame that the map starts from."""
+    """Where a scan's first point lies, along and across, in the frame that the map starts from.
+
+    `edge_mm` is how far along the scan the animal begins. It is not the gill cover's edge.
+    """
     return -facts.get("edge_mm", 0.0), facts.get("first_point_mm", 0.0)
 
 

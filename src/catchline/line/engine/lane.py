@@ -47,6 +47,8 @@ class PendingPiece:
 
 @dataclass(frozen=True)
 class Decision:
+    """What the lane makes of a piece, before it is recorded and the PLC is told."""
+
     pending: PendingPiece
     piece: Piece
     outcome: Outcome
@@ -87,7 +89,7 @@ class Lane:
         self._tracker = Tracker(config.inputs, config.settings, tolerance_s, config.encoder)
         # What waits for the encoder's next count, which will place it on the belt. A number
         # stands for so many pieces that passed unseen.
-        self._unplaced: deque[tuple[float, PendingPiece | Part | PlcWeight | int]] = deque()
+        self._awaiting_count: deque[tuple[float, PendingPiece | Part | PlcWeight | int]] = deque()
         # Readings that turned out to have no piece, since the loop last asked.
         self.unmatched_count = 0
         self._workers, self._reference_of = workers, reference_of
@@ -174,20 +176,20 @@ class Lane:
             return
         faults = self.blocking_faults(trigger.job)
         pending.refusal = tuple(reason for fault in faults for reason in fault.reasons)
-        self._place(now_s, (trigger.latest_s, pending))
+        self._feed_tracker(now_s, (trigger.latest_s, pending))
 
     def add_unseen(self, count: int, now_s: float) -> None:
-        self._place(now_s, (-math.inf, count))
+        self._feed_tracker(now_s, (-math.inf, count))
 
     def add_part(self, part: Part, now_s: float) -> None:
         first_name, first = next(iter(self.config.inputs.items()))
         if self.config.trigger == "sensor" and part.input == first_name and first.after_s:
             time_s = part.time_s - sum(first.after_s) / 2
             self.add_trigger(Trigger(self.index, None, time_s, time_s, self.plc_state.job), now_s)
-        self._place(now_s, (min(part.time_s, now_s), part))
+        self._feed_tracker(now_s, (min(part.time_s, now_s), part))
 
     def add_weight(self, weight: PlcWeight, now_s: float) -> None:
-        self._place(now_s, (-math.inf, weight))
+        self._feed_tracker(now_s, (-math.inf, weight))
 
     def note_count(self, encoder: EncoderCount) -> None:
         self.belt.note_count(encoder.count, encoder.time_s)
@@ -207,7 +209,7 @@ class Lane:
                 pending.inspected = inspected
 
     def advance(self, now_s: float) -> list[Decision]:
-        belt_s = self._place(now_s)
+        belt_s = self._feed_tracker(now_s)
         self.unmatched_count += self._tracker.advance(belt_s)
         for pending in self._pending:
             tracked, model_id = pending.tracked, pending.job.model_id
@@ -217,7 +219,7 @@ class Lane:
                 continue
             if pending.complete_s is None:
                 tracked.joined = piece = replace(piece, trigger_time_s=pending.trigger.latest_s)
-                pending.complete_s = min(self.belt.earliest_s(tracked.complete_s), now_s)
+                pending.complete_s = min(self.belt.soonest_clock_s(tracked.complete_s), now_s)
             if model_id and not (piece.faults or pending.task or pending.refusal):
                 # A belt that stands leaves the worker a whole deadline.
                 due_s = now_s + self.config.deadline_s if self.config.encoder else tracked.due_s
@@ -235,18 +237,18 @@ class Lane:
             pending.refusal = (reasons.LINE_STOPPED(),)
         return len(self._pending)
 
-    def _place(
+    def _feed_tracker(
         self, now_s: float, *arrived: tuple[float, PendingPiece | Part | PlcWeight | int]
     ) -> float:
         """Gives the tracker, in order, all whose moment has a place on the belt. Returns the belt
         time now."""
-        self._unplaced += arrived
+        self._awaiting_count += arrived
         belt, belt_s = self.belt, self.belt.advance(now_s)
         self._note_belt_fault(belt_s)
         for check in self._tracker.step_checks.values():
             check.note_speed(belt.steady_since_s)
-        while self._unplaced and belt.knows(self._unplaced[0][0]):
-            match self._unplaced.popleft()[1]:
+        while self._awaiting_count and belt.knows(self._awaiting_count[0][0]):
+            match self._awaiting_count.popleft()[1]:
                 case PendingPiece(trigger=trigger, tracked=tracked):
                     earliest_s, latest_s = belt.at(trigger.earliest_s), belt.at(trigger.latest_s)
                     tracked.trigger = replace(trigger, earliest_s=earliest_s, latest_s=latest_s)
@@ -318,8 +320,8 @@ class Lane:
             return Decision(pending, piece, Outcome.UNSURE, replace(verdict, reasons=sensor_doubts))
         try:
             cut, tail_cut = self._plan_cuts(verdict, piece)
-            told = {"knife_cut_mm": cut, "knife_tail_cut_mm": tail_cut}
-            points_mm = {name: list(map(list, c.points_mm)) for name, c in told.items() if c}
+            cuts = {"knife_cut_mm": cut, "knife_tail_cut_mm": tail_cut}
+            points_mm = {name: list(map(list, c.points_mm)) for name, c in cuts.items() if c}
             verdict = replace(verdict, values=verdict.values | points_mm)
             answer = self._coder.answer(verdict.values, cut, tail_cut)
             placing = None

@@ -190,7 +190,7 @@ class Loop:
             self._outputs.plc(
                 Result(
                     pending.trigger,
-                    lane.belt.earliest_s(pending.tracked.due_s),
+                    lane.belt.soonest_clock_s(pending.tracked.due_s),
                     entry.outcome,
                     decision.answer if entry.outcome is Outcome.OK else None,
                     entry.verdict.reasons[0].number if entry.verdict.reasons else 0,

@@ -34,7 +34,7 @@ class Part:
     device_time_s: float | None = None
     # The tracker sets these: when it reached the loop, and how many pieces' windows it fits.
     received_s: float = 0.0
-    fits: int = 0
+    window_count: int = 0
     # Where `time_s` has been turned into belt time: what it was by the clock.
     clock_s: float | None = None
 

@@ -113,7 +113,7 @@ class StepCheck:
         self._triggers_s = deque([math.nan] * (MAX_LAG_PIECES + 1), maxlen=MAX_LAG_PIECES + 1)
         self._readings_s: deque[float] = deque(maxlen=4 * MAX_LAG_PIECES)
         self._strays: deque[Part] = deque(maxlen=1024)
-        self._count = _DeviceCount()
+        self._device_count = _DeviceCount()
         # The device's clock less the line's, at a piece that was in step.
         self._clock_offset_s = math.nan
         self._usual_delay_s = sum(window_s) / 2
@@ -162,8 +162,8 @@ class StepCheck:
             return Fault(FaultCode.OUT_OF_STEP, reasons.LOST_OR_LAGGING(**late))
         return Fault(FaultCode.LAG, reasons.LAGGING(**late, delay_s=delay_s, allowed_s=latest_s))
 
-    def note_device(self, works: bool, now_s: float) -> None:
-        self._working_since_s = now_s if works else math.inf
+    def note_device(self, works: bool, belt_s: float) -> None:
+        self._working_since_s = belt_s if works else math.inf
         self._meter = None
 
     def note_speed(self, steady_since_s: float) -> None:
@@ -174,22 +174,23 @@ class StepCheck:
             self._triggers_s.extend([math.nan] * (MAX_LAG_PIECES + 1))
             self._start_run()
 
-    def note_reading(self, part: Part, now_s: float) -> None:
-        self._active_s = now_s
+    def note_reading(self, part: Part, belt_s: float) -> None:
+        self._active_s = belt_s
         self._readings_s.append(part.time_s)
         if self._meter:
             self._meter.readings_s.append(part.time_s)
 
     def note_stray(self, part: Part) -> None:
+        """A stray is a reading that fell in no piece's window."""
         self._strays.append(part)
         self._extra_count += bool(self._missed)
         self._belt_cleared = False
         if self._meter:
             self._meter.saw_stray = True
 
-    def note_unseen(self, count: int, now_s: float) -> None:
+    def note_unseen(self, count: int, belt_s: float) -> None:
         """Pieces passed, at times that are not known."""
-        self._active_s = now_s
+        self._active_s = belt_s
         self._triggers_s.extend([math.nan] * min(count, MAX_LAG_PIECES + 1))
         self._unread_indices.extend(range(self._index + 1, self._index + count + 1))
         self._index += count
@@ -197,7 +198,7 @@ class StepCheck:
         self._meter = None
         self._start_run()
 
-    def judge(
+    def check_piece(
         self, trigger: Trigger, parts: Sequence[Part], next_trigger_s: float
     ) -> Reason | None:
         """Takes the readings in the piece's window. Returns why they may be another piece's."""
@@ -206,7 +207,7 @@ class StepCheck:
         self._triggers_s.append(trigger.latest_s if steady else math.nan)
         self._active_s = max(self._active_s, trigger.latest_s)
         self._trials_left = max(self._trials_left - 1, 0)
-        alone = len(parts) == 1 and parts[0].fits == 1
+        alone = len(parts) == 1 and parts[0].window_count == 1
         if not alone:
             self._unread_indices.append(self._index)
         self._take_strays(trigger, parts if len(parts) > 1 else ())
@@ -224,7 +225,7 @@ class StepCheck:
             self._extend_run(trigger, parts[0], next_trigger_s)
         return fault.reasons[0] if (fault := self.fault) else None
 
-    def note_idle(self, now_s: float) -> None:
+    def note_idle(self, belt_s: float) -> None:
         """No piece is on its way. A lagging device would now go on giving readings."""
         if self.in_step:
             return
@@ -233,7 +234,7 @@ class StepCheck:
             # The last piece's reading is not due before this.
             delay_s = self._meter.delay_s(self._window_s[1]) or 0.0
             quiet_since_s = max(quiet_since_s, self._triggers_s[-1] + delay_s)
-        if now_s >= quiet_since_s + PAUSE_S:
+        if belt_s >= quiet_since_s + PAUSE_S:
             self._unwatched = 0
             self._lags = {lag: delays for lag, delays in self._lags.items() if lag <= self._missed}
             self._may_lead = False
@@ -242,12 +243,12 @@ class StepCheck:
         self._lags = {
             lag: delays
             for lag, delays in self._lags.items()
-            if not now_s > overdue_s.get(lag, now_s)
+            if not belt_s > overdue_s.get(lag, belt_s)
         }
-        if self.in_step or now_s >= quiet_since_s + MAX_LAG_S:
+        if self.in_step or belt_s >= quiet_since_s + MAX_LAG_S:
             self._back_in_step()
-            self._count.trusted = False
-        elif now_s >= max(
+            self._device_count.trusted = False
+        elif belt_s >= max(
             quiet_since_s + PAUSE_S, self._steady_since_s + PAUSE_S, *overdue_s.values()
         ):
             self._trials_left = TRIAL_PIECES
@@ -266,7 +267,7 @@ class StepCheck:
         while self._strays and self._strays[0].time_s <= trigger.latest_s + self._window_s[1]:
             strays.append(self._strays.popleft())
         for part in (*strays, *rivals):
-            index = self._count.index_of(part)
+            index = self._device_count.index_of(part)
             if index is not None and abs(index - self._index) <= MAX_LAG_PIECES:
                 self._count_disturbed |= index not in self._unread_indices
         if not strays or self._belt_cleared:
@@ -279,9 +280,9 @@ class StepCheck:
 
     def _count_is_behind(self, part: Part) -> bool:
         """A repeated or foreign reading can fill the window that a lag would have left empty."""
-        if not self._count.trusted:
+        if not self._device_count.trusted:
             return False
-        index = self._count.index_of(part)
+        index = self._device_count.index_of(part)
         behind = 1 if index is None else self._index - index
         return self._missed + self._unwatched < behind <= MAX_LAG_PIECES
 
@@ -314,15 +315,20 @@ class StepCheck:
         clock_offset_s = math.nan
         if part.device_time_s is not None:
             clock_offset_s = part.device_time_s - trigger.latest_s
-        counted = self._count.index_of(part) == self._index and not self._count_disturbed
-        if self.in_step or self._belt_cleared or counted or self._stamp_agrees(clock_offset_s):
+        counted = self._device_count.index_of(part) == self._index and not self._count_disturbed
+        if (
+            self.in_step
+            or self._belt_cleared
+            or counted
+            or self._device_time_agrees(clock_offset_s)
+        ):
             self._back_in_step()
-            self._count.learn(self._index, part)
+            self._device_count.learn(self._index, part)
             self._clock_offset_s = clock_offset_s
             self._usual_delay_s = part.time_s - trigger.latest_s
 
-    def _stamp_agrees(self, clock_offset_s: float) -> bool:
-        """A stamp says when the reading was taken, but not of which animal, if several are between
-        the photo-eye and the sensor."""
+    def _device_time_agrees(self, clock_offset_s: float) -> bool:
+        """A device's time says when the reading was taken, but not of which animal, if several
+        are between the photo-eye and the sensor."""
         gap_s = self._triggers_s[-1] - self._triggers_s[-2]
         return gap_s > self._window_s[1] and abs(clock_offset_s - self._clock_offset_s) < gap_s / 3

@@ -30,6 +30,7 @@ class TrackedPiece:
     complete_s: float = -math.inf
     # Why the parts may be another animal's. It can be set after the piece is joined.
     doubt: Reason | None = None
+    # The parts merged into one piece, once no more are awaited.
     joined: Piece | None = None
     # How many pieces passed after this one with no usable trigger.
     unseen_after: int = 0
@@ -66,27 +67,27 @@ class Tracker:
             if not inputs[name].takes_first
         }
 
-    def add_trigger(self, tracked: TrackedPiece, now_s: float) -> None:
+    def add_trigger(self, tracked: TrackedPiece, belt_s: float) -> None:
         self._open.append(tracked)
         for part in (*self._overdue, *self._recent):
-            self._match(tracked, part, now_s)
+            self._match(tracked, part, belt_s)
 
-    def add_unseen(self, count: int, now_s: float) -> None:
+    def add_unseen(self, count: int, belt_s: float) -> None:
         if self._open:
             self._open[-1].unseen_after += count
         elif count:
             for check in self.step_checks.values():
-                check.note_unseen(count, now_s)
+                check.note_unseen(count, belt_s)
 
-    def add_part(self, part: Part, now_s: float) -> None:
-        part.received_s = now_s
+    def add_part(self, part: Part, belt_s: float) -> None:
+        part.received_s = belt_s
         self._recent.append(part)
         if check := self.step_checks.get(part.input):
-            check.note_reading(part, now_s)
+            check.note_reading(part, belt_s)
         for tracked in (*self._joined, *self._open):
-            self._match(tracked, part, now_s)
+            self._match(tracked, part, belt_s)
 
-    def add_weight(self, weight: PlcWeight, now_s: float) -> bool:
+    def add_weight(self, weight: PlcWeight, belt_s: float) -> bool:
         """Returns whether a piece was waiting for it."""
         name = next((name for name, given in self._inputs.items() if given.from_plc), None)
         newest_first = (*reversed(self._open), *reversed(self._joined))
@@ -98,8 +99,8 @@ class Tracker:
         content = Piece(facts={name: weight.weight_g})
         if not 0 < weight.weight_g < math.inf:
             content = Piece(faults=(reasons.PLC_WEIGHT_REFUSED(weight_g=weight.weight_g),))
-        tracked.parts.setdefault(name, []).append(Part(weight.lane, name, now_s, content))
-        tracked.complete_s = max(tracked.complete_s, now_s)
+        tracked.parts.setdefault(name, []).append(Part(weight.lane, name, belt_s, content))
+        tracked.complete_s = max(tracked.complete_s, belt_s)
         return not tracked.joined
 
     @property
@@ -111,41 +112,41 @@ class Tracker:
         found = len(tracked.parts) == len(self._inputs)
         return min(tracked.complete_s, tracked.due_s) if found else tracked.due_s
 
-    def advance(self, now_s: float) -> int:
+    def advance(self, belt_s: float) -> int:
         """Joins pieces in trigger order. Returns how many readings turned out to have no piece."""
-        unmatched_count = self._age_parts(now_s)
-        while now_s >= self.wake_s:
+        unmatched_count = self._age_parts(belt_s)
+        while belt_s >= self.wake_s:
             tracked = self._open.popleft()
             self._join(tracked)
             self._joined.append(tracked)
             if tracked.unseen_after:
                 for check in self.step_checks.values():
-                    check.note_unseen(tracked.unseen_after, now_s)
-        while self._joined and now_s > self._joined[0].due_s + STRAY_MARGIN_S:
+                    check.note_unseen(tracked.unseen_after, belt_s)
+        while self._joined and belt_s > self._joined[0].due_s + STRAY_MARGIN_S:
             self._joined.popleft()
         if not self._open:
             for check in self.step_checks.values():
-                check.note_idle(now_s)
+                check.note_idle(belt_s)
         return unmatched_count
 
-    def _age_parts(self, now_s: float) -> int:
+    def _age_parts(self, belt_s: float) -> int:
         recent, self._recent = self._recent, []
         for part in recent:
-            if now_s < self._last_rival_s(part):
+            if belt_s < self._last_rival_s(part):
                 self._recent.append(part)
             elif check := self.step_checks.get(part.input):
                 self._overdue.append(part)
-                if not part.fits:
+                if not part.window_count:
                     check.note_stray(part)
-        overdue, limit_s = self._overdue, now_s - STRAY_MARGIN_S
+        overdue, limit_s = self._overdue, belt_s - STRAY_MARGIN_S
         self._overdue = [part for part in overdue if self._last_rival_s(part) > limit_s]
-        return sum(not part.fits for part in overdue if part not in self._overdue)
+        return sum(not part.window_count for part in overdue if part not in self._overdue)
 
     def _last_rival_s(self, part: Part) -> float:
         """The latest that a trigger which fits this reading can still arrive."""
         return part.time_s - self._windows_s[part.input][0] + self._tolerance_s
 
-    def _match(self, tracked: TrackedPiece, part: Part, now_s: float) -> None:
+    def _match(self, tracked: TrackedPiece, part: Part, belt_s: float) -> None:
         name, trigger, given = part.input, tracked.trigger, self._inputs[part.input]
         first_s, last_s = self._windows_s[name]
         opens_s = (trigger.latest_s if given.takes_first else trigger.earliest_s) + first_s
@@ -154,13 +155,13 @@ class Tracker:
             return
         if name in tracked.parts:
             tracked.doubt = reasons.TWO_READINGS(input=name)
-        if part.fits:
+        if part.window_count:
             for rival in (*self._joined, *self._open):
                 if rival is tracked or part in rival.parts.get(name, ()):
                     rival.doubt = reasons.READING_SHARED(input=name)
-        part.fits += 1
+        part.window_count += 1
         tracked.parts.setdefault(name, []).append(part)
-        tracked.complete_s = max(tracked.complete_s, now_s)
+        tracked.complete_s = max(tracked.complete_s, belt_s)
         if not given.takes_first:
             tracked.complete_s = max(tracked.complete_s, closes_s, self._last_rival_s(part))
 
@@ -176,7 +177,7 @@ class Tracker:
         ]
         next_trigger_s = self._open[0].trigger.earliest_s if self._open else math.inf
         for name, check in self.step_checks.items():
-            doubt = check.judge(trigger, tracked.parts.get(name, ()), next_trigger_s)
+            doubt = check.check_piece(trigger, tracked.parts.get(name, ()), next_trigger_s)
             tracked.doubt = tracked.doubt or doubt
         arrays: dict[str, Any] = {}
         facts, encoder_count = dict(self._settings), trigger.encoder_count

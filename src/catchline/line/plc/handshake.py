@@ -40,7 +40,7 @@ _LONG_SILENCE_S = CLOCK_WRAP / CLOCK_HZ / 2
 _LOOP_SILENT = Signals(fault=FaultCode.WORKER)
 
 
-def following(number: int) -> int:
+def next_number(number: int) -> int:
     return number % LAST_NUMBER + 1
 
 
@@ -96,11 +96,12 @@ class Handshake:
     ) -> None:
         self._clock = clock
         self._lanes = [
-            _Lane(index, number, clock(), tell_loop) for index, number in enumerate(last_numbers)
+            _LaneHandshake(index, number, clock(), tell_loop)
+            for index, number in enumerate(last_numbers)
         ]
         self._heartbeat = 0
         self._signals = (Signals(),) * len(self._lanes)
-        self._heard_s = math.inf
+        self._loop_heard_s = math.inf
         self._lock = threading.Lock()
         self._news = threading.Event()
 
@@ -109,10 +110,10 @@ class Handshake:
         with self._lock:
             now_s = self._clock()
             if isinstance(message, Heartbeat):
-                self._heartbeat = following(self._heartbeat)
-                self._signals, self._heard_s = message.lanes, now_s
+                self._heartbeat = next_number(self._heartbeat)
+                self._signals, self._loop_heard_s = message.lanes, now_s
                 for lane, signals in zip(self._lanes, message.lanes, strict=False):
-                    lane.review(signals, now_s)
+                    lane.note_heartbeat(signals, now_s)
             else:
                 self._lanes[message.trigger.lane].post(message, now_s)
         self._news.set()
@@ -140,17 +141,17 @@ class Handshake:
         self._news.clear()
 
     def _live_signals(self, now_s: float) -> tuple[Signals, ...]:
-        alive = now_s - self._heard_s < LOOP_TIMEOUT_S
+        alive = now_s - self._loop_heard_s < LOOP_TIMEOUT_S
         return self._signals if alive else (_LOOP_SILENT,) * len(self._lanes)
 
 
-def _distance(earlier: int, later: int) -> int:
+def _count_ahead(earlier: int, later: int) -> int:
     """How many numbers on, or 0 if the PLC has plainly started counting afresh."""
     distance = (later - earlier) % LAST_NUMBER
     return distance if distance < LAST_NUMBER // 2 else 0
 
 
-class _Boxes:
+class _BoxHandshake:
     """Full rises, ack rises, full falls, ack falls. So one ack can never stand for two boxes."""
 
     def __init__(self) -> None:
@@ -164,7 +165,7 @@ class _Boxes:
     def shown(self) -> frozenset[int]:
         return self._full.difference(self._held or (), self._heartbeats_left)
 
-    def review(self, full: frozenset[int]) -> None:
+    def note_heartbeat(self, full: frozenset[int]) -> None:
         self._full = full
         self._heartbeats_left = {
             chute: n - 1 for chute, n in self._heartbeats_left.items() if n > 1
@@ -179,14 +180,14 @@ class _Boxes:
         return changed
 
 
-class _Lane:
+class _LaneHandshake:
     def __init__(
         self, index: int, last_number: int, now_s: float, tell_loop: Callable[[FromPlc], None]
     ) -> None:
         self._index = index
         self._tell_loop = tell_loop
         self._job = 0
-        self._started_s, self._written_s = now_s, -math.inf
+        self._started_s, self._plc_heard_s = now_s, -math.inf
         # A PLC that outlived Catchline's restart still writes its last trigger: that is not new.
         self._last_number = last_number
         self._resuming = bool(last_number)
@@ -197,14 +198,14 @@ class _Lane:
         self._lot = 0
         self._weight_number: int | None = None
         self._encoder: EncoderCount | None = None
-        self._boxes = _Boxes()
+        self._boxes = _BoxHandshake()
 
     def write(self, values: PlcValues, now_s: float) -> None:
         self._job, taken = values.job, values.result_ack
         if self._resuming and taken is not None:
             # Recorded results that the PLC had not taken went down with the last process.
             self._resuming = False
-            if taken and self._last_number and (untaken := _distance(taken, self._last_number)):
+            if taken and self._last_number and (untaken := _count_ahead(taken, self._last_number)):
                 self._tell_loop(Loss(self._index, "undelivered", min(untaken, BUFFER_SIZE)))
         self._expire(now_s)
         if self._results and self._results[0].trigger.number == taken:
@@ -214,12 +215,12 @@ class _Lane:
         self._take_lot(values.lot)
         self._take_encoder(values.live_encoder_count, now_s)
         if values.trigger is not None and values.trigger != self._last_number:
-            self._trigger(values.trigger, values, now_s)
+            self._take_trigger(values.trigger, values, now_s)
         self._take_weight(values.weight_number, values.weight_g, now_s)
         if values.box_ack is not None:
             for chute in self._boxes.acknowledge(values.box_ack):
                 self._tell_loop(BoxAck(self._index, chute))
-        self._written_s = now_s
+        self._plc_heard_s = now_s
 
     def _take_lot(self, lot: int | None) -> None:
         if lot is not None and lot != self._lot:
@@ -244,7 +245,7 @@ class _Lane:
             self._tell_loop(PlcWeight(self._index, number, weight_g, now_s))
         self._weight_number = number
 
-    def _trigger(self, number: int, values: PlcValues, now_s: float) -> None:
+    def _take_trigger(self, number: int, values: PlcValues, now_s: float) -> None:
         last_number, self._last_number = self._last_number, number
         if not number:
             # The PLC has restarted, and will use its numbers again for other pieces.
@@ -252,12 +253,12 @@ class _Lane:
             while self._results:
                 self._drop(self._results.popleft())
             return
-        if (skipped := _distance(last_number, number) - 1) > 0:
+        if (skipped := _count_ahead(last_number, number) - 1) > 0:
             self._tell_loop(Loss(self._index, "unseen", skipped))
         # The stamp is the last clock value that the PLC read before it saw the piece.
         stamp, tick = values.stamp, int(now_s * CLOCK_HZ)
         earliest_s = (tick - (tick - stamp) % CLOCK_WRAP) / CLOCK_HZ
-        if now_s - self._written_s > _LONG_SILENCE_S:
+        if now_s - self._plc_heard_s > _LONG_SILENCE_S:
             # The clock may have come round to an old stamp again.
             earliest_s = now_s - _LONG_SILENCE_S
         self._tell_loop(
@@ -278,10 +279,10 @@ class _Lane:
             self._overrun = True
         self._results.append(result)
 
-    def review(self, signals: Signals, now_s: float) -> None:
-        self._boxes.review(signals.full_chutes)
+    def note_heartbeat(self, signals: Signals, now_s: float) -> None:
+        self._boxes.note_heartbeat(signals.full_chutes)
         self._expire(now_s)
-        silent = now_s - max(self._written_s, self._started_s) > PLC_TIMEOUT_S
+        silent = now_s - max(self._plc_heard_s, self._started_s) > PLC_TIMEOUT_S
         state = PlcState(self._index, self._job, silent, self._overrun)
         if state != self._state:
             self._state = state

@@ -15,6 +15,7 @@ class Trigger:
     earliest_s: float
     latest_s: float
     job: int = 0
+    # The last value of Catchline's clock register that the PLC read before it saw the piece.
     stamp: int = 0
     encoder_count: int | None = None
 
@@ -76,6 +77,8 @@ class Delivery:
 
 @dataclass(frozen=True)
 class Loss:
+    """Something to count as lost, such as an `unseen` trigger or an `undelivered` result."""
+
     lane: int
     kind: str
     count: int = 1
@@ -92,6 +95,8 @@ class Posted:
 
 @dataclass(frozen=True)
 class Result:
+    """What the PLC is told of one trigger. After `due_s`, an `ok` turns into `late`."""
+
     trigger: Trigger
     due_s: float
     outcome: Outcome
@@ -102,12 +107,15 @@ class Result:
     encoder_count: int = 0
     # 0 if the piece could not be recorded.
     record_id: int = 0
+    # When the piece had all its readings.
     complete_s: float = 0.0
     inspect_ms: float = 0.0
 
 
 @dataclass(frozen=True)
 class Signals:
+    """One lane's status for the PLC. `fault` is a `FaultCode`, or 0."""
+
     ready: bool = False
     fault: int = 0
     collect: bool = False

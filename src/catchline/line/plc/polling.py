@@ -14,7 +14,7 @@ from catchline.core.declaration.plc_mapping import PlcMapping
 from catchline.core.errors import InputError
 from catchline.devices.config import Port
 from catchline.line.plc.answers import Answer
-from catchline.line.plc.handshake import Handshake, following
+from catchline.line.plc.handshake import Handshake, next_number
 from catchline.line.plc.messages import Result
 from catchline.line.plc.reasons import VALUE_TOO_LARGE
 from catchline.line.plc.tags import (
@@ -212,7 +212,7 @@ class Poller:
                     cleared += self._change_status(lane, status_values(view, heartbeat, 0))
                 values = lane.result_values(view.result)
                 results.append(Change(lane.result, values, values.keys()))
-                valid = self._serial = following(self._serial)
+                valid = self._serial = next_number(self._serial)
             self._shown[lane.index] = view.result
             status = status_values(view, heartbeat, valid if view.result and valid else 0)
             statuses += self._change_status(lane, status)

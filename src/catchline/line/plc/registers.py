@@ -17,6 +17,8 @@ _LARGEST = 32767
 
 
 class Shared(IntEnum):
+    """Addresses of the whole line's registers. Each lane has a later page of `LANE_SPAN`."""
+
     HEARTBEAT = 0
     READY = 1
     FAULT = 2
@@ -96,6 +98,7 @@ def words(count: int) -> tuple[int, int]:
 
 
 def signed(count: int, bits: int = 32) -> int:
+    """The low `bits` bits, read as two's complement."""
     half = 1 << (bits - 1)
     return (count + half) % (2 * half) - half
 
@@ -180,9 +183,9 @@ class Registers:
         line = self._handshake.read_line()
         if page == 0:
             return [line.heartbeat, line.ready, line.fault, len(self._lanes), MAP_VERSION]
-        return self._lane(page - 1, line.heartbeat) if page <= len(self._lanes) else []
+        return self._lane_page(page - 1, line.heartbeat) if page <= len(self._lanes) else []
 
-    def _lane(self, index: int, heartbeat: int) -> list[int]:
+    def _lane_page(self, index: int, heartbeat: int) -> list[int]:
         lane = self._handshake.read(index)
         signals, result = lane.signals, lane.result
         registers = [

@@ -50,7 +50,7 @@ def fit_knife(
     if least < SCALE_RANGE[0] or most > SCALE_RANGE[1]:
         raise InputError(reasons.MARKS_DISAGREE(least=least, most=most))
     fitted = Knife(x=tuple(matrix[0]), y=tuple(matrix[1]))
-    misses_mm = np.linalg.norm(fitted.place(sensor) - knife, axis=1)
+    misses_mm = np.linalg.norm(fitted.to_knife_frame(sensor) - knife, axis=1)
     worst = int(misses_mm.argmax())
     if not misses_mm[worst] <= tolerance_mm:
         raise InputError(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from catchline.line.engine.entry import Outcome
-from catchline.line.plc.handshake import following
+from catchline.line.plc.handshake import next_number
 from catchline.line.plc.program import DEBOUNCE_MS
 from catchline.line.plc.registers import NO_VALUE, PER_DEG, PER_MM, WRITE_COUNT, At, signed, words
 
@@ -73,7 +73,7 @@ class PlcProgram:
     def see(self, seen_s: float, encoder_count: int = 0) -> Tracked:
         """A piece broke the photo-eye's beam at `seen_s`, which may be a moment ago."""
         stamp = next((clock for read_s, clock in reversed(self._clocks) if read_s <= seen_s), -1)
-        self.number = following(self.number)
+        self.number = next_number(self.number)
         piece = Tracked(self.number, stamp, seen_s + self._travel_s)
         self._belt.append(piece)
         if stamp >= 0:

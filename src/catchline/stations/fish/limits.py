@@ -63,7 +63,7 @@ SMALL_FISH_MM = 100.0
 # The head network's chance that the scan is squeezed or drawn out along the belt.
 MAX_STRETCH_CHANCE = 0.45
 # The points' spacing, as a share of the head: a groove can fall between points further apart.
-# The second is for the spacing times the edge's blur.
+# The second is for the spacing times the edge's uncertainty factor.
 MAX_SPACING, MAX_BLURRED_SPACING = 0.04, 0.05
 
 # The default method's edge.

@@ -21,7 +21,7 @@ _MAX_POINTS = 30_000_000
 
 class _Profile(NamedTuple):
     points: Grid
-    number: int
+    stream_index: int
     encoder_count: int | None
     travel_mm: float
 
@@ -37,12 +37,12 @@ class FishSplitter:
         if not (facts.get("pitch_mm") and (facts.get("step_mm") or facts.get("mm_per_count"))):
             raise InputError(text.STREAM_NO_SCALE())
         self._facts = dict(facts)
-        self._belt_mm: Grid | None = None
+        self._belt_height_mm: Grid | None = None
         self._next_index: int | None = None
         self._farthest_mm = -np.inf
         self._kept: list[_Profile] = []
         # The travel at the present fish's first and latest profile.
-        self._fish_mm: tuple[float, float] | None = None
+        self._fish_span_mm: tuple[float, float] | None = None
         self._fault: Reason | None = None
 
     def push(self, block: Block) -> list[Piece]:
@@ -57,7 +57,7 @@ class FishSplitter:
             raise InputError(text.STREAM_NO_COUNTS())
 
         pieces = []
-        belt_mm, occupied = None, np.zeros(len(rows), bool)
+        belt_height_mm, occupied = None, np.zeros(len(rows), bool)
         for row, (index, here_mm) in enumerate(
             zip(indices.tolist(), travel_mm.tolist(), strict=True)
         ):
@@ -69,8 +69,8 @@ class FishSplitter:
             if here_mm <= self._farthest_mm:
                 continue
             self._farthest_mm = here_mm
-            if belt_mm is not self._belt_mm:
-                belt_mm, occupied[row:] = self._belt_mm, self._occupied(rows[row:])
+            if belt_height_mm is not self._belt_height_mm:
+                belt_height_mm, occupied[row:] = self._belt_height_mm, self._occupied(rows[row:])
             count = None if counts is None else int(counts[row])
             self._kept.append(_Profile(rows[row], index, count, here_mm))
             pieces += self._advance(here_mm, bool(occupied[row]))
@@ -83,7 +83,7 @@ class FishSplitter:
         """Profiles were lost. A fish that they may have crossed cannot be measured."""
         fault = text.PROFILES_LOST(expected=self._next_index, arrived=index)
         self._fault = fault
-        if self._fish_mm and 0 <= here_mm - self._farthest_mm < limits.MIN_GAP_MM:
+        if self._fish_span_mm and 0 <= here_mm - self._farthest_mm < limits.MIN_GAP_MM:
             return []
         pieces = self._restart()
         self._fault = fault
@@ -91,7 +91,7 @@ class FishSplitter:
 
     def _turn_back(self) -> list[Piece]:
         self._fault = text.ENCODER_BACKWARDS()
-        self._fish_mm = self._fish_mm or (self._farthest_mm, self._farthest_mm)
+        self._fish_span_mm = self._fish_span_mm or (self._farthest_mm, self._farthest_mm)
         return self._restart()
 
     def _restart(self) -> list[Piece]:
@@ -101,19 +101,19 @@ class FishSplitter:
         return pieces
 
     def _advance(self, here_mm: float, occupied: bool) -> list[Piece]:
-        if self._belt_mm is None:
+        if self._belt_height_mm is None:
             if len(self._kept) == _BELT_PROFILES:
                 self._learn_belt()
             return []
         if occupied:
-            self._fish_mm = (self._fish_mm[0] if self._fish_mm else here_mm, here_mm)
-        if self._fish_mm is None:
+            self._fish_span_mm = (self._fish_span_mm[0] if self._fish_span_mm else here_mm, here_mm)
+        if self._fish_span_mm is None:
             # The belt is empty after a gap, so the gap spoils no later fish.
             self._fault = None
             while self._kept[0].travel_mm < here_mm - limits.MAX_GAP_MM:
                 del self._kept[0]
             return []
-        first_mm, latest_mm = self._fish_mm
+        first_mm, latest_mm = self._fish_span_mm
         size = len(self._kept) * len(self._kept[0].points)
         if latest_mm - first_mm > limits.MAX_LENGTH_MM or size > _MAX_POINTS:
             self._fault = text.NO_GAP(length_mm=latest_mm - first_mm)
@@ -125,30 +125,36 @@ class FishSplitter:
     def _learn_belt(self) -> None:
         """Each probe's median, or NaN if the belt sends no light back."""
         probes = _probes(np.array([kept.points for kept in self._kept[-_BELT_PROFILES:]]))
-        counts, places = np.count_nonzero(probes == probes, axis=0), np.arange(probes.shape[1])
-        self._belt_mm, seen = np.sort(probes, axis=0)[counts // 2, places], counts > 2
+        seen_counts, places = np.count_nonzero(probes == probes, axis=0), np.arange(probes.shape[1])
+        self._belt_height_mm = np.sort(probes, axis=0)[seen_counts // 2, places]
+        seen = seen_counts > 2
         if seen.any():
-            self._belt_mm = np.interp(places, places[seen], self._belt_mm[seen]).astype(np.float32)
+            self._belt_height_mm = np.interp(
+                places, places[seen], self._belt_height_mm[seen]
+            ).astype(np.float32)
 
     def _occupied(self, rows: Grid) -> NDArray[np.bool_]:
-        assert self._belt_mm is not None
+        assert self._belt_height_mm is not None
         probes = _probes(rows)
-        off_belt = ~np.isnan(probes) & ~(np.abs(probes - self._belt_mm) < limits.OBJECT_HEIGHT_MM)
+        off_belt = ~np.isnan(probes) & ~(
+            np.abs(probes - self._belt_height_mm) < limits.OBJECT_HEIGHT_MM
+        )
         probe_mm = self._facts["pitch_mm"] * rows.shape[1] / probes.shape[1]
         # Neighbours must agree, which spikes do not.
         pairs = np.count_nonzero(off_belt[:, 1:] & off_belt[:, :-1], axis=1)
         return np.asarray(pairs >= max(2, limits.OBJECT_WIDTH_MM / probe_mm - 1))
 
     def _close(self) -> list[Piece]:
-        fish_mm, fault, self._fish_mm, self._fault = self._fish_mm, self._fault, None, None
-        if fish_mm is None or not (fault or fish_mm[1] - fish_mm[0] >= limits.OBJECT_LENGTH_MM):
+        span_mm, fault = self._fish_span_mm, self._fault
+        self._fish_span_mm = self._fault = None
+        if span_mm is None or not (fault or span_mm[1] - span_mm[0] >= limits.OBJECT_LENGTH_MM):
             return []
-        start_mm = fish_mm[0] - _gap_mm(fish_mm[1] - fish_mm[0])
+        start_mm = span_mm[0] - _gap_mm(span_mm[1] - span_mm[0])
         own = (kept for kept in self._kept if kept.travel_mm >= start_mm)
         rows, indices, counts, travel_mm = zip(*own, strict=True)
         # The belt behind this fish is also the belt ahead of the next.
         *earlier, latest = self._kept
-        self._kept = [*(kept for kept in earlier if kept.travel_mm > fish_mm[1]), latest]
+        self._kept = [*(kept for kept in earlier if kept.travel_mm > span_mm[1]), latest]
         even_mm = np.linspace(travel_mm[0], travel_mm[-1], len(rows))
         nearest = np.rint(np.interp(even_mm, travel_mm, np.arange(len(rows)))).astype(int)
         facts = {**self._facts, "first_index": indices[0], "end_index": indices[-1] + 1}
@@ -156,7 +162,7 @@ class FishSplitter:
             facts["step_mm"] = round(float(even_mm[1] - even_mm[0]), 9)
         if counts[0] is None:
             # The belt kept ahead of a fish varies, so a photo-eye's count marks only its edge.
-            facts["edge_mm"] = round(fish_mm[0] - travel_mm[0], 9)
+            facts["edge_mm"] = round(span_mm[0] - travel_mm[0], 9)
         profiles = np.array([rows[index] for index in nearest])
         faults = (fault,) if fault else ()
         return [Piece({"profiles": profiles}, facts, encoder_count=counts[0], faults=faults)]

@@ -60,7 +60,7 @@ class MeasuredFish(NamedTuple):
         # For normal noise, the mean step between two points is 1.128 deviations.
         return float(steps_mm.mean()) / 1.128
 
-    def to_scan(self, along_mm: list[float], across_mm: list[float]) -> Floats:
+    def scan_points_mm(self, along_mm: list[float], across_mm: list[float]) -> Floats:
         """Points on the fish's surface, one a row, in the scan's own coordinates."""
         points = np.array([along_mm, across_mm]).T @ self.axes + self.snout_mm
         if not self.scan.is_profiles:

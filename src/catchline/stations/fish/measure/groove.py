@@ -67,17 +67,20 @@ class Edge(NamedTuple):
 
     apex_mm: float
     apex_across_mm: float
+    # In 1/mm.
     bend: float
+    # How much of the arc shows as groove, up to 1.
     clarity: float
     # From 0 for a closed cover, to 1 where the groove is only the foot of a step down from it.
     gape: float
 
     @property
-    def blur(self) -> float:
+    def uncertainty_factor(self) -> float:
         """How many times less certain than a full edge this one is."""
         return 1 + 2 * max(limits.FULL_EDGE - self.clarity, 0)
 
     def lead_mm(self, across_mm: Floats) -> Floats:
+        """How much nearer the snout the edge lies there than at its apex."""
         return self.bend * (across_mm - self.apex_across_mm) ** 2
 
 

@@ -20,12 +20,12 @@ from catchline.stations.fish.methods.margins import Margins
 from catchline.stations.fish.methods.weight import MEAT_G_PER_ML, WeightLaw
 
 # The path's points, in half widths of the body. It runs past the body on each side.
-_PLACES = np.linspace(-1.15, 1.15, 9)
+_ACROSS_SHARES = np.linspace(-1.15, 1.15, 9)
 # Each point's share of an elliptical section.
-_MEAT_SHARES = np.sqrt(np.maximum(1 - _PLACES**2, 0))
+_MEAT_SHARES = np.sqrt(np.maximum(1 - _ACROSS_SHARES**2, 0))
 _MEAT_SHARES /= _MEAT_SHARES.sum()
 # The edge is least certain far from its apex, so the knife follows only this much of its curve.
-_FOLLOWED = 0.6
+_FOLLOWED_SHARE = 0.6
 # How far a usual edge has swept forward at the outline, as a share of the head.
 _USUAL_SWEEP = 0.2
 
@@ -81,14 +81,14 @@ def plan_cut(
         for values in (sections.centre_mm, sections.width_mm, area_mm2)
     )
     half_mm = max(width_mm / 2, 1.0)
-    side = 1 if fish.axes[1] @ fish.scan.to_scan[1, :2] >= 0 else -1
-    across_mm = centre_mm + side * half_mm * _PLACES
-    lead_mm = edge.lead_mm(across_mm) if edge else _USUAL_SWEEP * head_mm * _PLACES**2
-    along_mm = np.full(len(_PLACES), cut_mm)
+    across_sign = 1 if fish.axes[1] @ fish.scan.to_scan[1, :2] >= 0 else -1
+    across_mm = centre_mm + across_sign * half_mm * _ACROSS_SHARES
+    lead_mm = edge.lead_mm(across_mm) if edge else _USUAL_SWEEP * head_mm * _ACROSS_SHARES**2
+    along_mm = np.full(len(_ACROSS_SHARES), cut_mm)
     if edge and options.cut != "straight":
         along_mm -= _knife_lead_mm(edge, across_mm, half_mm, options.cut)
     *path, snout_mm = (
-        fish.to_scan([*along_mm.tolist(), 0], [*across_mm.tolist(), 0]).round(2).tolist()
+        fish.scan_points_mm([*along_mm.tolist(), 0], [*across_mm.tolist(), 0]).round(2).tolist()
     )
     meat_g_per_mm = MEAT_G_PER_ML / 1000 * cut_area_mm2
     volume_ml, tail = sections.volume_ml(), find_tail_cut(sections)
@@ -125,7 +125,9 @@ def plan_cut(
 
     cuts = [Mark("curve", "cut", along_mm, across_mm)]
     if tail:
-        points_mm = fish.to_scan(tail.along_mm[::side].tolist(), tail.across_mm[::side].tolist())
+        points_mm = fish.scan_points_mm(
+            tail.along_mm[::across_sign].tolist(), tail.across_mm[::across_sign].tolist()
+        )
         values["tail_path_mm"] = points_mm.round(2).tolist()
         cuts.append(Mark("curve", "tail cut", *tail))
 
@@ -146,10 +148,10 @@ def _knife_lead_mm(edge: Edge, across_mm: Floats, half_mm: float, cut: str) -> F
     """How far ahead of a straight cut the knife may run, and stay as clear of the edge."""
     # The edge bulges towards the tail, so each of its tangents lies wholly behind it.
     middle_mm = across_mm[len(across_mm) // 2]
-    reach_mm = 0.7 * half_mm if cut == "contour" else 0.0
-    touch_mm = np.clip(across_mm, middle_mm - reach_mm, middle_mm + reach_mm)
-    slope = 2 * edge.bend * (touch_mm - edge.apex_across_mm)
-    return _FOLLOWED * (edge.lead_mm(touch_mm) + slope * (across_mm - touch_mm))
+    followed_mm = 0.7 * half_mm if cut == "contour" else 0.0
+    tangent_at_mm = np.clip(across_mm, middle_mm - followed_mm, middle_mm + followed_mm)
+    slope = 2 * edge.bend * (tangent_at_mm - edge.apex_across_mm)
+    return _FOLLOWED_SHARE * (edge.lead_mm(tangent_at_mm) + slope * (across_mm - tangent_at_mm))
 
 
 def yield_scores(labels: Mapping[str, Any], verdict: Verdict) -> dict[str, float]:

@@ -40,6 +40,7 @@ def fit(examples: Sequence[Example], options: CutOptions, seed: int) -> State:
     offset = fitted.offset
     return state | {
         "shape": fitted.shape.to_state(),
+        # An `EdgeOffset`: how far the gill cover ends behind the groove's floor.
         "flap": {"offset": offset.offset, "gain": offset.gain, "spread": offset.spread},
         "errors": fitted.errors,
     }
@@ -63,11 +64,11 @@ def build(state: State, options: CutOptions) -> Inspector:
         fish, candidates = clearest_side(measure_sides(piece))
         prior = shape.prior(candidates.outline, fish.length_mm) if shape else None
         if prior:
-            choice, used = choose_edge(candidates, prior, offset), margins
+            choice, used_margins = choose_edge(candidates, prior, offset), margins
             doubts = []
         else:
             choice = choose_edge(candidates, candidates.prior, unfamiliar_offset)
-            used, doubts = unfamiliar_margins, _edge_doubts(choice, candidates.spacing_mm)
+            used_margins, doubts = unfamiliar_margins, _edge_doubts(choice, candidates.spacing_mm)
             if shape:
                 doubts += _shape_doubts(shape, candidates.outline)
         # A familiar outline is no excuse: another species may share it, with a longer head.
@@ -76,11 +77,11 @@ def build(state: State, options: CutOptions) -> Inspector:
         stands_out = choice.chance >= limits.SURE_FOULED_EDGE and choice.clarity >= limits.FULL_EDGE
         if choice.estimate.edge in candidates.fouled and not stands_out:
             doubts.append(text.FOREIGN_MATTER())
-        half_width_mm = used.half_width * choice.estimate.unit_mm
+        half_width_mm = used_margins.half_width * choice.estimate.unit_mm
         if not doubts and half_width_mm > limits.MAX_HALF_WIDTH * choice.estimate.head_mm:
             doubts.append(text.WIDE_INTERVAL(half_width_mm=half_width_mm))
         clarity = {"groove_clarity": choice.clarity}
-        return plan_cut(fish, choice.estimate, used, options, doubts, clarity, weight_law)
+        return plan_cut(fish, choice.estimate, used_margins, options, doubts, clarity, weight_law)
 
     return inspect
 
@@ -96,8 +97,8 @@ def _shape_doubts(shape: ShapeModel, outline: Floats) -> list[Reason]:
 def _edge_doubts(choice: EdgeChoice, spacing_mm: float) -> list[Reason]:
     """Where no model knows the body's shape, the edge alone must earn the cut."""
     edge, head_mm = choice.estimate.edge, choice.estimate.head_mm
-    blur = edge.blur if edge else 1.0
-    if spacing_mm > min(limits.MAX_SPACING, limits.MAX_BLURRED_SPACING / blur) * head_mm:
+    factor = edge.uncertainty_factor if edge else 1.0
+    if spacing_mm > min(limits.MAX_SPACING, limits.MAX_BLURRED_SPACING / factor) * head_mm:
         return [text.COARSE_SCAN(spacing_mm=spacing_mm)]
     if choice.clarity < limits.CLEAR_EDGE:
         return [text.FAINT_EDGE()]

@@ -51,7 +51,7 @@ def choose_edge(candidates: EdgeCandidates, prior: HeadPrior, offset: EdgeOffset
         return EdgeChoice(estimate, chance, edge.clarity if edge else 0.0)
 
     seen_mm = offset.head_mm(edge)
-    seen_variance = (offset.spread * edge.blur * seen_mm) ** 2
+    seen_variance = (offset.spread * edge.uncertainty_factor * seen_mm) ** 2
     seen_variance += (0.2 * candidates.spacing_mm) ** 2
     # A shape that is far from a sure edge is more likely an odd shape than a good guess.
     prior_variance = max((prior.spread * seen_mm) ** 2, (prior.head_mm - seen_mm) ** 2 / 4)
@@ -78,6 +78,8 @@ def clearest_side(sides: list[MeasuredFish]) -> tuple[MeasuredFish, EdgeCandidat
 
 
 class Calibration(NamedTuple):
+    """What labelled fish teach. It has nothing to do with the sensor's or the knife's."""
+
     shape: ShapeModel
     offset: EdgeOffset
     # For each fish, left out of the shape model: its head by shape alone, and with the edge.
@@ -108,7 +110,7 @@ def _fit_offset(fishes: list[EdgeCandidates], heads_mm: Floats) -> EdgeOffset:
         for edge in candidates.edges
         if edge.clarity >= limits.CLEAR_EDGE and abs(usual.head_mm(edge) / head_mm - 1) < 0.12
     ]
-    weights = np.array([1 / edge.blur for edge, _ in pairs])
+    weights = np.array([1 / edge.uncertainty_factor for edge, _ in pairs])
     design = np.array([weights, weights * [edge.gape for edge, _ in pairs]]).T
     misses = weights * [(head_mm - usual.head_mm(edge)) / edge.apex_mm for edge, head_mm in pairs]
     change = np.linalg.solve(design.T @ design + np.diag([1.0, 0.2]), design.T @ misses)

@@ -18,7 +18,9 @@ _ENOUGH_ERRORS = 19
 class Margins:
     """In the errors' own unit."""
 
+    # Half of the 95% interval.
     half_width: float
+    # How far behind the estimated end of the head the knife cuts.
     knife: float
 
     @classmethod
