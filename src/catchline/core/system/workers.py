@@ -57,6 +57,8 @@ def _in_workers(
 ) -> Iterator[Result]:
     from joblib import Parallel, delayed
 
+    # joblib replaces a worker that has grown, as when it loads a network. No work is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
     parallel = Parallel(
         cores,
         backend="loky",

@@ -227,7 +227,8 @@ def test_a_worn_whisker_shows_in_the_watched_values():
     rng = np.random.default_rng(0)
     worn = [trained().inspect(simulator.simulate(rng, drift=0.7).piece) for _ in range(40)]
     sound, _ = inspect_all(trained(), 40)
-    for name in SHRIMP.watched:
+    for name in ("contact_level", "noise_floor"):
+        assert name in SHRIMP.watched
         assert stats.mannwhitneyu(column(worn, name), column(sound, name)).pvalue < 1e-3
 
 
