@@ -126,7 +126,7 @@ def test_lanes_share_the_budget_and_a_backup_or_an_archive_holds_up_nothing(line
         assert 'catchline_reasons_total{code="' in metrics
         live = json.loads(line.get(line.ports[1], "api/live"))
         assert live["storage"]["raw_hours"]["shrimp"] > live["storage"]["raw_hours"]["crab"]
-        assert live["lanes"][1]["pieces"][0]["reasons"][0]["chinese"]
+        assert live["lanes"][1]["last"]["reasons"][0]["chinese"]
 
         feeder = threading.Thread(target=lambda: [line.send("shrimp") for _ in range(5)])
         feeder.start()
