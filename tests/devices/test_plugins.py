@@ -99,7 +99,7 @@ def test_a_piece_goes_from_an_outside_driver_to_an_outside_transport(catchline, 
             'kind = "undeclared"',
             ["plc.kind:", "define describe and serve", "device.kind:", "`gives`", "`driver`"],
         ),
-        ('kind = "s5"', 'kind = "absent"', ["one of modbus, notepad", "failed to load"]),
+        ('kind = "s5"', 'kind = "absent"', ["one of logix, modbus, notepad", "failed to load"]),
     ],
 )
 def test_mistakes_are_named_by_key(catchline, plc, device, messages):
