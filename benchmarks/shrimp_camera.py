@@ -233,7 +233,8 @@ def line(seconds: float) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "camera.model")
         fit(SHRIMP, _simulated(80, 0, "camera"), "default", {}, 0).save(path)
-        for per_minute in (240, 600):
+        # Closer pieces fall within the sample PLC program's debounce.
+        for per_minute in (240, 360):
             held = hold(CAMERA_DEMO, path, 1, per_minute, seconds)
             title = f"One lane at {per_minute} a minute"
             yield Figure(
