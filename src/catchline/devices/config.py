@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Mapping
-from importlib.util import find_spec
 from ipaddress import IPv4Address
 from pathlib import Path
 from pkgutil import resolve_name
@@ -27,6 +26,7 @@ from pydantic import (
 )
 
 from catchline.core.errors import InputError
+from catchline.core.loading.lazy import module_exists
 from catchline.core.loading.plugins import Plugins
 from catchline.devices.base import Device, ExportedFile, Frame, Reading, Rows, Weighing
 
@@ -439,18 +439,11 @@ def _driver_mistakes(_: str, config: type) -> list[str]:
         readings = ", ".join(reading.__name__ for reading in get_args(Reading))
         mistakes.append(f"Set its `gives` to one of {readings}.")
     module, _, name = str(getattr(config, "driver", "")).partition(":")
-    if not (name and _exists(module)):
+    if not (name and module_exists(module)):
         mistakes.append('Set its `driver` to "package.module:Class" of an installed module.')
     if unknown := set(config.identified_by or ()) - config.model_fields.keys():
         mistakes.append(f"Its `identified_by` names {', '.join(sorted(unknown))}, not a key.")
     return mistakes
-
-
-def _exists(module: str) -> bool:
-    try:
-        return find_spec(module) is not None
-    except (ImportError, ValueError):
-        return False
 
 
 DRIVERS = Plugins("catchline.devices", type, _driver_mistakes)

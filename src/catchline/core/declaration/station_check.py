@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields
-from importlib.util import find_spec
 
 from catchline.core.declaration.plc_mapping import PlcMapping
 from catchline.core.declaration.station import Station
-from catchline.core.loading.lazy import Lazy
+from catchline.core.loading.lazy import Lazy, module_exists
 
 
 def station_mistakes(name: str, station: Station) -> list[str]:
@@ -49,11 +48,7 @@ def _missing_modules(station: Station) -> Iterator[str]:
     for part, reference in {**parts, **station.baselines, **station.methods}.items():
         if isinstance(reference, Lazy):
             module = reference.target.partition(":")[0]
-            try:
-                found = find_spec(module) is not None
-            except ImportError:
-                found = False
-            if not found:
+            if not module_exists(module):
                 yield f"Its {part} is in the module {module}, which does not exist."
 
 
