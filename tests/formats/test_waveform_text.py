@@ -259,6 +259,34 @@ def test_two_sensors_are_never_woven_into_one(read, header, row, names):
     assert waveform.channel_names == names
 
 
+SMOOTH = np.column_stack([np.sin(np.arange(400) / 5), np.cos(np.arange(400) / 7)]).round(4)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time_ms,v\n" + lines("{n},{a}\n{n},{b}"),
+        "time_ms,v\n" + lines("{n},{a}\n{n},{b}\n{n},{a}", SMOOTH) + "400,0.1234\n",
+        "time_ms,v\n" + lines("{n},{a}\n{n},{a}", SMOOTH),
+        "time_ms,v\n" + lines("{n}.0,{a}\n{n}.5,{b}", SMOOTH),
+        "v\n" + lines("{a}\n{b}", SMOOTH),
+        "v\n" + lines("{a}\n{b}", COUNTS + np.array([0, 40])),
+    ],
+    ids=["one time", "three", "alike", "own times", "no time", "two levels"],
+)
+def test_sensors_in_turn_with_nothing_to_name_them_are_refused(read, text):
+    with pytest.raises(InputError, match=r"may be from (several|two) sensors"):
+        read(text)
+
+
+@pytest.mark.parametrize(("setting", "signal"), [("", SMOOTH), ("Sample rate: 2 kHz\n", VOLTS)])
+def test_one_sensor_under_a_coarse_clock_is_read(read, setting, signal):
+    rows = "".join(f"{n // 2},{value}\n" for n, value in enumerate(signal[:, 0]))
+    waveform = read(f"{setting}time_ms,v\n{rows}")
+    assert_array_equal(waveform.samples, signal[:, :1])
+    assert waveform.rate_hz == pytest.approx(2000, rel=0.005)
+
+
 def test_one_sensor_below_the_other(read):
     waveform = read("t,variable,value (mV)\n" + lines("{s},a,{a}") + lines("{s},b,{b}"))
     assert_array_equal(waveform.samples, VOLTS)

@@ -276,9 +276,18 @@ TIME_REPEATS = FileReasonCode(
     "time_repeats",
     212,
     "Column {column!r} gives each time {count} rows, which may be from several sensors. Save one "
-    "column a sensor, or add a column named channel.",
+    "column a sensor, or add a column named channel. If it is one sensor, remove this column and "
+    "give rate_hz.",
     "列 {column!r} 的每个时间对应 {count} 行，可能来自多个传感器。"
-    "请每个传感器保存一列，或添加名为 channel 的列。",
+    "请每个传感器保存一列，或添加名为 channel 的列。如果只有一个传感器，请删除此列并给出 rate_hz。",
+)
+ROWS_ALTERNATE = FileReasonCode(
+    "rows_alternate",
+    213,
+    "Its rows alternate between two signals, which may be from two sensors. Save one column a "
+    "sensor, or add a column named channel. If it is one sensor, save it as .npy or .wav.",
+    "各行在两个信号之间交替，可能来自两个传感器。请每个传感器保存一列，或添加名为 channel 的列。"
+    "如果只有一个传感器，请另存为 .npy 或 .wav。",
 )
 
 # Why a recording with times gives no rate

@@ -15,7 +15,10 @@
 - **.npy:** a vector, a matrix either way round, or named fields. Nothing is unpickled.
 - **.wav:** every channel, from -1 to 1.
 
-A damaged line, a missing number, or a file that is cut short is refused, with its place.
+A damaged line, a missing number, or a file that is cut short is refused, with its place. So is
+a table whose rows seem to come from several sensors in turn, with no column that says which:
+its times repeat and its signal is not smooth, or each row is much more like the next but one
+than like the next.
 
 A line such as `Sample rate: 1.3 kS/s` or `dt = 769 us` states the rate. It is not used if its
 unit is unknown, or if it is under 10 Hz with no prefix. If it differs from the time column by

@@ -22,6 +22,7 @@ from catchline.formats.waveforms.timing import (
     without_restarts,
 )
 from catchline.formats.waveforms.waveform import Waveform
+from catchline.formats.waveforms.weaving import check_repeated_times
 
 _TIME_UNITS = UNITS["s"]
 _TIME = re.compile(
@@ -74,12 +75,17 @@ def from_columns(
     if "rate" in roles:
         rate_hz = _rate_setting(names[roles.index("rate")], values[0, roles.index("rate")])
     timed = [_rate(values[:, at], columns[at]) for at, role in enumerate(roles) if role == "time"]
+    is_stated = rate_hz is not None
     rate_hz, doubt = _settled_rate(rate_hz, timed)
     samples = np.ascontiguousarray(values if len(kept) == len(names) else values[:, kept])
     # An oscilloscope may leave the first or last few times without a value.
     if timed and len(filled := np.flatnonzero(~np.isnan(samples).all(axis=1))) > 0.99 * len(values):
         samples = samples[filled[0] : filled[-1] + 1]
     _check_complete(samples, [columns[at] for at in kept])
+    # A stated rate that agrees with the times says that each row is a sample.
+    if "time" in roles and not (is_stated and rate_hz):
+        at = roles.index("time")
+        check_repeated_times(values[:, at], samples, columns[at])
     names = [names[at] for at in kept]
     # A channel may be called A or V, but one called Volt has only its unit for a name.
     units = [split_unit(name)[1] or (signal_unit(name) if name[2:] else "") for name in names]

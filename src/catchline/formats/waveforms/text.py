@@ -15,6 +15,7 @@ from catchline.formats.waveforms.long_format import from_rows
 from catchline.formats.waveforms.settings import split_side_header, stated_rate, stated_units
 from catchline.formats.waveforms.timing import rises, without_restarts
 from catchline.formats.waveforms.waveform import Waveform
+from catchline.formats.waveforms.weaving import check_alternation
 
 
 def parse_text(lines: list[str], from_labview: bool = False) -> Waveform:
@@ -39,6 +40,7 @@ def parse_text(lines: list[str], from_labview: bool = False) -> Waveform:
     if stamps_s and len(values) > 1 and not rate_hz:
         values, names = serial_logs.with_stamps(values, names, stamps_s[span.start : span.stop])
     waveform = from_rows(values, names, rate_hz, words)
+    check_alternation(waveform.samples)
     if not any(waveform.channel_units) and (
         units := stated_units(settings, waveform.samples.shape[1])
     ):
