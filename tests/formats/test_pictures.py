@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from catchline.core.marks import Mark, Panel
-from catchline.core.reasons import as_reason
+from catchline.core.reasons import as_reasons
 from catchline.core.verdict import Status, Verdict
-from catchline.formats.pictures import render
+from catchline.formats.pictures import lettering, render
 
 BLUE = (0x00, 0x72, 0xB2)
 
 
 def drawn(*panels, reason=""):
     return np.asarray(
-        Image.open(io.BytesIO(render(Verdict(Status.OK, (as_reason(reason),), {}, panels))))
+        Image.open(io.BytesIO(render(Verdict(Status.OK, as_reasons(reason), {}, panels))))
     )
 
 
@@ -39,6 +39,17 @@ def test_one_sample_in_a_million_still_shows():
     picture = drawn(Panel("", "", "", (Mark("curve", "", np.arange(len(y)), y),)))[:, :740]
     bluish = picture[..., 2].astype(int) - picture[..., 0] > 60
     assert np.ptp(np.argwhere(bluish)[:, 0]) > 150
+
+
+@pytest.mark.parametrize("has_font", [True, False])
+def test_chinese_names_can_be_told_apart(monkeypatch, has_font):
+    if not has_font:
+        monkeypatch.setattr(lettering, "_chinese_font", lambda: None)
+    assert (drawn(reason="母蟹") != drawn(reason="公虾")).any()
+    assert (drawn(Panel("", "母", "", ())) != drawn(Panel("", "公", "", ()))).any()
+    assert (drawn(reason="蟹" * 200)[:, -5:] == 255).all()
+    is_one_line = len(drawn(reason="蟹" * 30)) == len(drawn(reason="crab"))
+    assert is_one_line == has_font
 
 
 numbers = st.floats(-1e9, 1e9, width=32) | st.sampled_from([np.nan, np.inf])

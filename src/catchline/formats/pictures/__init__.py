@@ -1,7 +1,6 @@
 """A verdict's panels as a picture. OpenCV draws it, many times faster than Matplotlib would."""
 
 import math
-import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import Any
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from catchline.core.marks import Panel
 from catchline.core.verdict import Verdict
 from catchline.formats.pictures.fitting import Box, box_of, shown, thinned
+from catchline.formats.pictures.lettering import wrapped, write
 
 # Okabe and Ito's colours, which stay apart for the colour-blind.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9")
@@ -36,7 +36,7 @@ def render_panels(lines: Sequence[str], panels: Iterable[Panel]) -> bytes:
     """A PNG, headed by these lines."""
     heading = _blank(_LINE_PX * len(lines) + 8)
     for number, line in enumerate(lines, start=1):
-        _write(heading, line, 10, _LINE_PX * number)
+        write(heading, line, 10, _LINE_PX * number)
     picture = np.vstack([heading, *map(_strip, panels)])
     return cv2.imencode(".png", picture)[1].tobytes()
 
@@ -49,19 +49,11 @@ def _heading(verdict: Verdict) -> list[str]:
     )
     status = verdict.status.upper() + " (model trained on simulated data)" * verdict.simulated_model
     texts = (status, verdict.reason, values)
-    return [line for text in texts for line in textwrap.wrap(text, 100, max_lines=4)]
+    return [line for text in texts for line in wrapped(text, _WIDTH_PX - 20, most_lines=4)]
 
 
 def _blank(height_px: int) -> Canvas:
     return np.full((height_px, _WIDTH_PX, 3), 255, np.uint8)
-
-
-def _write(canvas: Canvas, text: str, x_px: float, y_px: float, anchor: float = 0.0) -> None:
-    """`anchor` is the share of the text that lies left of x."""
-    font = cv2.FontFace("sans")
-    text = text.encode(errors="replace").decode()  # A file's name may not be valid Unicode.
-    width_px = cv2.getTextSize((0, 0), text, (0, 0), font, 14)[2]
-    cv2.putText(canvas, text, (round(x_px - anchor * width_px), round(y_px)), _BLACK, font, 14)
 
 
 def _strip(panel: Panel) -> Canvas:
@@ -87,7 +79,7 @@ def _strip(panel: Panel) -> Canvas:
     for number, (label, colour) in enumerate(colours.items()):
         x_px, y_px = _PLOT_LEFT_PX + width_px + 10, _PLOT_TOP_PX + _LINE_PX * number
         cv2.rectangle(strip, (x_px, y_px + 4, 16, 7), colour, cv2.FILLED)
-        _write(strip, label, x_px + 22, y_px + 12)
+        write(strip, label, x_px + 22, y_px + 12)
     return strip
 
 
@@ -131,12 +123,12 @@ def _draw_axes(strip: Canvas, panel: Panel, box: Box, width_px: int, height_px: 
     cv2.rectangle(strip, (left_px, _PLOT_TOP_PX - 1, width_px + 2, height_px + 2), _BLACK)
     for text, offset_px in _ticks(box[0], box[1], width_px):
         strip[bottom_px : bottom_px + 5, _PLOT_LEFT_PX + offset_px] = 0
-        _write(strip, text, _PLOT_LEFT_PX + offset_px, bottom_px + 20, anchor=0.5)
+        write(strip, text, _PLOT_LEFT_PX + offset_px, bottom_px + 20, anchor=0.5)
     for text, offset_px in _ticks(box[2], box[3], height_px):
         strip[bottom_px - 1 - offset_px, left_px - 4 : left_px] = 0
-        _write(strip, text, left_px - 7, bottom_px - offset_px + 4, anchor=1)
-    _write(strip, panel.x_label, _PLOT_LEFT_PX + width_px / 2, bottom_px + 39, anchor=0.5)
-    _write(strip, panel.y_label, _PLOT_LEFT_PX, _PLOT_TOP_PX - 8)
+        write(strip, text, left_px - 7, bottom_px - offset_px + 4, anchor=1)
+    write(strip, panel.x_label, _PLOT_LEFT_PX + width_px / 2, bottom_px + 39, anchor=0.5)
+    write(strip, panel.y_label, _PLOT_LEFT_PX, _PLOT_TOP_PX - 8)
 
 
 def _ticks(start: float, end: float, length_px: int) -> list[tuple[str, int]]:
