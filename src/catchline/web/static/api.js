@@ -10,6 +10,9 @@ export class Refusal extends Error {
   }
 }
 
+/** No answer came from Catchline, so the request may have been carried out. */
+export class NoAnswer extends Error {}
+
 async function request(path, options) {
   const token = localStorage.getItem("token");
   const response = await fetch(`api/${path}`, {
@@ -19,12 +22,11 @@ async function request(path, options) {
       ...(token && { Authorization: `Bearer ${token}` }),
       ...(engineerToken() && { "X-Engineer-Token": engineerToken() }),
     },
-  });
+  }).catch(({ message }) => Promise.reject(new NoAnswer(message)));
   if (response.ok) return response.json();
   const body = await response.json().catch(() => null);
   if (body) throw new Refusal(response.status, body);
-  // Not Catchline's own answer but a proxy's, so the request may have been carried out.
-  throw new Error(`${response.status} ${response.statusText}`);
+  throw new NoAnswer(`${response.status} ${response.statusText}`); // A proxy's.
 }
 
 /** Empty parameters are left out. */

@@ -1,6 +1,6 @@
 // The frame around the views: navigation, language, login and the state of the connection.
 
-import { get } from "./api.js";
+import { get, NoAnswer } from "./api.js";
 import { askName, Cancelled, explain, toast } from "./dialogs.js";
 import { fill, h, update } from "./dom.js";
 import { clock, dateTime, isChinese, line, locale, Station, t } from "./language.js";
@@ -128,8 +128,9 @@ addEventListener("hashchange", mount);
 addEventListener("who", drawFrame);
 addEventListener("keydown", (event) => document.querySelector("dialog") || view?.key?.(event));
 addEventListener("unhandledrejection", (event) => {
-  if (event.reason instanceof Cancelled) event.preventDefault();
-  else toast(explain(event.reason), 12000);
+  const { reason } = event;
+  if (reason instanceof Cancelled || reason instanceof NoAnswer) event.preventDefault();
+  if (!(reason instanceof Cancelled)) toast(explain(reason), 12000);
 });
 fill(
   document.querySelector("header"),
