@@ -1,5 +1,6 @@
 """The far ends of devices' cables, written from the protocols and not from the drivers."""
 
+import itertools
 import os
 import socket
 import threading
@@ -12,6 +13,9 @@ from pydantic import TypeAdapter
 from catchline.devices.config import DeviceConfig, make_device
 
 PATIENCE_S = 60
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+# The process's id keeps two runs of the tests apart.
+_PORTS = itertools.count(10_000 + (os.getpid() % 10 * 4 + _WORKER % 4) * 500)
 
 
 def configured(**settings):
@@ -41,8 +45,10 @@ def wait_until(condition):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """From this test worker's own range, below those that the system gives to connections."""
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_PORTS))):
+            return port
 
 
 def tactile_frame(sequence, first, second, trigger=False):
