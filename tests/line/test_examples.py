@@ -124,7 +124,7 @@ def test_the_grader_packs_by_sex_and_grade_through_a_stop(tmp_path, cleanup, cra
         assert result[At.VALUES + 1] == round(10 * weight_g)
         if weight_g > (160 if sex == "male" else 135):
             assert (box["product"].split()[0], box["chute"], box["taken"]) == (sex, chute, 1)
-    assert any(box["count"] for box in boxes.lot_boxes(machine.record, 1))
+    assert machine.record.db.execute("SELECT * FROM boxes WHERE lot_id = 1 AND count").fetchall()
     assert machine.record.row(1)["lot"] == "42"
 
 

@@ -45,11 +45,10 @@ class Grader(Rig):
                     self.shipped.append(self.lying.pop(chute, []))
 
     def recorded(self, state):
-        rows = [row for row in boxes.lot_boxes(self.reader, 0) if row["state"] == state]
-        return [
-            {piece["piece_id"] for piece in boxes.pieces_in(self.reader, "lane0", row["number"])}
-            for row in rows
-        ]
+        db = self.reader.db
+        rows = db.execute("SELECT number FROM boxes WHERE state = ? ORDER BY number", (state,))
+        query = "SELECT piece_id FROM box_pieces WHERE box = ? AND taken IS NOT 0"
+        return [{piece_id for (piece_id,) in db.execute(query, row)} for row in rows.fetchall()]
 
 
 def ids(animals):
@@ -129,7 +128,7 @@ def test_a_loose_product_has_no_boxes_and_other_codes_overflow(tmp_path, code, c
     rig = Grader(tmp_path, target={}, chutes=(3,), code=code)
     rig.run(8)
     assert list(rig.lying) == [chute]
-    assert not boxes.lot_boxes(rig.reader, 0)
+    assert not rig.reader.db.execute("SELECT * FROM boxes").fetchall()
 
 
 def test_a_part_filled_box_is_never_mixed_and_can_be_taken_away(tmp_path):

@@ -101,12 +101,6 @@ def empty_box(record: Record, lane: str, chute: int, who: str) -> int:
     return box.number
 
 
-def lot_boxes(record: Record, lot_id: int) -> list[Row]:
-    """Those whose last piece is of this lot, oldest first."""
-    query = "SELECT * FROM boxes WHERE lot_id = ? ORDER BY opened_s, number"
-    return record.db.execute(query, (lot_id,)).fetchall()
-
-
 def packing(
     record: Record, lot_id: int | None, since_s: float = 0.0, until_s: float = math.inf
 ) -> list[Row]:
@@ -119,15 +113,6 @@ def packing(
         f"WHERE {of_lot} closed_s >= :since AND closed_s < :until "
         "AND state IN ('full', 'changed') GROUP BY lane, product",
         {"lot": lot_id, "since": since_s, "until": until_s},
-    ).fetchall()
-
-
-def pieces_in(record: Record, lane: str, number: int) -> list[Row]:
-    """With those that may be in it, whose `taken` is NULL."""
-    return record.db.execute(
-        "SELECT piece_id, weight_g, taken FROM box_pieces "
-        "WHERE lane = ? AND box = ? AND taken IS NOT 0 ORDER BY piece_id",
-        (lane, number),
     ).fetchall()
 
 
