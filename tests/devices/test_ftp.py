@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from catchline.devices import ftp
 from catchline.devices.base import DeviceError
+from catchline.devices.ftp import receiver
 from tests.devices.peers import free_port, opened, read_until
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
@@ -65,7 +65,7 @@ def test_passive_ports(photo, port):
 
 @pytest.mark.parametrize("login", ["camera:wrong", "anonymous:"])
 def test_no_upload_without_the_password(photo, port, login, monkeypatch):
-    monkeypatch.setattr(ftp._Handler, "auth_failed_timeout", 0)
+    monkeypatch.setattr(receiver._Handler, "auth_failed_timeout", 0)
     with opened(kind="ftp", port=port, password="sesame") as server:
         status, log, frames = push(server, port, photo, login=login)
     assert status
@@ -78,7 +78,7 @@ def test_damaged_oversized_and_side_files(photo, port, monkeypatch):
         assert not push(server, port, photo, to="result.xml")[2]
         photo.write_bytes(photo.read_bytes()[:3000])
         (half,) = push(server, port, photo)[2] or read_until(server)
-        monkeypatch.setattr(ftp, "LARGEST_UPLOAD_BYTES", 1000)
+        monkeypatch.setattr(receiver, "LARGEST_UPLOAD_BYTES", 1000)
         (large,) = push(server, port, photo)[2] or read_until(server)
     assert half.image is large.image is None
     assert "crab.png" in half.fault
@@ -123,7 +123,7 @@ def test_a_camera_can_check_list_and_delete_what_it_sent(photo, port):
 
 @pytest.mark.parametrize(("command", "rest"), [("APPE", None), ("STOR", 3000)])
 def test_a_photo_sent_in_two_parts_is_one_frame(photo, port, command, rest, monkeypatch):
-    monkeypatch.setattr(ftp, "_REST_WAIT_S", 60)
+    monkeypatch.setattr(receiver, "_REST_WAIT_S", 60)
     data = photo.read_bytes()
 
     def talk(client):

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from catchline.devices import stable_names, usb_camera
+from catchline.devices import stable_names
 from catchline.devices.base import DeviceError
+from catchline.devices.usb import camera as usb_camera
 from tests.devices.peers import opened
 
 

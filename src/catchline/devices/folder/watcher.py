@@ -15,8 +15,8 @@ from catchline.core.errors import InputError
 from catchline.core.reasons import Reason
 from catchline.devices import clock, reasons
 from catchline.devices.base import SIDE_FILE_SUFFIXES, DeviceError, ExportedFile, Frame, number_in
-from catchline.devices.config import FolderConfig
 from catchline.devices.folder.changes import Change, LocalChanges, ShareChanges
+from catchline.devices.folder.config import FolderConfig
 from catchline.formats.images import read_image
 
 R = TypeVar("R")

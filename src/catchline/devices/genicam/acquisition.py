@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from catchline.core.loading.extras import needs_extra
 from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError
-from catchline.devices.config import GenicamConfig
+from catchline.devices.genicam.config import GenicamConfig
 
 with needs_extra("genicam", "A GenICam device"):
     from genicam import genapi, gentl

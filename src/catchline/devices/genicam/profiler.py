@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from catchline.core.declaration.stream import Block
 from catchline.devices import reasons
 from catchline.devices.base import DeviceError, Rows
-from catchline.devices.config import GenicamProfilerConfig
 from catchline.devices.genicam import gocator
 from catchline.devices.genicam.acquisition import FAILURES, Delivery, GenicamDevice, feature, pixels
+from catchline.devices.genicam.config import GenicamProfilerConfig
 
 _MM_PER_UNIT = {"Millimeter": 1.0, "Meter": 1000.0, "Inch": 25.4}
 _COORDINATES = re.compile(r"Coord3D_([ABC]+)\d+[fp]?(_Planar)?")

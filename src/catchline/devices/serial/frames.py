@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from catchline.devices import reasons
-from catchline.devices.config import SerialFramesConfig
+from catchline.devices.serial.config import SerialFramesConfig
 from catchline.devices.serial.stream import Sample, SerialStream
 
 _SYNC = 0xA5

@@ -6,7 +6,7 @@ from functools import partial
 
 from catchline.devices import clock, reasons
 from catchline.devices.base import Device, Weighing
-from catchline.devices.config import IndicatorConfig
+from catchline.devices.serial.config import IndicatorConfig
 from catchline.devices.serial.link import Lines, SerialLink
 from catchline.devices.serial.scale import GRAMS, StreamingScale
 

@@ -7,7 +7,7 @@ from catchline.core.loading.extras import needs_extra
 from catchline.core.reasons import ReasonCode
 from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError
-from catchline.devices.config import SerialConfig
+from catchline.devices.serial.config import SerialConfig
 from catchline.devices.stable_names import SERIAL_PORTS, require_stable_name
 
 with needs_extra("line", "A serial device"):

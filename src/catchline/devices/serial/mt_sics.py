@@ -4,7 +4,7 @@ import math
 import re
 
 from catchline.devices import reasons
-from catchline.devices.config import ScaleConfig
+from catchline.devices.serial.config import ScaleConfig
 from catchline.devices.serial.link import SerialLink
 from catchline.devices.serial.scale import GRAMS, StreamingScale
 

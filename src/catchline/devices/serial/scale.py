@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError, Weighing
-from catchline.devices.config import ScaleConfig
+from catchline.devices.serial.config import ScaleConfig
 from catchline.devices.serial.link import Lines, SerialLink
 from catchline.devices.serial.weighing import Platform
 

@@ -11,7 +11,7 @@ from catchline.core.declaration.stream import Block
 from catchline.core.reasons import ReasonCode
 from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError, Rows
-from catchline.devices.config import SerialFramesConfig, SerialTextConfig
+from catchline.devices.serial.config import SerialFramesConfig, SerialTextConfig
 from catchline.devices.serial.link import SerialLink
 
 _RATE_WINDOW_S = 3.0

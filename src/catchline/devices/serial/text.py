@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from catchline.devices import reasons
-from catchline.devices.config import SerialTextConfig
+from catchline.devices.serial.config import SerialTextConfig
 from catchline.devices.serial.link import Lines
 from catchline.devices.serial.stream import Sample, SerialStream
 

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from catchline.core.reasons import Reason
 from catchline.devices import reasons
 from catchline.devices.base import Weighing
-from catchline.devices.config import ScaleConfig
+from catchline.devices.serial.config import ScaleConfig
 
 _FEWEST_READINGS = 3
 _TRIMMED_SHARE = 0.2

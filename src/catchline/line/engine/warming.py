@@ -10,7 +10,7 @@ from catchline.core.declaration.station import Station
 from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.devices.base import ExportedFile, Frame
-from catchline.devices.config import FolderConfig
+from catchline.devices.folder.config import FolderConfig
 from catchline.line.config import LaneConfig, plc_mapping_of
 from catchline.line.record import monitoring
 from catchline.line.record.store import Record

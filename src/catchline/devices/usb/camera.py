@@ -5,8 +5,8 @@ import numpy as np
 
 from catchline.devices import clock, reasons
 from catchline.devices.base import DeviceError, Frame
-from catchline.devices.config import UsbCameraConfig
 from catchline.devices.stable_names import CAMERAS, require_stable_name
+from catchline.devices.usb.config import UsbCameraConfig
 
 # After a longer pause, the driver's buffers hold old frames. Video4Linux keeps four.
 _PAUSE_S = 0.1

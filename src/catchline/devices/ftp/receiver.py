@@ -17,7 +17,7 @@ from catchline.core.loading.extras import needs_extra
 from catchline.core.reasons import Reason
 from catchline.devices import clock, reasons
 from catchline.devices.base import SIDE_FILE_SUFFIXES, DeviceError, Frame, number_in
-from catchline.devices.config import FtpConfig
+from catchline.devices.ftp.config import FtpConfig
 from catchline.formats.images import decode_image
 
 with needs_extra("line", "An FTP camera"):

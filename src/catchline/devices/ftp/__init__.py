@@ -1,0 +1,1 @@
+"""Cameras that push their photos by FTP."""
