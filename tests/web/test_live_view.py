@@ -59,7 +59,10 @@ def test_a_piece_is_coloured_by_what_happens_to_it_and_says_who_was_told(site, v
     page.locator(".tile").click()
     expect(dialog_of(page)).to_contain_text("The PLC was told to act")
     page.keyboard.press("Escape")
-    monitoring.mark_undelivered(site.record, [piece_id])
+    monitoring.mark_undelivered(site.record, STATIONS["shrimp"], piece_id)
+    expect(page.locator(".lane .figures b")).to_have_text(["42", "0.0%", "100.0%"])
+    expect(page.locator(".shares li")).to_have_text(["Not taken100.0%"])
+    expect(page.locator(".lane .reason")).to_contain_text("The PLC did not confirm")
     page.locator(".tile").dispatch_event("click")
     expect(dialog_of(page)).to_contain_text("The PLC did not confirm")
     page.keyboard.press("Escape")
@@ -68,7 +71,7 @@ def test_a_piece_is_coloured_by_what_happens_to_it_and_says_who_was_told(site, v
     expect(page.locator(".tile .badge.pass")).to_have_text("Passed")
     assert page.locator(".strip span").evaluate_all("all => all.map(each => each.className)") == [
         "pass",
-        "reject",
+        "recheck",
     ]
     page.locator(".tile").dispatch_event("click")
     expect(dialog_of(page)).to_contain_text("No PLC was told")

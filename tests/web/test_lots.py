@@ -9,6 +9,7 @@ import pytest
 
 from catchline.core.reasons import as_reason
 from catchline.core.verdict import Status, Verdict
+from catchline.line.record import monitoring
 from catchline.stations import STATIONS
 from tests.line.recorded import START_S, oyster_model
 
@@ -38,6 +39,24 @@ def test_a_lots_figures_are_those_of_its_pieces(floor, client):
     listing = client.read("lots", search="mond")
     assert ([lot["count"] for lot in listing["lots"]], listing["outside_count"]) == ([41], 5)
     assert not client.read("lots", search="%")["lots"]
+
+
+def test_an_ok_that_the_plc_did_not_take_counts_as_a_recheck(floor, client):
+    floor.lane("left", crab := STATIONS["crab"])
+    special = Verdict(Status.OK, (), {"grade": "special", "weight_g": 200.0})
+    first, second = floor.add("left", 2, verdict=special, raw=False)
+    for _ in range(2):
+        monitoring.mark_undelivered(floor.record, crab, first)
+    (part,) = client.read("lot", id=0)["stations"]
+    assert part["fates"] == {"pass": 1, "recheck": 1}
+    assert [(each["cause"], each["count"]) for each in part["causes"]] == [
+        ("plc_result_expired", 1)
+    ]
+    weight_g = part["measures"]["weight_g"]
+    assert (weight_g["total"], weight_g["total_all"]) == (200, 400)
+    monitoring.mark_undelivered(floor.record, crab, second)
+    assert not client.read("lot", id=0)["stations"][0]["classes"]
+    assert len(client.read("pieces", outcome="ok")["pieces"]) == 2
 
 
 def test_every_search_finds_what_a_plain_filter_does(floor, client):

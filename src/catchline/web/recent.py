@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -10,6 +10,7 @@ from catchline.core.declaration.station import Station
 from catchline.line.record.database import Row
 from catchline.line.record.queries import pieces
 from catchline.line.record.store import Record
+from catchline.line.record.totals import UNDELIVERED, rejected_for
 
 RECENT_COUNT = 200
 Fate = Literal["pass", "reject", "recheck"]
@@ -19,8 +20,12 @@ def fate_of(station: Station | None, outcome: str, values: Mapping[str, Any]) ->
     """What happens to the product."""
     if outcome != "ok":
         return "recheck"
-    rejects = station.rejects if station else {}
-    return "reject" if any(values.get(name) in words for name, words in rejects.items()) else "pass"
+    return "reject" if rejected_for(station, values) else "pass"
+
+
+def outcome_of(row: Row) -> str:
+    """As the totals count it."""
+    return UNDELIVERED if row["undelivered"] else str(row["outcome"])
 
 
 class Summary(NamedTuple):
@@ -34,20 +39,27 @@ class Summary(NamedTuple):
 class RecentPieces:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._pieces: dict[str, deque[tuple[Row, Fate]]] = {}
+        # By lane and id, oldest first.
+        self._pieces: dict[str, dict[int, tuple[Row, Fate]]] = {}
         self._last_rechecks: dict[str, Row] = {}
 
     def of(self, record: Record, lane: str, station: Station | None) -> Summary:
         with self._lock:
-            known = self._pieces.setdefault(lane, deque(maxlen=RECENT_COUNT))
-            last_id = known[0][0]["id"] if known else 0
-            for row in reversed(pieces.latest(record, lane, RECENT_COUNT, after_id=last_id)):
-                fate = fate_of(station, row["outcome"], json.loads(row["results"]))
-                known.appendleft((row, fate))
-                if fate == "recheck":
-                    self._last_rechecks[lane] = row
-            rows = [row for row, _ in known]
-            outcomes = Counter(row["outcome"] for row in rows)
+            known = self._pieces.setdefault(lane, {})
+            news = pieces.latest(record, lane, RECENT_COUNT, after_id=max(known, default=0))
+            if known:  # That the PLC did not take a result is noted after its row is written.
+                news += pieces.undelivered_between(record, lane, min(known), max(known))
+            for row in reversed(news):
+                fate = fate_of(station, outcome_of(row), json.loads(row["results"]))
+                known[row["id"]] = row, fate
+            for piece_id in list(known)[:-RECENT_COUNT]:
+                del known[piece_id]
+            latest = list(reversed(known.values()))
+            if recheck := next((row for row, fate in latest if fate == "recheck"), None):
+                self._last_rechecks[lane] = recheck
             return Summary(
-                [fate for _, fate in known], rows, outcomes, self._last_rechecks.get(lane)
+                [fate for _, fate in latest],
+                [row for row, _ in latest],
+                Counter(outcome_of(row) for row, _ in latest),
+                self._last_rechecks.get(lane),
             )

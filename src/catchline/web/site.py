@@ -18,7 +18,7 @@ from catchline.web.declarations import Declarations
 from catchline.web.downloads import Downloads
 from catchline.web.pictures.gallery import Gallery
 from catchline.web.reasons import translated
-from catchline.web.recent import RecentPieces, fate_of
+from catchline.web.recent import RecentPieces, fate_of, outcome_of
 from catchline.web.refusals import STATION_NOT_INSTALLED, ConfirmationError
 from catchline.web.reservations import Reservations
 
@@ -74,9 +74,7 @@ class Site:
     def piece_json(self, row: Row) -> Json:
         piece = decoded(row, "results", "labels", "facts")
         del piece["faults"]
-        fate = fate_of(self.stations.get(row["station"]), row["outcome"], piece["results"])
-        if row["undelivered"]:
-            fate = "recheck"
+        fate = fate_of(self.stations.get(row["station"]), outcome_of(row), piece["results"])
         return piece | {"reasons": translated(reasons_of(row)), "fate": fate}
 
 

@@ -1,11 +1,14 @@
 """Each fault on a fast clock. test_service.py injects the same into real processes and drivers."""
 
 import gc
+from collections import Counter
 
 import pytest
 
 from catchline.line.plc.handshake import BUFFER_SIZE, CLOCK_HZ, CLOCK_WRAP, LAST_NUMBER
 from catchline.line.plc.registers import At
+from catchline.line.record.queries import lots
+from catchline.line.record.totals import EVERY_PIECE
 from catchline.line.telemetry.status import FaultCode
 from tests.line.rig import Rig
 
@@ -68,6 +71,24 @@ def test_a_deaf_plc_fills_the_buffer_and_finds_no_ok_waiting(tmp_path):
     inputs = rig.belts[0].inputs
     assert (inputs[At.BUFFERED], inputs[At.OVERRUN], inputs[At.CODE]) == (BUFFER_SIZE, 1, 0)
     assert rig.reader.db.execute("SELECT total(undelivered) FROM pieces").fetchone()[0] > 0
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_only_what_the_plc_took_is_counted_as_ok(tmp_path, is_killed):
+    rig = Rig(tmp_path)
+    rig.run(5)
+    rig.faults.add("deaf PLC")
+    rig.run(0.6 if is_killed else 10)
+    if is_killed:
+        rig.inject("kill -9", 0)
+    rig.faults.clear()
+    rig.settle()
+    counts = Counter()
+    for total in lots.totals(rig.reader, 0, ["lane0"]):
+        counts[total.outcome] += total.piece_count * (total.measure == EVERY_PIECE)
+    assert counts["undelivered"] > 0
+    assert counts["ok"] + counts["undelivered"] >= rig.counts["passed"] >= counts["ok"]
+    assert counts.total() == rig.counts["rows"]
 
 
 @pytest.mark.parametrize("steps", range(10))

@@ -38,13 +38,20 @@ def test_an_alarm_outlasts_restarts_and_options_until_a_person_accepts_it(tmp_pa
     rig.inject("kill -9", 0)
     rig.run(0.3)
     assert rig.status.lanes[0].sensor_alarms == {"lamp": None}
-    assert passes(rig, 15) == {False}
+    assert passes(rig, 20) == {False}
     assert "lamp has drifted" in rig.gated[-1].row["reason"]
     assert main([*accept[:-1], " "]) == 2
     assert main(accept) == 0
     rig.inject("kill -9", 0)
     assert passes(rig, 15) == {True}
     assert rig.status.lanes[0].sensor_alarms == {"lamp": "Ann"}
+
+    rig.belts[0].lamp = 170
+    assert passes(rig, 20) == {False}
+    assert rig.inject("kill -9", 0).lanes[0].sensor_alarms == {"lamp": None}
+    assert passes(rig) == {False}
+    assert main(accept) == 0
+    assert passes(rig, 30) == {True}
 
     rig.faults.clear()
     rig.run(60)

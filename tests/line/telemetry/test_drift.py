@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -13,8 +15,8 @@ def rng():
 
 
 class Watch(DriftMonitor):
-    def __init__(self, card):
-        super().__init__(TOY)
+    def __init__(self, card, station=TOY):
+        super().__init__(station)
         self.reference = Reference(card)
 
     def add(self, verdict):
@@ -50,6 +52,44 @@ def test_a_change_is_named_and_clears_after_a_repair(rng, mean, spread):
     assert monitor.drifted == ("meat_g",)
     feed(monitor, rng.normal(size=300))
     assert not monitor.drifted
+
+
+def accepted_at(rng, mean, spread):
+    """A sensor that changed so, and whose alarm Ann has accepted."""
+    card = Card(reference={"meat_g": list(rng.normal(size=200))})
+    monitor = Watch(card, replace(TOY, sensor_health=("meat_g",)))
+    feed(monitor, rng.normal(size=100))
+    while not monitor.drifted:
+        feed(monitor, [rng.normal(mean, spread)])
+    monitor.note_accepted({"meat_g": "Ann"})
+    return monitor
+
+
+@pytest.mark.parametrize(
+    ("accepted", "later", "who"),
+    [
+        ((4, 1), (4, 1), "Ann"),
+        ((9, 3), (9, 3), "Ann"),
+        ((0, 4), (0, 4), "Ann"),
+        ((9, 1), (4, 1), "Ann"),
+        ((4, 1), (7, 1), None),
+        ((-4, 1), (-7, 1), None),
+        ((4, 1), (-4, 1), None),
+        ((0, 4), (0, 40), None),
+    ],
+)
+def test_an_acceptance_ends_when_the_sensor_gets_worse(rng, accepted, later, who):
+    monitor = accepted_at(rng, *accepted)
+    feed(monitor, rng.normal(*later, 2000 if who else 100))
+    monitor.note_accepted({"meat_g": "Ann"})  # The record has not been told yet.
+    assert monitor.sensor_alarms == {"meat_g": who}
+
+
+def test_a_sudden_failure_under_an_accepted_alarm_is_doubted_at_once(rng):
+    monitor = accepted_at(rng, 20, 1)
+    assert not monitor.add(Verdict(Status.OK, values={"meat_g": 20.0}))
+    (doubt,) = monitor.add(Verdict(Status.OK, values={"meat_g": 90.0}))
+    assert doubt.code == "sensor_outlier"
 
 
 def test_a_few_wild_pieces_are_not_drift(rng):

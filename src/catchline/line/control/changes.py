@@ -84,7 +84,7 @@ class Control:
             tables.end_lots_without_lanes(self._record)
 
     def accept_alarm(self, lane: str, name: str) -> None:
-        """Lets pieces pass under the sensor alarm on this value, until that alarm clears."""
+        """Lets pieces pass under the sensor alarm on this value, until it clears or worsens."""
         if not self._who.strip():
             raise InputError("Give the name of the person who accepts the alarm.")
         with self._record.transaction():

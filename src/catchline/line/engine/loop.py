@@ -23,6 +23,7 @@ from catchline.line.engine.parts import Part
 from catchline.line.engine.readers import DeviceState
 from catchline.line.engine.workers import Inspected, Task, WorkerKey, WorkerPools
 from catchline.line.packing.lane import LanePacker
+from catchline.line.plc.handshake import BUFFER_SIZE
 from catchline.line.plc.messages import (
     BoxAck,
     Delivery,
@@ -38,6 +39,7 @@ from catchline.line.plc.messages import (
     Signals,
     ToPlc,
     Trigger,
+    Untaken,
 )
 from catchline.line.record import monitoring
 from catchline.line.record.database import RecordError
@@ -99,7 +101,11 @@ class Loop:
             self._lanes.append(lane)
             self._statistics.append(LaneStatistics(lane, losses, simulated, clock()))
         self._wanted = read_setups(record)
-        self._undelivered_ids: list[int] = []
+        self._undelivered: list[tuple[Station, int]] = []
+        # The pieces whose results may have been waiting for the PLC at the last stop.
+        self._earlier_ids = [
+            monitoring.latest_ids_by_number(record, each.name, BUFFER_SIZE) for each in config.lane
+        ]
         self._record_fault: Fault | None = None
         self._heartbeat_s = self._save_s = clock()
         self._checkpoint_s = clock()
@@ -140,9 +146,12 @@ class Loop:
                 self._take_changes()
             case Delivery():
                 if not event.taken:
-                    self._undelivered_ids.append(event.record_id)
+                    self._undelivered.append((lane.station, event.record_id))
                 if lane.packer:
                     lane.packer.note_delivery(event.record_id, event.taken)
+            case Untaken(numbers=numbers):
+                ids = self._earlier_ids[index]
+                self._undelivered += [(lane.station, ids[n]) for n in numbers if n in ids]
             case BoxAck() if lane.packer:
                 lane.packer.note_changed(event.chute)
             case PlcState():
@@ -315,17 +324,20 @@ class Loop:
         """
         lanes = list(zip(self._lanes, self._statistics, strict=True))
         changed = [(lane, each) for lane, each in lanes if each.losses != each.saved_losses]
-        if not (entries or changed or self._boxes_unsaved or self._undelivered_ids):
+        if not (entries or changed or self._boxes_unsaved or self._undelivered):
             return []
         try:
             with self._record.transaction():
                 piece_ids = list(map(self._record.add, entries, sizes))
-                monitoring.mark_undelivered(self._record, self._undelivered_ids)
+                for station, piece_id in self._undelivered:
+                    monitoring.mark_undelivered(self._record, station, piece_id)
                 for lane, statistics in changed:
                     monitoring.save_losses(self._record, lane.config.name, statistics.losses)
                 for lane in self._lanes:
                     if lane.drift.unsaved:
                         monitoring.save_alarms(self._record, lane.config.name, lane.drift.unsaved)
+                    for name in lane.drift.worsened:
+                        monitoring.accept_alarm(self._record, lane.config.name, name, None)
                     if lane.packer:
                         lane.packer.save(
                             {
@@ -340,9 +352,9 @@ class Loop:
             )
             return None
         self._record_fault = None
-        self._undelivered_ids.clear()
+        self._undelivered.clear()
         for lane in self._lanes:
-            lane.drift.unsaved.clear()
+            lane.drift.note_saved()
             if lane.packer:
                 lane.packer.note_saved()
         for _, statistics in changed:

@@ -23,6 +23,7 @@ from catchline.line.plc.messages import (
     Signals,
     ToPlc,
     Trigger,
+    Untaken,
 )
 from catchline.line.plc.reasons import RESULT_EXPIRED
 from catchline.line.telemetry.status import FaultCode
@@ -206,7 +207,10 @@ class _LaneHandshake:
             # Recorded results that the PLC had not taken went down with the last process.
             self._resuming = False
             if taken and self._last_number and (untaken := _count_ahead(taken, self._last_number)):
-                self._tell_loop(Loss(self._index, "undelivered", min(untaken, BUFFER_SIZE)))
+                back = range(min(untaken, BUFFER_SIZE))
+                numbers = tuple((self._last_number - 1 - n) % LAST_NUMBER + 1 for n in back)
+                self._tell_loop(Loss(self._index, "undelivered", len(numbers)))
+                self._tell_loop(Untaken(self._index, numbers))
         self._expire(now_s)
         if self._results and self._results[0].trigger.number == taken:
             self._report_delivery(self._results.popleft(), taken=True)

@@ -76,6 +76,14 @@ class Delivery:
 
 
 @dataclass(frozen=True)
+class Untaken:
+    """The numbers of the pieces whose results the PLC had not taken when Catchline stopped."""
+
+    lane: int
+    numbers: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Loss:
     """Something to count as lost, such as an `unseen` trigger or an `undelivered` result."""
 
@@ -136,5 +144,14 @@ class Heartbeat:
 
 ToPlc = Result | Heartbeat
 FromPlc = (
-    Trigger | PlcState | Loss | Posted | LotRequest | PlcWeight | EncoderCount | BoxAck | Delivery
+    Trigger
+    | PlcState
+    | Untaken
+    | Loss
+    | Posted
+    | LotRequest
+    | PlcWeight
+    | EncoderCount
+    | BoxAck
+    | Delivery
 )

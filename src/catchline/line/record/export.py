@@ -60,6 +60,7 @@ _COLUMNS = {
     "simulated_model": "models.simulated",
     "reason_codes": _REASON_CODES,
     "supplier": "(SELECT supplier FROM lots WHERE id = lot_id)",
+    "undelivered": "coalesce(undelivered, 0)",
 }
 _ROWS = f"""
     SELECT pieces.id, time_s, results, labels, {", ".join(_COLUMNS.values())}

@@ -2,10 +2,9 @@
 
 import hashlib
 import json
-import math
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -22,6 +21,7 @@ from catchline.core.verdict import Status, Verdict
 from catchline.line.engine.entry import Entry, Outcome
 from catchline.line.record.database import connect, record_file
 from catchline.line.record.raw import files
+from catchline.line.record.totals import Counted
 
 RAW_DATA_GONE = ReasonCode(
     "raw_data_gone",
@@ -41,14 +41,6 @@ NOT_IN_RECORD = ReasonCode(
     "The record has no {kind} {key}.",
     "记录中找不到该项（{kind} {key}）。",
 )
-_ADD_TO_RECHECKS = """
-    INSERT INTO rechecks VALUES (?, ?, ?, ?, 1, ?) ON CONFLICT DO UPDATE
-    SET count = count + 1, example = excluded.example
-"""
-_ADD_TO_TOTALS = """
-    INSERT INTO totals VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?, ?) ON CONFLICT DO UPDATE
-    SET count = count + 1, sum = sum + excluded.sum, squares = squares + excluded.squares
-"""
 
 
 class Record:
@@ -127,11 +119,18 @@ class Record:
             "raw_bytes": raw_bytes,
         }
         insert = f"INSERT INTO pieces ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        counted = Counted(
+            *(entry.station, entry.lane, entry.lot_id, entry.time_s, entry.latency_ms),
+            *(piece.facts, verdict.values),
+        )
         with self.transaction() as db:
             piece_id = db.execute(insert, tuple(row.values())).lastrowid
-            db.executemany(_ADD_TO_TOTALS, _totals(entry))
+            counted.add(db, entry.outcome)
             if entry.outcome is not Outcome.OK:
-                db.execute(_ADD_TO_RECHECKS, _recheck(entry))
+                # While a lane collects, that is the cause, whatever its model said.
+                first = () if entry.outcome is Outcome.COLLECT else as_reasons(*verdict.reasons[:1])
+                cause = first[0].code if first else entry.outcome
+                counted.add_recheck(db, cause, reasons_json(first))
             if raw_bytes:
                 db.execute("INSERT INTO raw_pending VALUES (?)", (piece_id,))
         return cast(int, piece_id)
@@ -287,24 +286,3 @@ def reasons_from_json(stored: str | None, text: str | None) -> tuple[Reason, ...
 def _storable(text: str) -> str:
     """A reason may quote a file's name, which need not be valid Unicode."""
     return text.encode(errors="backslashreplace").decode()
-
-
-def _recheck(entry: Entry) -> tuple[Any, ...]:
-    # While a lane collects, that is the cause, whatever its model said.
-    first = as_reasons(*entry.verdict.reasons[:1]) if entry.outcome is not Outcome.COLLECT else ()
-    cause = first[0].code if first else entry.outcome
-    return int(entry.time_s // 60 * 60), entry.lane, entry.lot_id, cause, reasons_json(first)
-
-
-def _totals(entry: Entry) -> Iterable[tuple[Any, ...]]:
-    values = entry.verdict.values if entry.outcome is Outcome.OK else {}
-    keys = json.dumps({name: values[name] for name in entry.station.lot_keys if name in values})
-    # A piece that could not be inspected may still have been weighed.
-    known = {**entry.piece.facts, **entry.verdict.values}
-    measures = {name: known.get(name) for name in entry.station.lot_measures}
-    for span_s in (0, 60, 3600):
-        start_s = int(entry.time_s // span_s * span_s) if span_s else 0
-        bucket = (span_s, entry.lot_id, entry.lane, start_s, entry.outcome, keys)
-        for name, value in (measures | {"latency_ms": entry.latency_ms}).items():
-            if isinstance(value, int | float) and math.isfinite(value * value):
-                yield (*bucket, name, value, value * value)

@@ -37,7 +37,7 @@ function knifeCut(points) {
 /** What really happened. A piece with no number was started by its sensor, not by the PLC. */
 function story({ outcome, number, undelivered }) {
   if (number == null) return t("outcome.untold");
-  return t(undelivered ? "outcome.undelivered" : `outcome.${outcome}.meaning`);
+  return t(`outcome.${undelivered ? "undelivered" : outcome}.meaning`);
 }
 
 let isOpening = false;

@@ -10,6 +10,7 @@ const ICONS = {
   unsure: "M8.5 9a3.5 3.5 0 1 1 5.3 3c-1.2.8-1.8 1.4-1.8 2.7M12 19v.2",
   invalid: "M6.5 6.5l11 11M17.5 6.5l-11 11",
   late: `${RING}M12 7.5V12l3 2`,
+  undelivered: `${RING}M12 7.5V12l3 2`,
   collect: "M12 4v10M8 10.5l4 4 4-4M4.5 15v4.5h15V15",
   fault: "M12 3.5l9.5 16.5h-19zM12 10v4.5M12 17.3v.1",
   info: `${RING}M12 11v5.5M12 7.7v.1`,
@@ -36,8 +37,8 @@ export const badge = (kind, text = t(`outcome.${kind}`)) =>
   h(`span.badge.${kind}`, icon(kind), h("span", text));
 
 /** By what happens to the product. A piece for recheck says why in one word. */
-export const fateBadge = ({ fate, outcome }) =>
-  badge(fate, t(`outcome.${outcome === "ok" ? fate : outcome}`));
+export const fateBadge = ({ fate, outcome, undelivered }) =>
+  badge(fate, t(`outcome.${undelivered ? "undelivered" : outcome === "ok" ? fate : outcome}`));
 
 export const tag = (text) => h("span.tag", text);
 
@@ -103,7 +104,7 @@ export const sum = (counts) => Object.values(counts).reduce((total, count) => to
 /** Sure pieces are parted into passed and rejected, and the others by their outcome. */
 export function outcomeShares(outcomes, fates, withCounts = false) {
   const counts = { ...outcomes, ok: 0, pass: fates.pass, reject: fates.reject };
-  const present = [...FATES, ...OUTCOMES].filter((outcome) => counts[outcome]);
+  const present = [...FATES, ...OUTCOMES, "undelivered"].filter((outcome) => counts[outcome]);
   const segment = (outcome) => {
     const element = h(`span.${outcome}`);
     element.style.flexGrow = counts[outcome];

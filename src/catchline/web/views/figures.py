@@ -12,6 +12,7 @@ from catchline.line.record.database import Row
 from catchline.line.record.queries import lots, shifts
 from catchline.line.record.queries.pieces import PieceFilter, find
 from catchline.line.record.store import Record, reasons_from_json
+from catchline.line.record.totals import EVERY_PIECE
 from catchline.web.reasons import translated
 from catchline.web.recent import fate_of
 from catchline.web.site import Json
@@ -48,7 +49,7 @@ def figures_of(station: Station | None, totals: Iterable[lots.Total]) -> Json:
     sure: defaultdict[str, _Sums] = defaultdict(_Sums)
     every: defaultdict[str, _Sums] = defaultdict(_Sums)
     for total in totals:
-        if total.measure == lots.EVERY_PIECE:
+        if total.measure == EVERY_PIECE:
             outcomes[total.outcome] += total.piece_count
             fates[fate_of(station, total.outcome, json.loads(total.lot_keys))] += total.piece_count
             if total.lot_keys != "{}":

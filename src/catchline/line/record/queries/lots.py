@@ -7,15 +7,13 @@ from typing import NamedTuple, cast
 
 from catchline.line.record.database import Row
 from catchline.line.record.store import Record
-
-# Every piece counts once under this measure.
-EVERY_PIECE = "latency_ms"
+from catchline.line.record.totals import EVERY_PIECE
 
 
 class Total(NamedTuple):
     start_s: int
     outcome: str
-    # A JSON object of an `ok` piece's lot keys.
+    # A JSON object of an `ok` piece's lot keys, and of the values that rejected it.
     lot_keys: str
     measure: str
     piece_count: int

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from catchline.line.record.database import Row
 from catchline.line.record.store import Record
+from catchline.line.record.totals import UNDELIVERED
 
 # Above every id, and still exact in a browser.
 NO_LIMIT = 2**53 - 1
@@ -26,6 +27,11 @@ def latest(record: Record, lane: str, count: int, after_id: int = 0) -> list[Row
     """Newest first."""
     query = "SELECT * FROM pieces WHERE lane = ? AND id > ? ORDER BY id DESC LIMIT ?"
     return record.db.execute(query, (lane, after_id, count)).fetchall()
+
+
+def undelivered_between(record: Record, lane: str, first_id: int, last_id: int) -> list[Row]:
+    query = "SELECT * FROM pieces WHERE lane = ? AND id BETWEEN ? AND ? AND undelivered"
+    return record.db.execute(query, (lane, first_id, last_id)).fetchall()
 
 
 def find(record: Record, wanted: PieceFilter, count: int) -> list[Row]:
@@ -85,7 +91,8 @@ def _lanes_to_search(record: Record, wanted: PieceFilter) -> list[str]:
     lot = "" if wanted.lot_id is None else "AND lot_id = :lot"
     query = (
         f"SELECT DISTINCT lane FROM totals WHERE span_s = 0 {lot} "
-        "AND outcome = coalesce(:outcome, outcome) AND lane = coalesce(:lane, lane)"
+        f"AND (:outcome IS NULL OR :outcome = iif(outcome = '{UNDELIVERED}', 'ok', outcome)) "
+        "AND lane = coalesce(:lane, lane)"
     )
     given = {"lot": wanted.lot_id, "outcome": wanted.outcome, "lane": wanted.lane}
     return [lane for (lane,) in record.db.execute(query, given)]

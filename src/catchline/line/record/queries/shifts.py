@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from catchline.line.record.database import Row
-from catchline.line.record.queries.lots import EVERY_PIECE, Total
+from catchline.line.record.queries.lots import Total
 from catchline.line.record.store import Record
+from catchline.line.record.totals import EVERY_PIECE
 
 _ON_LANES = "lane IN (SELECT value FROM json_each(:lanes))"
 _WITHIN = f"{_ON_LANES} AND start_s >= :since AND start_s < :until"

@@ -86,7 +86,7 @@ export class LaneGlance {
     const whole =
       piece.outcome !== "collect" && piece.reasons.length
         ? reasonsText(piece.reasons.slice(0, 1), this.station)
-        : t(`outcome.${piece.outcome}.meaning`);
+        : t(`outcome.${piece.undelivered ? "undelivered" : piece.outcome}.meaning`);
     const text = this.isBrief ? firstSentence(whole) : whole;
     return [trouble, h("p.reason", icon("recheck"), h("time", clock(piece.time_s)), " ", text)];
   }

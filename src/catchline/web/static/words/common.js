@@ -127,6 +127,7 @@ export const COMMON = {
   "outcome.unsure": ["Unsure", "不确定"],
   "outcome.invalid": ["Invalid", "无效"],
   "outcome.late": ["Late", "超时"],
+  "outcome.undelivered": ["Not taken", "未取走"],
   "outcome.collect": ["Collected", "已采集"],
   "outcome.fault": ["Fault", "故障"],
   "outcome.ok.meaning": ["The PLC was told to act on this verdict.", "已通知 PLC 按此判定执行。"],
@@ -134,7 +135,7 @@ export const COMMON = {
     "No PLC was told: the sensor started this piece, so its verdict was only recorded.",
     "未通知 PLC：此件由传感器触发，判定仅作记录。",
   ],
-  "outcome.undelivered": [
+  "outcome.undelivered.meaning": [
     "The PLC did not confirm this result in time. Unless only that reply was lost, the piece went to recheck.",
     "PLC 未及时确认此结果。除非只是确认信号丢失，否则该件已送复检。",
   ],

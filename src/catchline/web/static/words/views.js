@@ -283,8 +283,8 @@ export const VIEWS = {
   "sensor.advice": ["Check, clean or replace the sensor.", "请检查、清洁或更换传感器。"],
   "sensor.accept": ["Accept the alarm", "确认放行"],
   "sensor.accept.help": [
-    "The PLC will act on the verdicts of {lane} again, although {name} is not as it was in training. They may be wrong. Your name is recorded.",
-    "虽然{name}已偏离训练时的状态，PLC 仍将恢复按 {lane} 的判定执行，判定可能有误。系统将记录您的姓名。",
+    "The PLC will act on the verdicts of {lane} again, although {name} is not as it was in training. They may be wrong. If it gets worse, the alarm comes back. Your name is recorded.",
+    "虽然{name}已偏离训练时的状态，PLC 仍将恢复按 {lane} 的判定执行，判定可能有误。如果继续恶化，将再次报警。系统将记录您的姓名。",
   ],
   "sensor.accepted": [
     "{lane}: Sensor alarm in {name}, accepted by {who}",
