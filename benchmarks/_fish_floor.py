@@ -54,6 +54,19 @@ def scanned(height_mm: np.ndarray, rng: Generator) -> Piece:
     )
 
 
+def spliced(fish: BeltFish, rng: Generator, added_mm: float) -> Piece:
+    """A scan with that length of the head's profiles sent twice, or lost if it is negative."""
+    piece = scanned(fish.height_mm, rng)
+    profiles, count = piece.arrays["profiles"], round(added_mm / CELL_MM)
+    bulk = np.square(200 - profiles).sum(axis=1)
+    rows = np.flatnonzero(bulk > 0.02 * bulk.max())
+    order = 1 if np.average(rows, weights=bulk[rows]) < rows.mean() else -1
+    first = round((SNOUT_MM + rng.uniform(0.05, 0.9) * (fish.head_mm - abs(added_mm))) / CELL_MM)
+    end, restart = first + max(count, 0), first + max(-count, 0)
+    profiles = np.concatenate([profiles[::order][:end], profiles[::order][restart:]])
+    return Piece({"profiles": profiles[::order]}, piece.facts)
+
+
 def _grid(shape: tuple[int, ...], at=(0.0, 0.0), angle: float = 0.0) -> tuple[np.ndarray, ...]:
     x, y = (
         CELL_MM * np.arange(n, dtype=np.float32) - float(a) for n, a in zip(shape, at, strict=True)

@@ -2,12 +2,12 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from benchmarks._fish_floor import DESIGNED, HELD_OUT, BeltFish, Scene, belt_fish, scanned
+from benchmarks._fish_floor import DESIGNED, HELD_OUT, BeltFish, Scene, belt_fish, scanned, spliced
 from benchmarks.harness import SHARED_DATA, Figure
 from catchline.core.method import Example
 from catchline.core.model import Model
@@ -22,12 +22,21 @@ def clean(fish: BeltFish, rng: np.random.Generator) -> np.ndarray:
 
 
 def outcomes(scene: Scene, fishes: list[BeltFish], count: int) -> np.ndarray:
+    rng = np.random.default_rng(zlib.crc32(scene.__name__.encode()))
+    return _judged(lambda fish: scanned(scene(fish, rng), rng), fishes, count)
+
+
+def spliced_outcomes(added_mm: float, fishes: list[BeltFish], count: int) -> np.ndarray:
+    rng = np.random.default_rng(1)
+    return _judged(lambda fish: spliced(fish, rng, added_mm), fishes, count)
+
+
+def _judged(scan: Callable[[BeltFish], Piece], fishes: list[BeltFish], count: int) -> np.ndarray:
     """For each scan: is it `ok`, and if so, cut 2 mm early or a quarter of the head late?"""
-    model, rng = Model(FISH), np.random.default_rng(zlib.crc32(scene.__name__.encode()))
-    rows = []
+    model, rows = Model(FISH), []
     for index in range(count):
         fish = fishes[index % len(fishes)]
-        verdict = model.inspect(scanned(scene(fish, rng), rng))
+        verdict = model.inspect(scan(fish))
         ok = verdict.status is Status.OK
         rows.append(
             (ok, ok and not -2 <= verdict.values["cut_mm"] - fish.head_mm <= fish.head_mm / 4)
@@ -101,6 +110,9 @@ def _scenes(quick: bool) -> Iterator[Figure]:
     yield Figure(
         f"step_mm halved or doubled, {len(oks)} scans: ok", 100 * np.mean(oks), "%", "real"
     )
+    for added_mm in (15, 6, -6, -15):
+        title = f"{abs(added_mm)} mm of the head {'sent twice' if added_mm > 0 else 'lost'}"
+        yield from _shares(title, spliced_outcomes(added_mm, fishes, count))
     for group, kinds in (("Designed against", DESIGNED), ("Held out", HELD_OUT)):
         for scene in kinds.not_one_fish:
             cut = outcomes(scene, fishes, count)[:, 0].sum()

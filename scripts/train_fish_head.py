@@ -25,6 +25,22 @@ def _layer(inputs, outputs, kernel, stride=1, dilation=1):
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
+def relief_maps(heights):
+    """Curvatures and slope, on a logarithmic scale."""
+    z = heights[:, None]
+
+    def curvature(reach):
+        middle = z[..., reach:-reach]
+        return functional.pad(
+            z[..., 2 * reach :] + z[..., : -2 * reach] - 2 * middle, (reach, reach)
+        )
+
+    across = functional.pad(z[:, :, 2:] + z[:, :, :-2] - 2 * z[:, :, 1:-1], (0, 0, 1, 1))
+    slope = functional.pad(z[..., 2:] - z[..., :-2], (1, 1))
+    maps = torch.cat([8 * curvature(2), 4 * curvature(5), 6 * across, 3 * slope], 1)
+    return maps.sign() * (1 + maps.abs()).log()
+
+
 class HeadNetwork(nn.Module):
     """Two sets of log-odds: of the groove at each column or no head at all, and of the stretch."""
 
@@ -43,19 +59,7 @@ class HeadNetwork(nn.Module):
         self.edge = nn.Conv2d(_WIDTH, 2, 1)
         self.whole = nn.Linear(2 * _WIDTH, 4)
 
-    def forward(self, heights, half_widths):
-        z = heights[:, None]
-
-        def curvature(reach):
-            middle = z[..., reach:-reach]
-            return functional.pad(
-                z[..., 2 * reach :] + z[..., : -2 * reach] - 2 * middle, (reach, reach)
-            )
-
-        across = functional.pad(z[:, :, 2:] + z[:, :, :-2] - 2 * z[:, :, 1:-1], (0, 0, 1, 1))
-        slope = functional.pad(z[..., 2:] - z[..., :-2], (1, 1))
-        maps = torch.cat([8 * curvature(2), 4 * curvature(5), 6 * across, 3 * slope], 1)
-        maps = maps.sign() * (1 + maps.abs()).log()
+    def forward(self, maps, half_widths):
         widths = half_widths[:, None, None, ::2] / 20 - 1
         places = torch.linspace(-1.5, 1.5, COLUMNS // 2) + 0 * widths
         x = self.local(maps.contiguous(memory_format=torch.channels_last))
@@ -65,6 +69,25 @@ class HeadNetwork(nn.Module):
         whole = self.whole(torch.cat([x.mean((2, 3)), x.amax((2, 3))], 1))
         columns = self.edge(x)[:, :, 0].transpose(1, 2).flatten(1)
         return torch.cat([columns, whole[:, :1]], 1), whole[:, 1:]
+
+
+class BothWays(nn.Module):
+    """One flank's mean chances, since either the back or the belly may be in the first row."""
+
+    def __init__(self, network):
+        super().__init__()
+        self.network = network
+
+    def forward(self, heights, half_widths):
+        maps = relief_maps(heights[None])
+        log_odds = self.network(torch.cat([maps, maps.flip(2)]), half_widths[None])
+        return tuple(each.softmax(1).mean(0) for each in log_odds)
+
+
+def export(network, path):
+    examples = torch.zeros(ROWS, COLUMNS), torch.zeros(COLUMNS)
+    names = ["heights", "half_widths"]
+    torch.onnx.export(BothWays(network), examples, path, input_names=names, dynamo=False)
 
 
 def _batches(rng):
@@ -94,7 +117,7 @@ def main() -> None:
     losses, batches = [], _batches(np.random.default_rng(0))
     for step in range(1, arguments.steps + 1):
         heights, half_widths, targets, stretches = next(batches)
-        groove, stretch = network(heights, half_widths)
+        groove, stretch = network(relief_maps(heights), half_widths)
         on_heads = functional.cross_entropy(stretch, stretches, reduction="none") * (
             1 - targets[:, -1]
         )
@@ -106,9 +129,7 @@ def main() -> None:
         losses.append(loss.item())
         if step % 250 == 0 or step == arguments.steps:
             print(f"step {step}: loss {np.mean(losses[-250:]):.3f}", flush=True)
-            examples = torch.zeros(2, ROWS, COLUMNS), torch.zeros(2, COLUMNS)
-            names = ["heights", "half_widths"]
-            torch.onnx.export(network, examples, arguments.out, input_names=names, dynamo=False)
+            export(network, arguments.out)
 
 
 if __name__ == "__main__":

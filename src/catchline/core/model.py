@@ -17,6 +17,7 @@ from catchline.core.reasons import INTERNAL_FAULT, Reason
 from catchline.core.verdict import Status, Verdict
 
 _log = logging.getLogger(__name__)
+_STRICT_JSON = json.JSONEncoder(allow_nan=False)
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Model:
             if piece.faults:
                 raise InputError(*piece.faults)
             verdict = self._inspector(piece)
-            json.dumps(verdict.values, allow_nan=False)
+            _STRICT_JSON.encode(verdict.values)
         except InputError as error:
             verdict = Verdict(Status.INVALID, error.reasons)
         except Exception as error:

@@ -5,7 +5,7 @@ import pytest
 
 import catchline
 from benchmarks._fish_floor import DESIGNED, belt_fish, scanned
-from benchmarks.floor_fish import clean, outcomes
+from benchmarks.floor_fish import clean, outcomes, spliced_outcomes
 from catchline.core.model import Model
 from catchline.stations.fish import FISH
 from tests.stations.fish.scenes import RELEASED_MODEL
@@ -63,6 +63,21 @@ def test_fouled_fish_are_cut_well_or_not_at_all(fishes):
     ok, wrong = np.vstack([outcomes(scene, fishes, 20) for scene in DESIGNED.fouled]).mean(axis=0)
     assert wrong <= 0.02
     assert ok >= 0.5
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_resent_buffer_does_not_lengthen_the_head(fishes, order):
+    for fish in fishes:
+        profiles = 200 - np.concatenate([fish.height_mm[:170], fish.height_mm[140:]])
+        piece = catchline.read("fish", file=profiles[::order], step_mm=0.5, pitch_mm=0.5)
+        verdict = Model(FISH).inspect(piece)
+        assert verdict.status == "unsure"
+        assert "fish_seam" in [reason.code for reason in verdict.reasons]
+
+
+@pytest.mark.parametrize("added_mm", [15, -15])
+def test_lost_or_repeated_profiles_are_seldom_cut(fishes, added_mm):
+    assert spliced_outcomes(added_mm, fishes, 25)[:, 1].mean() <= 0.08
 
 
 def test_clean_fish_are_still_cut(fishes):

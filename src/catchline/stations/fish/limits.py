@@ -62,6 +62,12 @@ BLUNT_SNOUT = 0.68
 SMALL_FISH_MM = 100.0
 # The head network's chance that the scan is squeezed or drawn out along the belt.
 MAX_STRETCH_CHANCE = 0.45
+# A seam is a step of this share of the thickness, and this many times the usual one.
+SEAM_STEP, SEAM_OVER_USUAL = 0.016, 3.0
+# It crosses this share of a profile that is at least this share of the body's width.
+SEAM_SHARE, MIN_SEAM_WIDTH = 0.7, 0.12
+# The cosine of the head's angle to the belt. Across the belt, a fin's edge would pass for a seam.
+MIN_ALONG_BELT = 0.7
 # The points' spacing, as a share of the head: a groove can fall between points further apart.
 # The second is for the spacing times the edge's uncertainty factor.
 MAX_SPACING, MAX_BLURRED_SPACING = 0.04, 0.05

@@ -250,6 +250,13 @@ STRETCHED = ReasonCode(
     "and rinse off any ice.",
     "鱼头沿输送带方向显得被压缩或拉长。请检查 step_mm、pitch_mm 和编码器，并冲掉冰。",
 )
+SEAM = ReasonCode(
+    "fish_seam",
+    3039,
+    "The head has a straight step between two profiles, so some may be lost or repeated. Check "
+    "the encoder and the profiler's link, and scan the fish again.",
+    "鱼头在相邻两条轮廓之间有笔直的台阶，可能有轮廓丢失或重复。请检查编码器和轮廓仪的连接，并重新扫描。",
+)
 COARSE_SCAN = ReasonCode(
     "fish_coarse_scan",
     3050,

@@ -110,6 +110,8 @@ def _measure(scan: LevelledScan, unit_advice: tuple[Reason, ...]) -> MeasuredFis
     flank = resample_flank(fine, snout_mm, axes, sections)
     missing = 1 - flank.known[:, SNOUT_COLUMNS : FLANK_SHARES.searchsorted(0.335)].mean(axis=0)
     doubts = checks.doubts(heights, sections, missing, unseen_ahead)
+    if scan.is_profiles and checks.has_seam(fine, axes, sections):
+        doubts.append(text.SEAM())
     if unit_advice and length_mm < limits.SMALL_FISH_MM:
         doubts += [text.VERY_SMALL(length_mm=length_mm), *unit_advice]
     head = read_head(flank)

@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from catchline.learn.arrays import Floats
+from catchline.learn.arrays import Floats, middle
 from catchline.stations.fish import limits
+from catchline.stations.fish.measure.curves import fit_polynomial
 from catchline.stations.fish.measure.flank import (
     COLUMNS_PER_LENGTH,
     FLANK_SHARES,
@@ -116,7 +117,7 @@ class Arcs:
         floors_mm = along_mm[0] + (columns + near @ _NEAR / strength) * self._flank.column_mm
         across_mm = self._flank.across_mm[_ROWS, np.maximum(columns, 0)]
         weights = strength * _ROW_WEIGHTS
-        curve, slope, level = np.polyfit(across_mm, floors_mm, 2, w=np.sqrt(weights)).tolist()
+        curve, slope, level = fit_polynomial(across_mm, floors_mm, 2, np.sqrt(weights)).tolist()
         bend = max(-curve, 1e-4)
         apex_across_mm = min(max(slope / (2 * bend), across_mm[4]), across_mm[-5])
         apex_mm = level + apex_across_mm * (slope + curve * apex_across_mm)
@@ -151,5 +152,5 @@ class Arcs:
 def _concavity(flank: Flank, sharp: Grid) -> Grid:
     """The curvature along the fish, in units of its usual size."""
     sizes = np.abs(sharp[:, SNOUT_COLUMNS:][flank.known[:, SNOUT_COLUMNS:]])
-    roughness = 1.48 * np.median(sizes) if len(sizes) else 0.0
+    roughness = 1.48 * float(middle(sizes)) if len(sizes) else 0.0
     return as_grid(sharp / max(roughness, _SMOOTHEST * flank.column_mm))

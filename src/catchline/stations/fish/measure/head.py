@@ -8,10 +8,9 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-import numpy as np
-
 from catchline.learn.arrays import Floats
 from catchline.stations.fish.measure.flank import Flank
+from catchline.stations.fish.measure.scan.height_map import as_grid
 from catchline.vision.runtime import session
 
 
@@ -29,17 +28,12 @@ def _graph() -> bytes:
 
 
 def read_head(flank: Flank) -> HeadReading:
-    """The mean of two readings, since either the back or the belly may be in the first row."""
-    heights = flank.height_mm / flank.column_mm
-    half_widths = (flank.across_mm[-1] - flank.across_mm[0]) / 2 / flank.column_mm
+    half_widths_mm = (flank.across_mm[-1] - flank.across_mm[0]) / 2
     inputs = {
-        "heights": np.array([heights, heights[::-1]], np.float32),
-        "half_widths": np.array([half_widths, half_widths], np.float32),
+        "heights": as_grid(flank.height_mm / flank.column_mm),
+        "half_widths": as_grid(half_widths_mm / flank.column_mm),
     }
-    groove, stretch = map(_chances, session(_graph()).run(None, inputs))
-    return HeadReading(groove[:-1] / groove[:-1].sum(), float(groove[-1]), float(1 - stretch[1]))
-
-
-def _chances(log_odds: Floats) -> Floats:
-    odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True), dtype=float) + 1e-12
-    return np.asarray((odds / odds.sum(axis=1, keepdims=True)).mean(axis=0))
+    chances, stretch = session(_graph()).run(None, inputs)
+    # Where there is surely no head, every column's chance may have rounded to 0.
+    groove = chances[:-1].astype(float) + 1e-12
+    return HeadReading(groove / groove.sum(), float(chances[-1]), float(1 - stretch[1]))

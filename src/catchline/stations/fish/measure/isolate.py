@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from catchline.core.errors import InputError
+from catchline.learn.arrays import middle
 from catchline.stations.fish import limits, text
 from catchline.stations.fish.measure.scan.height_map import (
     MISSING,
@@ -30,7 +31,7 @@ def isolate(scan: LevelledScan) -> HeightMap:
         raise InputError(text.NO_FISH())
     belt = np.abs(height[::3, ::3])
     belt = belt[belt < 0.1 * top_mm]
-    noise_mm = 1.5 * np.median(belt) if scan.border is not None and len(belt) else 0.0
+    noise_mm = 1.5 * float(middle(belt)) if scan.border is not None and len(belt) else 0.0
     fin_mm = min(max(_FIN_LEVEL * top_mm, 3 * noise_mm), 0.15 * top_mm)
     if height[1:-1, 1:-1].min() == MISSING:
         height = _filled(height, scan, top_mm, fin_mm)

@@ -9,6 +9,7 @@ import numpy as np
 from catchline.core.errors import InputError
 from catchline.learn.arrays import Floats
 from catchline.stations.fish import text
+from catchline.stations.fish.measure.curves import fit_polynomial
 from catchline.stations.fish.measure.scan.height_map import Grid, HeightMap, LevelledScan, as_grid
 
 # The trunk stands above this share of the fish's thickness.
@@ -57,13 +58,13 @@ class Sections(NamedTuple):
         thickness_mm[:thickest] = 2 * self.ridge_mm[:thickest] - top_mm
         return np.asarray(np.pi / 4 * self.width_mm * np.maximum(thickness_mm, 0))
 
-    def volume_ml(self, from_mm: float = -math.inf, to_mm: float = math.inf) -> float:
-        """Between two distances from the snout."""
-        area_mm2 = self.area_mm2
-        summed_ml = (np.cumsum(area_mm2) - area_mm2 / 2) * self.length_mm / len(area_mm2) / 1000
-        whole_ml = area_mm2.mean() * self.length_mm / 1000
-        start_ml, end_ml = np.interp([from_mm, to_mm], self.along_mm, summed_ml, 0, whole_ml)
-        return float(end_ml - start_ml)
+    def volumes_ml(self, *ends_mm: float) -> list[float]:
+        """From the snout to each of these distances, and then that of the whole fish."""
+        slices_ml = self.area_mm2 * (self.length_mm / len(self.along_mm) / 1000)
+        summed_ml = slices_ml.cumsum()
+        whole_ml = float(summed_ml[-1])
+        parts_ml = np.interp(ends_mm, self.along_mm, summed_ml - slices_ml / 2, 0, whole_ml)
+        return [*parts_ml.tolist(), whole_ml]
 
     def end_sizes(self, scan: LevelledScan) -> list[float]:
         """The sections just inside the ends, as shares of the largest, the smaller first."""
@@ -84,7 +85,7 @@ class Sections(NamedTuple):
         """The midline and half width as parabolas, which cannot wiggle like a groove."""
         near = slice(*self.along_mm.searchsorted((0.0416 * self.length_mm, along_mm[-1])).tolist())
         outline = np.array([self.centre_mm[near], self.width_mm[near] / 2]).T
-        terms = np.polyfit(self.along_mm[near] / self.length_mm, outline, 2)
+        terms = fit_polynomial(self.along_mm[near] / self.length_mm, outline, 2)
         centre_mm, half_width_mm = (np.vander(along_mm / self.length_mm, 3) @ terms).T
         return centre_mm, np.maximum(half_width_mm, 1.0)
 
@@ -123,7 +124,7 @@ def cross_sections(heights: HeightMap) -> tuple[Sections, Floats, Floats]:
     points_mm, ridge_across_mm, width_mm = points_mm[:2], points_mm[2], points_mm[3]
 
     shares = np.arange(len(rows)) / len(rows)
-    midline = np.polyfit(shares, points_mm[1], 2, w=np.sqrt(width_mm) * ridge_mm)
+    midline = fit_polynomial(shares, points_mm[1], 2, np.sqrt(width_mm) * ridge_mm)
     curve, slope, _ = midline / (len(rows) * cell_mm)
     stretch = np.hypot(1, slope + 2 * curve * shares)
     width_mm /= stretch

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from catchline.learn.arrays import Floats
 from catchline.stations.fish import limits
+from catchline.stations.fish.measure.curves import fit_polynomial
 from catchline.stations.fish.measure.sections import Sections
 
 # A cut runs this many half widths to each side, to clear the fins.
@@ -28,7 +30,9 @@ def find_tail_cut(sections: Sections) -> TailCut | None:
     along_mm, count = sections.along_mm, len(sections.along_mm)
     half = max(round(limits.TAIL_SMOOTHING * count), 1)
     window = np.hanning(2 * half + 3)[1:-1]
-    width_mm = np.convolve(np.pad(sections.width_mm, half, "edge"), window / window.sum(), "valid")
+    width_mm = cv2.filter2D(
+        sections.width_mm[None], -1, window[None] / window.sum(), borderType=cv2.BORDER_REPLICATE
+    )[0]
     slender = width_mm < limits.MAX_TAIL_ROOT_WIDTH * sections.max_width_mm
     slender &= sections.ridge_mm < limits.MAX_TAIL_ROOT_THICKNESS * sections.top_mm
     slender &= along_mm > limits.TAIL_ROOT_SEARCH[0] * sections.trunk_mm
@@ -48,6 +52,6 @@ def find_tail_cut(sections: Sections) -> TailCut | None:
         return None
     # The fin behind the root may lie any way, so the direction is that of the body before it.
     body = slice(max(root - 8 * half, 0), root + 1)
-    slope, centre_mm = np.polyfit(along_mm[body] - along_mm[root], sections.centre_mm[body], 1)
+    slope, centre_mm = fit_polynomial(along_mm[body] - along_mm[root], sections.centre_mm[body], 1)
     offsets_mm = _REACH * width_mm[root] / 2 / np.hypot(1, slope)
     return TailCut(along_mm[root] - slope * offsets_mm, centre_mm + offsets_mm)

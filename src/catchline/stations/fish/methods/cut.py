@@ -75,10 +75,9 @@ def plan_cut(
     sections, head_mm, edge = fish.sections, estimate.head_mm, estimate.edge
     low_mm, high_mm = (head_mm + side * margins.half_width * estimate.unit_mm for side in (-1, 1))
     cut_mm = head_mm + margins.knife * estimate.unit_mm
-    area_mm2 = sections.area_mm2
     centre_mm, width_mm, cut_area_mm2 = (
         float(np.interp(cut_mm, sections.along_mm, values))
-        for values in (sections.centre_mm, sections.width_mm, area_mm2)
+        for values in (sections.centre_mm, sections.width_mm, sections.area_mm2)
     )
     half_mm = max(width_mm / 2, 1.0)
     across_sign = 1 if fish.axes[1] @ fish.scan.to_scan[1, :2] >= 0 else -1
@@ -91,7 +90,9 @@ def plan_cut(
         fish.scan_points_mm([*along_mm.tolist(), 0], [*across_mm.tolist(), 0]).round(2).tolist()
     )
     meat_g_per_mm = MEAT_G_PER_ML / 1000 * cut_area_mm2
-    volume_ml, tail = sections.volume_ml(), find_tail_cut(sections)
+    tail = find_tail_cut(sections)
+    tail_mm = tail.from_snout_mm if tail else math.inf
+    head_ml, to_tail_ml, volume_ml = sections.volumes_ml(cut_mm, tail_mm)
     weight_g = (weight_law or WeightLaw()).weight_g(volume_ml)
     g_per_ml = weight_g / volume_ml if volume_ml else 0.0
     measures = {
@@ -103,7 +104,7 @@ def plan_cut(
         "thickness_mm": sections.top_mm,
         "volume_ml": volume_ml,
         "weight_g": weight_g,
-        "headed_g": g_per_ml * sections.volume_ml(cut_mm),
+        "headed_g": g_per_ml * (volume_ml - head_ml),
         "cut_mm": cut_mm,
         "cut_angle_deg": math.degrees(
             math.atan2(path[-1][0] - path[0][0], path[-1][1] - path[0][1])
@@ -114,8 +115,7 @@ def plan_cut(
         **(further_values or {}),
     }
     if tail:
-        measures["tail_mm"] = tail.from_snout_mm
-        measures["trunk_g"] = g_per_ml * sections.volume_ml(cut_mm, tail.from_snout_mm)
+        measures |= {"tail_mm": tail_mm, "trunk_g": g_per_ml * (to_tail_ml - head_ml)}
     values: dict[str, Any] = {name: round(float(value), 2) for name, value in measures.items()}
     values["size_class"] = bisect_right(options.size_limits_g, values["weight_g"]) + 1
     if (noise_mm := fish.height_noise_mm) is not None:

@@ -26,7 +26,7 @@ from catchline.stations.fish.methods.weight import WeightLaw, fit_weight_law
 
 
 def _measure(fish: MeasuredFish, candidates: EdgeCandidates) -> tuple[EdgeCandidates, float]:
-    return candidates, fish.sections.volume_ml()
+    return candidates, fish.sections.volumes_ml()[-1]
 
 
 def fit(examples: Sequence[Example], options: CutOptions, seed: int) -> State:

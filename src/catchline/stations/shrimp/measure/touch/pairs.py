@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from catchline.learn.arrays import Floats
+from catchline.learn.arrays import Floats, middle
 from catchline.stations.shrimp.measure.touch import limits
 
 # The load settles within the first of these. Levels of the second length are compared across a
@@ -61,22 +61,17 @@ def profiles(rows: NDArray[Any], start: int, end: int, idle: int, rows_per_mm: f
     return Profiles(by_mm[0], _loads(by_mm[1:]))
 
 
-def _middle(values: Floats) -> Floats:
-    """The median along the last axis, several times faster than np.median on so few values."""
-    return np.sort(values)[..., values.shape[-1] // 2]
-
-
 def _running_median(values: Floats, width: int) -> Floats:
     starts = np.arange(values.shape[-1] - width + 1)
-    return _middle(values[..., starts[:, None] + np.arange(width)])
+    return middle(values[..., starts[:, None] + np.arange(width)])
 
 
 def _loads(candidates: Floats) -> Floats:
     """Those that rise at once and stay up, as under a body, and not as noise wanders."""
     count = candidates.shape[1]
-    upright = candidates * np.sign(_middle(candidates))[:, None]
+    upright = candidates * np.sign(middle(candidates))[:, None]
     low, usual = np.sort(upright).T[[3 * count // 10, count // 2]]
-    wander = _middle(np.abs(upright[:, 1:] - upright[:, :-1])) * count**0.5
+    wander = middle(np.abs(upright[:, 1:] - upright[:, :-1])) * count**0.5
     rises = upright[:, :20].max(axis=1) > 0.4 * usual
     return np.asarray(upright[rises & (low > np.maximum(0.4 * usual, 2 * wander))])
 
