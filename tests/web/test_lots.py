@@ -59,6 +59,18 @@ def test_an_ok_that_the_plc_did_not_take_counts_as_a_recheck(floor, client):
     assert len(client.read("pieces", outcome="ok")["pieces"]) == 2
 
 
+@pytest.mark.parametrize(("since", "until"), [(0, 240), (10, 50), (50, 70), (50, 190), (60, 120)])
+def test_a_shift_counts_its_own_minutes(floor, client, since, until):
+    floor.lane("left")
+    start_s, minutes = START_S // 3600 * 3600, range(0, 240, 10)
+    for minute in minutes:
+        floor.add("left", raw=False, time_s=start_s + 60 * minute + 30)
+    report = client.read("report", since_s=start_s + 60 * since, until_s=start_s + 60 * until)
+    (part,), count = report["stations"], sum(since <= minute < until for minute in minutes)
+    assert part["outcomes"]["collect"] == part["causes"][0]["count"] == count
+    assert report["lots"][0]["count"] == count
+
+
 def test_every_search_finds_what_a_plain_filter_does(floor, client):
     for lane in ("left", "right"):
         floor.lane(lane, model=oyster_model())

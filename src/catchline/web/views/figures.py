@@ -1,16 +1,16 @@
 """One station's figures for a lot or a shift, from the record's running totals."""
 
-import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+
+from pydantic_core import from_json
 
 from catchline.core.declaration.station import Station
 from catchline.line.record import boxes, downtime
 from catchline.line.record.database import Row
-from catchline.line.record.queries import lots, shifts
-from catchline.line.record.queries.pieces import PieceFilter, find
+from catchline.line.record.queries import lots, pieces, shifts
 from catchline.line.record.store import Record, reasons_from_json
 from catchline.line.record.totals import EVERY_PIECE
 from catchline.web.reasons import translated
@@ -51,7 +51,7 @@ def figures_of(station: Station | None, totals: Iterable[lots.Total]) -> Json:
     for total in totals:
         if total.measure == EVERY_PIECE:
             outcomes[total.outcome] += total.piece_count
-            fates[fate_of(station, total.outcome, json.loads(total.lot_keys))] += total.piece_count
+            fates[fate_of(station, total.outcome, from_json(total.lot_keys))] += total.piece_count
             if total.lot_keys != "{}":
                 classes[total.lot_keys] += total.piece_count
             continue
@@ -63,7 +63,7 @@ def figures_of(station: Station | None, totals: Iterable[lots.Total]) -> Json:
         "outcomes": outcomes,
         "fates": fates,
         "classes": [
-            {"keys": json.loads(keys), "count": count, "totals": class_totals[keys]}
+            {"keys": from_json(keys), "count": count, "totals": class_totals[keys]}
             for keys, count in classes.most_common()
         ],
         "measures": {
@@ -73,58 +73,76 @@ def figures_of(station: Station | None, totals: Iterable[lots.Total]) -> Json:
     }
 
 
-def lanes_by_station(lanes: Iterable[Row]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for lane in lanes:
-        found.setdefault(lane["station"], []).append(lane["name"])
-    return found
-
-
-def details_of(
-    station: Station | None,
+def by_station(
+    stations: Mapping[str, Station],
     record: Record,
-    lanes: Sequence[str],
+    lanes: Iterable[Row],
     lot_id: int | None,
     period: shifts.Period,
-) -> Json:
-    """The causes of rechecks, each lane's time by state, boxes, and the station's own figures."""
-    causes = [
-        {
-            "cause": row["cause"],
-            "count": row["count"],
-            "reasons": translated(reasons_from_json(row["example"], None)),
+) -> list[Json]:
+    """Each station's figures, causes of rechecks, time by state and boxes. Of a lot or a period."""
+    own_lanes: dict[str, list[str]] = {}
+    for lane in lanes:
+        own_lanes.setdefault(lane["station"], []).append(lane["name"])
+    if not own_lanes:
+        return []
+    causes = shifts.recheck_causes(record, lot_id, period)
+    packed = boxes.packing(record, lot_id, *period)
+    parts = []
+    for name, own in own_lanes.items():
+        totals = {
+            lane: shifts.totals(record, [lane], period)
+            if lot_id is None
+            else lots.totals(record, lot_id, [lane])
+            for lane in own
         }
-        for row in shifts.recheck_causes(record, lanes, lot_id, period)
+        states = downtime.state_times(record, own, lot_id, *period)
+        part = {
+            "station": name,
+            "lanes": own,
+            "causes": _ranked([row for row in causes if row["lane"] in own]),
+            "states": [
+                {"lane": lane, "state": state, "count": count, "duration_s": duration_s}
+                for lane, state, count, duration_s in states
+            ],
+            "boxes": [dict(row) for row in packed if row["lane"] in own],
+        }
+        part |= figures_of(stations.get(name), chain.from_iterable(totals.values()))
+        parts.append(part | _own_figures(stations.get(name), record, totals, lot_id, period))
+    return parts
+
+
+def _ranked(causes: Sequence[Row]) -> list[Json]:
+    counts, examples = Counter[str](), {}
+    for row in causes:
+        counts[row["cause"]] += row["count"]
+        examples[row["cause"]] = row["example"]
+    return [
+        {
+            "cause": cause,
+            "count": counts[cause],
+            "reasons": translated(reasons_from_json(examples[cause], None)),
+        }
+        for cause in sorted(counts, key=lambda cause: (-counts[cause], cause))
     ]
-    states = [
-        {"lane": lane, "state": state, "count": count, "duration_s": duration_s}
-        for lane, state, count, duration_s in downtime.state_times(record, lanes, lot_id, *period)
-    ]
-    own = _own_figures(station, record, lanes, lot_id, period)
-    packed = [dict(row) for row in boxes.packing(record, lot_id, *period) if row["lane"] in lanes]
-    return {"lanes": lanes, "causes": causes, "states": states, "boxes": packed} | own
 
 
 def _own_figures(
     station: Station | None,
     record: Record,
-    lanes: Sequence[str],
+    totals: Mapping[str, Sequence[lots.Total]],
     lot_id: int | None,
     period: shifts.Period,
 ) -> Json:
     """A station's own figures need single pieces, so they come from each lane's latest."""
     if station is None or station.lot_figures is None:
         return {"figures": {}}
-    names, results = (*station.lot_keys, *station.lot_measures), []
-    wanted = PieceFilter(lot_id=lot_id, outcome="ok", until_s=period.until_s)
-    for lane in lanes:
-        if lot_id is None:
-            totals = shifts.totals(record, [lane], period)
-        else:
-            totals = lots.totals(record, lot_id, [lane])
-        if any(total.measure in names for total in totals):
-            rows = find(record, replace(wanted, lane=lane), FIGURE_PIECES)
-            results += [json.loads(r["results"]) for r in rows if r["time_s"] >= period.since_s]
-    names += station.lot_figure_values
-    pieces = ({name: each.get(name) for name in names} for each in results)
-    return {"figures": dict(station.lot_figures.get()(pieces)), "figures_count": len(results)}
+    results = [
+        stored
+        for lane, own in totals.items()
+        if any(total.outcome == "ok" and total.measure in station.lot_measures for total in own)
+        for stored in pieces.acted_on(record, lane, lot_id, *period, FIGURE_PIECES)
+    ]
+    names = (*station.lot_keys, *station.lot_measures, *station.lot_figure_values)
+    values = ({name: each.get(name) for name in names} for each in map(from_json, results))
+    return {"figures": dict(station.lot_figures.get()(values)), "figures_count": len(results)}

@@ -14,7 +14,7 @@ from catchline.line.record.queries.pieces import NO_LIMIT
 from catchline.line.record.queries.shifts import Period
 from catchline.line.record.store import NOT_IN_RECORD, Record
 from catchline.web.site import Change, Id, Json, Lanes, Name, NameOrBlank, Query, Site
-from catchline.web.views.figures import details_of, figures_of, lanes_by_station
+from catchline.web.views.figures import by_station, figures_of
 
 PAGE_SIZE = 30
 # A trend takes the shortest step that covers the lot, or else shows the lot's last steps.
@@ -72,22 +72,16 @@ def summary(site: Site, record: Record, query: Lot) -> Json:
         "on_duty": list(dict.fromkeys(lane["operator"] for lane in running if lane["operator"])),
         "operators": lots.operators_of(record, lot) if lot else [],
     }
+    whole = Period(0, NO_LIMIT)
+    parts = by_station(site.stations, record, [] if query.brief else lanes, query.id, whole)
     return {
         "lot": (dict(lot) if lot else {"id": 0}) | about,
         "archived_count": lots.archived_count(record, query.id),
         "stations": [
-            {"station": name} | _part(site.stations.get(name), record, query.id, own)
-            for name, own in lanes_by_station([] if query.brief else lanes).items()
+            part | _trend(site.stations.get(part["station"]), record, query.id, part["lanes"])
+            for part in parts
         ],
     }
-
-
-def _part(station: Station | None, record: Record, lot_id: int, lanes: list[str]) -> Json:
-    return (
-        figures_of(station, lots.totals(record, lot_id, lanes))
-        | details_of(station, record, lanes, lot_id, Period(0, NO_LIMIT))
-        | _trend(station, record, lot_id, lanes)
-    )
 
 
 def _trend(station: Station | None, record: Record, lot_id: int, lanes: list[str]) -> Json:

@@ -5,7 +5,7 @@ from catchline.line.record.queries import lots, shifts
 from catchline.line.record.store import Record
 from catchline.web.refusals import BAD_PERIOD
 from catchline.web.site import Json, Query, Site
-from catchline.web.views.figures import details_of, figures_of, lanes_by_station
+from catchline.web.views.figures import by_station
 
 MAX_DAYS = 31
 
@@ -25,10 +25,5 @@ def of_shift(site: Site, record: Record, query: Shift) -> Json:
     return {
         "lots": [dict(lot) for lot in shifts.lots_run(record, names, period)],
         "operators": shifts.operators(record, names, period),
-        "stations": [
-            {"station": name}
-            | figures_of(site.stations.get(name), shifts.totals(record, own, period))
-            | details_of(site.stations.get(name), record, own, None, period)
-            for name, own in lanes_by_station(lanes).items()
-        ],
+        "stations": by_station(site.stations, record, lanes, None, period),
     }

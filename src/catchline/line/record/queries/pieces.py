@@ -69,6 +69,23 @@ def find(record: Record, wanted: PieceFilter, count: int) -> list[Row]:
     return heapq.nlargest(count, found, key=lambda row: row["id"])
 
 
+def acted_on(
+    record: Record, lane: str, lot_id: int | None, since_s: float, until_s: float, count: int
+) -> list[str]:
+    """The results of the lane's latest `ok` pieces that the PLC did not miss, as JSON."""
+    first, last = id_range(record, lot_id)
+    rows = record.db.execute(
+        "SELECT results FROM pieces INDEXED BY pieces_by_lane WHERE lane = ? "
+        "AND id BETWEEN ? AND ? AND lot_id = coalesce(?, lot_id) AND time_s BETWEEN ? AND ? "
+        "AND outcome = 'ok' AND undelivered IS NULL ORDER BY id DESC LIMIT ?",
+        (
+            *(lane, max(first, _first_id_since(record, since_s))),
+            *(min(last, _last_id_until(record, until_s)), lot_id, since_s, until_s, count),
+        ),
+    )
+    return [results for (results,) in rows]
+
+
 def id_range(record: Record, lot_id: int | None) -> tuple[int, int]:
     """The first and last piece of a lot, or of the record, so that a search can skip the rest."""
     if lot_id is None:
@@ -76,6 +93,11 @@ def id_range(record: Record, lot_id: int | None) -> tuple[int, int]:
     ends = (f"SELECT {end}(id) FROM pieces WHERE lot_id = ?" for end in ("min", "max"))
     first, last = (record.db.execute(query, (lot_id,)).fetchone()[0] or 0 for query in ends)
     return first, last
+
+
+def _first_id_since(record: Record, since_s: float) -> int:
+    oldest = "SELECT id FROM pieces WHERE time_s >= ? ORDER BY time_s LIMIT 1000"
+    return record.db.execute(f"SELECT min(id) FROM ({oldest})", (since_s,)).fetchone()[0] or 0
 
 
 def _last_id_until(record: Record, until_s: float | None) -> int:

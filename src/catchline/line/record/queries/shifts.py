@@ -1,4 +1,4 @@
-"""What happened on some lanes in a span of time, from running counts by the minute."""
+"""What happened on some lanes in a span of time, from running counts by the minute and hour."""
 
 import json
 from collections.abc import Sequence
@@ -10,8 +10,17 @@ from catchline.line.record.store import Record
 from catchline.line.record.totals import EVERY_PIECE
 
 _ON_LANES = "lane IN (SELECT value FROM json_each(:lanes))"
-_WITHIN = f"{_ON_LANES} AND start_s >= :since AND start_s < :until"
-_MINUTES = f"FROM totals INDEXED BY totals_by_time WHERE span_s = 60 AND {_WITHIN}"
+# A period's whole hours, and the minutes before and after them.
+_PARTS = (
+    (60, "since", "first_hour"),
+    (3600, "first_hour", "last_hour"),
+    (60, "last_hour", "until"),
+)
+_TOTALS = " UNION ALL ".join(
+    f"SELECT * FROM totals INDEXED BY totals_by_time WHERE span_s = {span_s} AND {_ON_LANES} "
+    f"AND start_s >= :{start} AND start_s < :{end}"
+    for span_s, start, end in _PARTS
+)
 
 
 class Period(NamedTuple):
@@ -19,13 +28,20 @@ class Period(NamedTuple):
     until_s: float
 
     def given(self, lanes: Sequence[str]) -> dict[str, Any]:
-        return {"since": self.since_s, "until": self.until_s, "lanes": json.dumps(lanes)}
+        first_hour_s = min(-(-self.since_s // 3600) * 3600, self.until_s)
+        return {
+            "since": self.since_s,
+            "until": self.until_s,
+            "first_hour": first_hour_s,
+            "last_hour": max(self.until_s // 3600 * 3600, first_hour_s),
+            "lanes": json.dumps(lanes),
+        }
 
 
 def totals(record: Record, lanes: Sequence[str], period: Period) -> list[Total]:
     rows = record.db.execute(
         "SELECT 0, outcome, class, measure, sum(count), sum(sum), sum(squares) "
-        f"{_MINUTES} GROUP BY 2, 3, 4",
+        f"FROM ({_TOTALS}) GROUP BY 2, 3, 4",
         period.given(lanes),
     )
     return list(map(Total._make, rows))
@@ -35,7 +51,7 @@ def lots_run(record: Record, lanes: Sequence[str], period: Period) -> list[Row]:
     """Each with the `count` of its pieces in the period. Lot 0 has no name."""
     return record.db.execute(
         "SELECT lot_id AS id, name, supplier, count FROM (SELECT lot_id, sum(count) AS count "
-        f"{_MINUTES} AND measure = :every GROUP BY 1) LEFT JOIN lots ON lots.id = lot_id",
+        f"FROM ({_TOTALS}) WHERE measure = :every GROUP BY 1) LEFT JOIN lots ON lots.id = lot_id",
         period.given(lanes) | {"every": EVERY_PIECE},
     ).fetchall()
 
@@ -52,14 +68,13 @@ def operators(record: Record, lanes: Sequence[str], period: Period) -> list[str]
     return list(dict.fromkeys(name for (name,) in rows))
 
 
-def recheck_causes(
-    record: Record, lanes: Sequence[str], lot_id: int | None, period: Period
-) -> list[Row]:
-    """The commonest `cause` first, each with its `count` and its latest `example`."""
+def recheck_causes(record: Record, lot_id: int | None, period: Period) -> list[Row]:
+    """Each `lane` and `cause`, with its `count` and its latest `example`. The latest come last."""
     of_lot = "" if lot_id is None else "AND lot_id = :lot"
-    # With max(), SQLite takes the other columns from that very row.
+    # The examples are long, so they stay out of the sorting.
     return record.db.execute(
-        f"SELECT cause, sum(count) AS count, example, max(start_s) FROM rechecks WHERE {_WITHIN} "
-        f"{of_lot} GROUP BY cause ORDER BY 2 DESC, 1",
-        period.given(lanes) | {"lot": lot_id},
+        "SELECT lane, cause, total AS count, example FROM (SELECT sum(count) AS total, "
+        "max(rowid) AS latest FROM rechecks WHERE start_s >= :since AND start_s < :until "
+        f"{of_lot} GROUP BY lane, cause) JOIN rechecks ON rechecks.rowid = latest ORDER BY latest",
+        {"since": period.since_s, "until": period.until_s, "lot": lot_id},
     ).fetchall()
