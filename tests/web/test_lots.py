@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+import catchline
 from catchline.core.reasons import as_reason
 from catchline.core.verdict import Status, Verdict
 from catchline.line.record import monitoring
@@ -57,6 +58,19 @@ def test_an_ok_that_the_plc_did_not_take_counts_as_a_recheck(floor, client):
     monitoring.mark_undelivered(floor.record, crab, second)
     assert not client.read("lot", id=0)["stations"][0]["classes"]
     assert len(client.read("pieces", outcome="ok")["pieces"]) == 2
+
+
+def test_a_crab_that_meets_no_grade_is_rejected_under_any_name(floor, client):
+    grades = [{"name": "prime", "male": {"min_weight_g": 200}}]
+    model = catchline.untrained("crab", recipe={"otherwise": "lean", "grades": grades})
+    floor.lane("left", STATIONS["crab"])
+    for weight_g in (100, 120, 250):
+        verdict = model.inspect(catchline.read("crab", sex="male", weight_g=weight_g))
+        floor.add("left", verdict=verdict, raw=False)
+    floor.publish()
+    fates = {"reject": 2, "pass": 1}
+    assert client.read("live")["lanes"][0]["fates"] == fates
+    assert client.read("lot", id=0)["stations"][0]["fates"] == fates
 
 
 @pytest.mark.parametrize(("since", "until"), [(0, 240), (10, 50), (50, 70), (50, 190), (60, 120)])

@@ -86,7 +86,7 @@ class Station:
     watched: tuple[str, ...] = ()
     # The watched values that describe the sensor, not the animal. Their alarm withholds `ok`.
     sensor_health: tuple[str, ...] = ()
-    # The answers, by lot key, for which an `ok` piece is rejected. The page colours by this.
+    # The answers, by value, for which an `ok` piece is rejected. The page colours by this.
     rejects: Mapping[str, tuple[bool | str, ...]] = field(default_factory=dict)
     # A lot's summary counts pieces by the first values, and gives statistics of the second.
     lot_keys: tuple[str, ...] = ()

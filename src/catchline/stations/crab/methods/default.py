@@ -16,7 +16,7 @@ from catchline.stations.crab.measure.traits import SEXES, Traits, require_some_r
 from catchline.stations.crab.methods.grade.decision import Grader, decide
 from catchline.stations.crab.methods.grade.labels import derive_labels
 from catchline.stations.crab.methods.grade.ordinal import OrdinalGrader
-from catchline.stations.crab.methods.grade.recipe import trade_recipe
+from catchline.stations.crab.methods.grade.recipe import Recipe, trade_recipe
 from catchline.stations.crab.methods.notes import input_notes, recipe_notes
 from catchline.stations.crab.methods.options import ADJUSTABLE, DefaultOptions
 from catchline.stations.crab.methods.sex.reader import SexReader
@@ -105,9 +105,10 @@ def build(state: State, options: DefaultOptions) -> Inspector:
         grading = decide(
             grader, Traits(values.get("sex"), size.measures), options.borderline == "lower"
         )
-        return Verdict.judged(
-            values | grading.values, [*doubts, *grading.doubts], photo_panels(piece, marks)
-        )
+        values |= grading.values
+        if isinstance(grader, Recipe) and values.get("grade") == grader.otherwise:
+            values["meets_no_grade"] = True
+        return Verdict.judged(values, [*doubts, *grading.doubts], photo_panels(piece, marks))
 
     return inspect
 
