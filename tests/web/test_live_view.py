@@ -151,7 +151,7 @@ def test_the_hours_in_the_budget_and_a_filling_disk_are_shown(site, visit):
     site.lane("full")
     site.storage = Storage(5 * 10**9, 10**10, raw_hours={"full": 0.351}, days_left=11.2)
     page = visit(site.address("live?lane=full"), **PANEL)
-    expect(page.locator(".health")).to_contain_text("about 0.35 h")
+    expect(page.locator(".health")).to_contain_text("about 21 min")
     page.get_by_text("fill its disk in about 12 d").tap()
     expect(dialog_of(page)).to_contain_text("catchline archive")
 

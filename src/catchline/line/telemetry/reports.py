@@ -61,7 +61,8 @@ class Reports:
             logged = self._logged_hours.get(lane)
             if logged is None or not logged / 2 <= hours <= 2 * logged:
                 self._logged_hours[lane] = hours
-                _log.info("%s: The budget holds about %s hours of raw data.", lane, _rough(hours))
+                span = f"{_rough(60 * hours)} minutes" if hours < 1 else f"{_rough(hours)} hours"
+                _log.info("%s: The budget holds about %s of raw data.", lane, span)
 
     def _watch(self, metrics: Metrics) -> None:
         def by_lane(read: Callable[[LaneStatus], float]) -> Callable[[], _Samples]:

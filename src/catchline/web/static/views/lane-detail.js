@@ -51,6 +51,13 @@ function takeBoxAway(lane, chutes) {
   });
 }
 
+function budgetText(hours) {
+  const rough = (amount) => amount.toLocaleString(locale(), { maximumSignificantDigits: 2 });
+  return hours < 1
+    ? t("live.raw_minutes", { minutes: rough(60 * hours) })
+    : t("live.raw_hours", { hours: rough(hours) });
+}
+
 export class LaneDetail {
   constructor(lane) {
     this.station = line.stations[lane.station];
@@ -84,10 +91,8 @@ export class LaneDetail {
       figure(t("live.latency"), milliseconds(lane.latency_p50_ms)),
       figure(t("live.latency_p99"), milliseconds(lane.latency_p99_ms)),
     );
-    const hours = storage.raw_hours[name]?.toLocaleString(locale(), {
-      maximumSignificantDigits: 2,
-    });
-    update(health, [devices, losses, hours], () => this.#health(lane, hours));
+    const budget = Object.hasOwn(storage.raw_hours, name) && budgetText(storage.raw_hours[name]);
+    update(health, [devices, losses, budget], () => this.#health(lane, budget));
     const filling = lane.chutes.filter(({ box }) => box).map(({ box }) => box);
     const about = [
       lane.collect,
@@ -106,7 +111,7 @@ export class LaneDetail {
     return notice("fault", t(`fault.${code}`), reasonsText(advice), why);
   }
 
-  #health({ devices, losses }, hours) {
+  #health({ devices, losses }, budget) {
     const device = ([name, works]) =>
       badge(
         works ? "ok" : "fault",
@@ -117,7 +122,7 @@ export class LaneDetail {
       Object.entries(losses).map(
         ([kind, count]) => count > 0 && h("p.loss", h("b", number(count, 0)), t(`loss.${kind}`)),
       ),
-      hours && h("small", t("live.raw_hours", { hours })),
+      budget && h("small", budget),
     ];
   }
 

@@ -33,6 +33,10 @@ export const VIEWS = {
     "New pieces are recorded without raw data, so they cannot be reviewed. Raise budget_gb in the config.",
     "新产品不再保存原始数据，因此无法复核。请在配置文件中调高 budget_gb。",
   ],
+  "live.raw_minutes": [
+    "The budget holds about {minutes} min of this lane's raw data.",
+    "存储配额约可保存本通道 {minutes} 分钟的原始数据。",
+  ],
   "live.raw_hours": [
     "The budget holds about {hours} h of this lane's raw data.",
     "存储配额约可保存本通道 {hours} 小时的原始数据。",
