@@ -34,6 +34,7 @@ def long_record(
     drawable = _first_hour(record, control, models, start_s=(time.time() // 3600 - hours) * 3600)
     names = [row["name"] for row in record.db.execute("PRAGMA table_info(pieces)")]
     moved = {"id": "NULL", "time_s": "time_s + :shift", "lot_id": ":lot"}
+    moved["lot"] = "(SELECT name FROM lots WHERE id = :lot)"
     record.db.execute("CREATE TEMP TABLE hour AS SELECT * FROM totals")
     record.db.execute("CREATE TEMP TABLE causes AS SELECT * FROM rechecks")
     for hour in range(1, hours):

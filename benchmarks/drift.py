@@ -12,6 +12,7 @@ import numpy as np
 from benchmarks.harness import Figure
 from catchline.core.declaration.station import Specimen, Station
 from catchline.core.model import Model
+from catchline.core.system.workers import ordered_map
 from catchline.core.verdict import Verdict
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.training import train
@@ -37,9 +38,13 @@ def _trained(station: Station, count: int) -> Model:
     return train(station, examples)
 
 
+def _verdict(model: Model, drift: float, number: int) -> Verdict:
+    return replace(model.inspect(_specimen(model.station, 1, number, drift).piece), panels=())
+
+
 def _verdicts(model: Model, count: int, drift: float) -> list[Verdict]:
-    pieces = (_specimen(model.station, 1, number, drift).piece for number in range(count))
-    return [replace(model.inspect(piece), panels=()) for piece in pieces]
+    """On every core: simulating and inspecting crabs is most of this benchmark's time."""
+    return list(ordered_map(partial(_verdict, model, drift), range(count)))
 
 
 def _alarmed(model: Model, verdicts: Iterable[Verdict]) -> Iterator[bool]:
@@ -60,7 +65,7 @@ def _delay(model: Model, steady: Sequence[Verdict], drifted: Sequence[Verdict], 
 def run(quick: bool) -> Iterator[Figure]:
     """Long runs draw, with replacement, from pools of animals that training never saw."""
     trained, steady_count, drifted_count, run_length = (
-        (40, 20, 10, 1000) if quick else (150, 300, 60, 100_000)
+        (40, 20, 10, 1000) if quick else (100, 200, 30, 100_000)
     )
     for name, station in STATIONS.usable().items():
         model = _trained(station, trained)
