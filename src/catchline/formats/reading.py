@@ -6,6 +6,7 @@ import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -66,13 +67,16 @@ def read_text(path: Path, size_limit: Limit, line_limit: Limit) -> str:
     check_file(path, size_limit)
     data = path.read_bytes()
     line_limit.check(data.count(b"\n") or data.count(b"\r"))
-    found = chardet.detect(
-        _telling(data), include_encodings=_ENCODINGS, no_match_encoding="gb18030"
-    )
-    text = data.decode(found["encoding"] or "utf-8", "replace").removeprefix("\ufeff")
+    text = data.decode(_encoding(_telling(data)), "replace").removeprefix("\ufeff")
     if text.count("\0", 0, 4096) > min(len(text), 4096) / 4 or text.startswith("PK\x03\x04"):
         raise reasons.FILE_NOT_TEXT.error()
     return text
+
+
+@lru_cache(maxsize=1)  # A sheet's recordings all have one header.
+def _encoding(sample: bytes) -> str:
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="gb18030")
+    return found["encoding"] or "utf-8"
 
 
 def _telling(data: bytes) -> bytes:

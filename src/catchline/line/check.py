@@ -4,8 +4,9 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,6 +68,27 @@ def _trials(config: LineConfig, stations: Mapping[str, Station]) -> Iterator[tup
     lanes = list(config.lane)
     with suppress(InputError):  # The record's own trial has said what is wrong with it.
         lanes = as_it_will_run(config, stations)
+    devices = {
+        (index, name): partial(
+            _try_device,
+            given.device,
+            given.silence_s,
+            PartMaker(index, name, stations[lane.station], lane.settings),
+        )
+        for index, lane in enumerate(lanes)
+        for name, given in lane.inputs.items()
+        if given.device
+    }
+
+    @cache
+    def listened() -> dict[tuple[int, str], Future[str]]:
+        """To all devices at once, as the line does. Each takes a second or more."""
+        with ThreadPoolExecutor(len(devices)) as pool:
+            return {place: pool.submit(trial) for place, trial in devices.items()}
+
+    def try_device(index: int, name: str) -> str:
+        return listened()[index, name].result()
+
     for index, lane in enumerate(lanes):
         key, station = f"lane[{index + 1}]", stations[lane.station]
         for place, number in enumerate(job_sources(lane)):
@@ -81,9 +103,7 @@ def _trials(config: LineConfig, stations: Mapping[str, Station]) -> Iterator[tup
             yield f"{key}.knife", partial(_try_knife, lane.knife)
         for name, given in lane.inputs.items():
             if given.device:
-                maker = PartMaker(index, name, station, lane.settings)
-                trial = partial(_try_device, given.device, given.silence_s, maker)
-                yield f"{key}.inputs.{name}", trial
+                yield f"{key}.inputs.{name}", partial(try_device, index, name)
 
 
 def _try_record(config: RecordConfig) -> str:

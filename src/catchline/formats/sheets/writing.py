@@ -105,6 +105,7 @@ def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]
             time_format = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
             # Its own `write` would take text for a formula or a link.
             writers = {str: sheet.write_string, bool: sheet.write_boolean}
+            time_places = set()
             for index, row in enumerate(chain([header], rows)):
                 if index == EXCEL_ROWS:
                     raise InputError(
@@ -113,6 +114,8 @@ def _write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]
                 for place, given in enumerate(row):
                     if isinstance(given, datetime):
                         sheet.write_datetime(index, place, given.replace(tzinfo=None), time_format)
-                        sheet.set_column(place, place, _TIME_WIDTH)
+                        time_places.add(place)
                     elif (cell := _plain(given)) is not None and cell != "":
                         writers.get(type(cell), sheet.write_number)(index, place, cell)
+            for place in time_places:
+                sheet.set_column(place, place, _TIME_WIDTH)

@@ -21,5 +21,6 @@ def read_lines(path: Path) -> list[str]:
         limits.TEXT_LINES.check(text.count("\n"))
     # DOS ends a file with 1A.
     lines = text.rstrip("\0\x1a\n").split("\n")
-    limits.LINE_CHARACTERS.check(max(map(len, lines)))
+    if len(text) > limits.LINE_CHARACTERS.most:
+        limits.LINE_CHARACTERS.check(max(map(len, lines)))
     return lines

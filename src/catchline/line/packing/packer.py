@@ -87,8 +87,9 @@ class Packer:
 
     def refresh(self) -> None:
         """For a moment when no piece is waiting for its chute."""
-        for policy in self._policies.values():
-            policy.refresh()
+        for code, policy in self._policies.items():
+            if len(self._products[code].chutes) > 1:  # With one box there is no choice to make.
+                policy.refresh()
 
     def chutes(self, belt_s: float) -> tuple[ChuteStatus, ...]:
         statuses = []

@@ -2,13 +2,15 @@
 
 import heapq
 import json
+import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -44,6 +46,7 @@ NONE_LABELLED = ReasonCode(
     "No selected piece is labelled. Label some on the page's Review view first.",
     "所选产品均未标注。请先在“复核”页进行标注。",
 )
+_COMPRESSED_SUFFIXES = (".png", ".jpg")
 # Writing would find this out too, but only after minutes.
 _EXCEL_PIECES = EXCEL_ROWS - 1
 # Rows of format 1 have a reason's text, and no code.
@@ -209,3 +212,25 @@ def export_training_sheet(
     header = ["id", *columns, "group", "simulated", "lane", "time"]
     write_table(folder / "sheet.csv", header, rows())
     return count
+
+
+def write_download(
+    record_path: Path, stations: Mapping[str, Station], selection: Selection, path: Path
+) -> None:
+    """A table, or for .zip the training sheets. It is here so that its process starts quickly."""
+    with Record(record_path) as record, TemporaryDirectory(dir=path.parent) as scratch:
+        if path.suffix != ".zip":
+            export_table(record, path, selection)
+            return
+        folder = Path(scratch)
+        names = stations_of(record, selection.ids(record, intact=True, labelled=True))
+        if len(names) < 2:
+            export_training_sheet(record, stations, folder, selection)
+        else:  # A sheet holds one station, so each gets a folder.
+            for name in names:
+                own = replace(selection, station=name)
+                export_training_sheet(record, stations, folder / name, own)
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bundle:
+            for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+                method = zipfile.ZIP_STORED if file.suffix in _COMPRESSED_SUFFIXES else None
+                bundle.write(file, file.relative_to(folder), method)

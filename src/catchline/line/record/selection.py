@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from catchline.line.record.database import Row
+from catchline.line.record.queries import lots
 from catchline.line.record.store import Record, group_of
 
 _PAGE = 1000
@@ -38,6 +39,8 @@ class Selection:
             "lot_id = ?": self.lot_id,
         }
         given = {condition: value for condition, value in optional.items() if value is not None}
+        if self.lot and self.lot in lots.names(record):  # Only the lot's id has an index.
+            given["lot_id IN (SELECT id FROM lots WHERE name = ?)"] = self.lot
         flags = {
             "raw_bytes > 0 AND fault IS NULL": intact,
             "labels IS NOT NULL": labelled,
