@@ -33,6 +33,7 @@ from catchline.evaluation.compare import Comparison
 from catchline.evaluation.estimators import Features
 from catchline.evaluation.simulation import simulator_options
 from catchline.formats import images, sheets, surfaces, waveforms
+from catchline.formats.pictures import render
 from catchline.line import config
 from catchline.line.engine.entry import Outcome
 from catchline.line.packing.config import Product
@@ -41,6 +42,7 @@ from catchline.line.plc.tags import LaneTags
 from catchline.line.plc.transport import TRANSPORTS, LaneLayout
 from catchline.line.telemetry.status import ADVICE, FaultCode
 from catchline.stations import STATIONS
+from catchline.stations.crab.shell import Shell, measure_shell
 from catchline.web.config import WebConfig
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "reference" / "generated"
@@ -64,6 +66,10 @@ def text(words: object) -> str:
     parts = re.split(r"(`[^`]*`)", " ".join(str("" if words is None else words).split()))
     parts[::2] = [re.sub(r"([\\*<\[])", r"\\\1", part) for part in parts[::2]]
     return "".join(parts).replace("|", r"\|")
+
+
+def names(words: Iterable[str]) -> str:
+    return ", ".join(f"`{word}`" for word in words)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -192,10 +198,17 @@ def options_page() -> Iterator[str]:
             for column in columns
         ]
         yield table(("Column", "Role", "Meaning", "Other names"), rows)
+        of_animals = [value for value in station.watched if value not in station.sensor_health]
+        yield (
+            f"On a line, drift in {names(station.sensor_health)} raises a sensor alarm. "
+            f"Drift in {names(of_animals)} only warns."
+        )
+        share, draws = station.paper_split
+        yield f"`--paper-split` tests on {share:.1%} of the rows, in {draws} random draw{'s' * (draws > 1)}."
         for method_name in [*station.methods, *station.baselines]:
             method = station.method(method_name)
             yield from (f"### {name} `{method_name}`", text(method.summary), keys(method.options))
-            if later := ", ".join(f"`{option}`" for option in sorted(method.adjustable)):
+            if later := names(sorted(method.adjustable)):
                 yield f"These can change after training: {later}."
         yield f"### {name} simulator"
         yield text(inspect.getdoc(station.simulator.get()))
@@ -225,7 +238,10 @@ def registers_page() -> Iterator[str]:
     yield "# PLC registers and tags"
     yield "[The handshake](../../explanation/handshake.md) says how to use them."
     yield "## The whole line"
-    yield "`ready` is 1 if every lane is ready, and `fault` is the lowest code of any lane."
+    yield (
+        "`ready` is 1 if every lane is ready, and `fault` is the lowest code of any lane. "
+        f"`map_version` is {registers.MAP_VERSION}."
+    )
     yield table(("Address", "Name"), ((int(at), f"`{at.name.lower()}`") for at in registers.Shared))
     lanes = {
         name: LaneTags(0, LaneLayout(name, config.plc_mapping_of(station)))
@@ -281,13 +297,18 @@ def declaration(thing: Any) -> str:
     return re.sub(r"\n{3,}", "\n\n", kept).strip()
 
 
-def api_page(title: str, module: ModuleType, *returned: type) -> Iterator[str]:
+def api_page(title: str, module: ModuleType, *others: Any) -> Iterator[str]:
     yield from (f"# {title}", f"Import these from `{module.__name__}`.")
     things = {name: getattr(module, name) for name in sorted(module.__all__, key=str.swapcase)}
-    for name, thing in (things | {kind.__name__: kind for kind in returned}).items():
+    for name, thing in (things | {other.__name__: other for other in others}).items():
         if inspect.isfunction(thing) or (inspect.isclass(thing) and not get_origin(thing)):
             yield f"## `{name}`"
-            yield "The functions above return this." if thing in returned else ""
+            if thing in others:
+                package = thing.__module__.removesuffix(".measuring")
+                is_class = inspect.isclass(thing)
+                yield (
+                    "A function above returns this." if is_class else f"Import it from `{package}`."
+                )
             yield f"```py\n{declaration(thing)}\n```"
 
 
@@ -330,7 +351,17 @@ def pages() -> dict[str, str]:
         "formats.md": formats_page(),
         "features.md": features_page(),
         "limits.md": limits_page(),
-        "api.md": api_page("Python API", catchline, Model, SheetVerdicts, Comparison, Features),
+        "api.md": api_page(
+            "Python API",
+            catchline,
+            Model,
+            SheetVerdicts,
+            Comparison,
+            Features,
+            render,
+            measure_shell,
+            Shell,
+        ),
         "plugin-api.md": api_page("Plug-in API", catchline.plugin),
     }
     return {name: "\n\n".join(filter(None, [NOTICE, *b])) + "\n" for name, b in blocks.items()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import json
+import textwrap
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -26,11 +27,12 @@ def add_command(
     summary: str,
     examples: Iterable[str],
     run: Callable[[argparse.Namespace], int],
+    details: str = "",
 ) -> argparse.ArgumentParser:
     parser = subparsers.add_parser(
         name,
         help=summary,
-        description=f"{summary[0].upper()}{summary[1:]}.",
+        description=textwrap.fill(f"{summary[0].upper()}{summary[1:]}. {details}", 79),
         epilog="examples:" + "".join(f"\n  catchline {name} {example}" for example in examples),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

@@ -40,6 +40,9 @@ def add_parser(subparsers: shared.Subparsers) -> None:
             *(f"{name}.jpg --station {name} --length-mm 68.5" for name in stations),
         ),
         run,
+        "The board is the most exact. An object needs a plain ground and no shadow. An animal's "
+        "own measuring error goes into every later length, so average several. Calibrate again "
+        "whenever the camera or its lens moves.",
     )
     parser.add_argument("photo", nargs="?", type=Path, metavar="PHOTO", help="taken by the camera")
     parser.add_argument(

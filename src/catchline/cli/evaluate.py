@@ -29,6 +29,9 @@ def add_parser(subparsers: shared.Subparsers) -> None:
             "crab october.xlsx --model crab.model --json",
         ),
         run,
+        "Scaling, PCA, templates and calibration are all fitted inside each training fold. Each "
+        "--set goes to every method that has that option. With --model, it warns if any of the "
+        "recordings trained that model.",
     )
     shared.add_station(parser)
     parser.add_argument("sheet", metavar="SHEET", help="a CSV or Excel table, one animal a row")
@@ -45,7 +48,11 @@ def add_parser(subparsers: shared.Subparsers) -> None:
     parser.add_argument(
         "--folds", type=int, default=5, metavar="N", help="5, unless the sheet says"
     )
-    parser.add_argument("--paper-split", action="store_true", help="use the paper's random split")
+    parser.add_argument(
+        "--paper-split",
+        action="store_true",
+        help="use the paper's random split, which ignores group and fold",
+    )
     parser.add_argument("--json", action="store_true", help="print the scores as one JSON object")
     parser.add_argument("--report", type=Path, metavar="FILE.html", help="write a full report")
     shared.add_seed(parser)

@@ -39,7 +39,9 @@ def add_parser(subparsers: shared.Subparsers) -> None:
     parser.add_argument("--sheet", type=Path, help="a CSV or Excel table, one animal a row")
     parser.add_argument("--model", help="from `catchline train`")
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
-    parser.add_argument("--pictures", type=Path, metavar="DIR", help="draw each verdict here")
+    parser.add_argument(
+        "--pictures", type=Path, metavar="DIR", help="draw each verdict here, as ROW-ID.png"
+    )
     parser.add_argument("--split", action="store_true", help="find each animal in long recordings")
     parser.add_argument("--summary", action="store_true", help="print only each group's totals")
     shared.add_options(parser)

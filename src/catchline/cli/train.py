@@ -20,6 +20,8 @@ def add_parser(subparsers: shared.Subparsers) -> None:
             "shrimp strokes.xlsx --rate-hz 1300 --method ensv-arbm --out paper.model",
         ),
         run,
+        "Rows that cannot be used are listed and left out. An existing file is replaced only once "
+        "training has succeeded.",
     )
     shared.add_station(parser)
     parser.add_argument("sheet", metavar="SHEET", help="a CSV or Excel table, one animal a row")

@@ -10,7 +10,15 @@ from catchline.cli import terminal
 
 def add_parser(subparsers: shared.Subparsers) -> None:
     parser = shared.add_command(
-        subparsers, "check", "try a line's config, devices and models", ("line.toml",), run
+        subparsers,
+        "check",
+        "try a line's config, devices and models",
+        ("line.toml",),
+        run,
+        "A mistake in the config is named with its key, and the exit status is 2. Otherwise it "
+        "tries the record, each port, the PLC link, the broker, each model, the knife's "
+        "calibration and each device, and exits with 1 if any fails. It makes no record, and "
+        "refuses to disturb a running line.",
     )
     parser.add_argument("config", metavar="LINE.toml", type=Path, help="the line's config")
 

@@ -8,7 +8,13 @@ from catchline.cli import arguments as shared
 
 def add_parser(subparsers: shared.Subparsers) -> None:
     parser = shared.add_command(
-        subparsers, "knife", "fit the sensor-to-knife calibration", ("points.csv",), run
+        subparsers,
+        "knife",
+        "fit the sensor-to-knife calibration",
+        ("points.csv",),
+        run,
+        "It fits an affine map to four or more points, and prints a [lane.knife] table for the "
+        "config. Subtract the belt's travel since the scan's encoder count from knife_x_mm.",
     )
     add_points(parser)
 

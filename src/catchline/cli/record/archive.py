@@ -15,6 +15,8 @@ def add_parser(subparsers: shared.Subparsers) -> None:
         "move old lots out of a line's record, to where `export` still reads them",
         ("demo old-lots --before 2026-03-01",),
         run,
+        "If an archive that `export` needs is missing, `export` says so and writes nothing. An "
+        "archive is a record too, so `replay` reads it.",
     )
     add_record(parser)
     parser.add_argument(

@@ -17,6 +17,9 @@ def add_parser(subparsers: shared.Subparsers) -> None:
         "write a line's record as a table, or as a sheet to train on",
         ("demo pieces.xlsx --since 2026-03-01", "demo strokes --training --station shrimp"),
         run,
+        "A training sheet holds one station. Its files keep every recorded value, so photos are "
+        "PNG. It leaves out pieces with a fault, and archived pieces: for those, give the archive "
+        "as RECORD.",
     )
     add_selection(parser)
     parser.add_argument(

@@ -24,6 +24,9 @@ def add_parser(subparsers: shared.Subparsers) -> None:
         "run recorded pieces through a model, and list what changes",
         ("demo --model carp.model", "demo --model carp.model --set risk=0.01 --lot A17 --json"),
         run,
+        "It lists each piece whose status or answer changes. An answer is a value that can be "
+        "labelled, such as `shell`, `grade` or `head_mm`. Only pieces that still have raw data "
+        "are run, and the record is not changed.",
     )
     add_selection(parser)
     parser.add_argument("--model", help="unless given, the one that judged each piece")
