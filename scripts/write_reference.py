@@ -204,7 +204,7 @@ def options_page() -> Iterator[str]:
             f"Drift in {names(of_animals)} only warns."
         )
         share, draws = station.paper_split
-        yield f"`--paper-split` tests on {share:.1%} of the rows, in {draws} random draw{'s' * (draws > 1)}."
+        yield f"`--paper-split` tests on a random {share:.1%} of the rows. Draws: {draws}."
         for method_name in [*station.methods, *station.baselines]:
             method = station.method(method_name)
             yield from (f"### {name} `{method_name}`", text(method.summary), keys(method.options))

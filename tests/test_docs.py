@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from catchline.line.config import load_config
+from catchline.stations import STATIONS
 from scripts import write_reference
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -31,6 +33,17 @@ def test_commands_run_as_written(page, tmp_path):
             text=True,
         )
         assert result.returncode == 0, f"{code}\n{result.stdout}\n{result.stderr}"
+    for config in tmp_path.glob("line.toml"):
+        load_config(config, STATIONS)
+
+
+def test_the_lane_tutorial_names_the_pages_own_buttons():
+    words = "".join(p.read_text("utf-8") for p in (ROOT / "src/catchline").rglob("words/*.js"))
+    words += (ROOT / "src/catchline/stations/shrimp/text.py").read_text("utf-8")
+    tutorial = " ".join((ROOT / "docs/tutorials/lane.md").read_text("utf-8").split())
+    names = re.findall(r"\*\*(.*?)\*\*", tutorial)
+    assert names
+    assert [name for name in names if f'"{name}"' not in words] == []
 
 
 def test_links_lead_to_files_and_headings():
