@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from catchline.line.config import load_config
+from catchline.line.config import LineConfig, load_config
 from catchline.stations import STATIONS
 from scripts import write_reference
 
@@ -34,7 +34,7 @@ def test_commands_run_as_written(page, tmp_path):
         )
         assert result.returncode == 0, f"{code}\n{result.stdout}\n{result.stderr}"
     for config in tmp_path.glob("line.toml"):
-        load_config(config, STATIONS)
+        load_config(config, STATIONS, LineConfig)
 
 
 def test_the_lane_tutorial_names_the_pages_own_buttons():
