@@ -13,3 +13,5 @@ html_title = f"Catchline {release}"
 html_copy_source = False
 html_show_copyright = False
 html_use_index = False
+# A browser cannot fetch the summaries from a site that is opened as files.
+html_show_search_summary = False

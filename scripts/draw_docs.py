@@ -41,7 +41,7 @@ def save(name: str, verdict: Verdict) -> None:
 
 def draw_overview(verdicts: dict[str, Verdict]) -> None:
     """Each verdict's first panel, side by side, cropped to its marks where it is a photo."""
-    figure = Figure(figsize=(12, 2.7), layout="constrained")
+    figure = Figure(figsize=(12, 2.9), layout="constrained")
     for axes, (title, verdict) in zip(figure.subplots(1, 4), verdicts.items(), strict=True):
         panel = verdict.panels[0]
         if (image := panel.pixels()) is not None:
@@ -59,6 +59,7 @@ def draw_overview(verdicts: dict[str, Verdict]) -> None:
             reach = image.shape[0] / 3
             axes.set(xlim=(x - 1.3 * reach, x + 1.3 * reach), ylim=(y + reach, y - reach))
         axes.set(title=title, xticks=[], yticks=[], box_aspect=1 / 1.3)
+    figure.supxlabel("Simulated animals", fontsize="medium")
     figure.savefig(IMAGES / "stations.png", dpi=100)
 
 

@@ -16,11 +16,13 @@ from tests.web.browser import chromium
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "page.png"
 PIECES_SHOWN = 15
 PATIENCE_MS = 600_000
+WIDTH_PX = 1440
+LANES_BOTTOM_JS = "document.querySelector('.lane').parentElement.getBoundingClientRect().bottom"
 
 
 def draw(url: str) -> None:
     with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1440, "height": 860}, locale="en-GB")
+        page = browser.new_page(viewport={"width": WIDTH_PX, "height": 860}, locale="en-GB")
         page.set_default_timeout(PATIENCE_MS)
         page.goto(url)
         lanes = page.locator(".lane")
@@ -34,7 +36,10 @@ def draw(url: str) -> None:
         expect(page.locator(".lane:has(.tile .drawing)[data-state=ok]")).to_have_count(
             lanes.count()
         )
-        page.screenshot(path=PICTURE, full_page=True)
+        # The view scrolls inside the window, so a full-page screenshot would cut it off.
+        bottom = page.evaluate(LANES_BOTTOM_JS)
+        page.set_viewport_size({"width": WIDTH_PX, "height": round(bottom) + 16})
+        page.screenshot(path=PICTURE)
 
 
 def main() -> None:
