@@ -17,7 +17,8 @@ from catchline.devices import clock
 from catchline.devices.base import DeviceError, Rows
 from catchline.devices.config import DriverConfig, make_device
 from catchline.line.config import LaneConfig, LineConfig, RecordConfig, lane_layouts
-from catchline.line.control.jobs import check_promoted, configured_model, job_sources
+from catchline.line.control.changes import simulated_model_refusal
+from catchline.line.control.jobs import check_promoted, configured_model, job_sources, promoted_id
 from catchline.line.engine.knife import Knife
 from catchline.line.engine.parts import PartMaker
 from catchline.line.engine.warming import simulated_piece
@@ -145,14 +146,21 @@ def _try_knife(knife: Knife) -> str:
 
 def _try_model(lane: LaneConfig, station: Station, job: int, record_path: Path) -> str:
     source = job_sources(lane)[job]
-    model = configured_model(lane, station, source)
+    model, origin = configured_model(lane, station, source), ""
     if record_path.is_file():
         with Record(record_path) as record:
             check_promoted(record, lane, station, job, model)
+            if model_id := promoted_id(record, lane, job, model):
+                model = record.model(model_id, {station.name: station})
+                name = record.model_row(model_id)["name"]
+                origin = f"{name} #{model_id}, from the page, is in charge. "
+                if model.card.simulated and not lane.allow_simulated_model:
+                    raise simulated_model_refusal(name, lane.name)
     if model is None:
         return "No model: the lane collects pieces until one is promoted."
     data = "simulated" if model.card.simulated else "real"
-    trained = f"trained on {model.card.animal_count} {data} animals" if source.path else "untrained"
+    count = model.card.animal_count
+    trained = f"trained on {count} {data} animals" if count or source.path else "untrained"
     piece = simulated_piece(station)
     model.inspect(piece)
     start_s = time.perf_counter()
@@ -161,7 +169,7 @@ def _try_model(lane: LaneConfig, station: Station, job: int, record_path: Path) 
     if any(reason.code == INTERNAL_FAULT.code for reason in verdict.reasons):
         raise InputError(verdict.reason)
     return (
-        f"Method {model.method_name}, {trained}. "
+        f"{origin}Method {model.method_name}, {trained}. "
         f"A simulated animal is {verdict.status} after {taken_ms:.1f} ms."
     )
 

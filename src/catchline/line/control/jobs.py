@@ -51,21 +51,26 @@ def configured_model(lane: LaneConfig, station: Station, source: JobSource) -> M
     return model
 
 
+def promoted_id(record: Record, lane: LaneConfig, job: int, configured: Model | None) -> int | None:
+    """A model from the page stays in charge until the config names another."""
+    row = lanes.find_job(record, lane.name, job)
+    if row is None or row["model_id"] == row["configured_id"]:
+        return None
+    return row["model_id"] if _is_same(record, row["configured_id"], configured) else None
+
+
 def check_promoted(
     record: Record, lane: LaneConfig, station: Station, job: int, configured: Model | None
 ) -> None:
     """The config's codes must also fit a model that was promoted, and stays in charge."""
-    row = lanes.find_job(record, lane.name, job)
-    if not (row and row["model_id"] and row["model_id"] != row["configured_id"]):
-        return
-    if not _is_same(record, row["configured_id"], configured):
+    if not (model_id := promoted_id(record, lane, job, configured)):
         return
     try:
-        model = record.model(row["model_id"], {station.name: station})
+        model = record.model(model_id, {station.name: station})
     except InputError:  # The running lane reports it, and the page can then roll it back.
         return
     if lane.allow_simulated_model or not model.card.simulated:
-        name = record.model_row(row["model_id"])["name"]
+        name = record.model_row(model_id)["name"]
         check_gates(model, name, lane.name, lane.sort_by, lane.codes)
 
 
