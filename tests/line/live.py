@@ -15,6 +15,7 @@ import psutil
 from pymodbus.client import ModbusTcpClient
 from pymodbus.exceptions import ModbusException
 
+from catchline.line.engine.entry import Outcome
 from catchline.line.plc.registers import READ_END, At
 from catchline.line.record.store import Record
 from catchline.line.simulation.plc import PlcProgram
@@ -158,7 +159,10 @@ class Live:
         limit_s = time.monotonic() + 2 * PATIENCE_S
         while not done(piece := self.send(**animal)):
             assert time.monotonic() < limit_s, piece
-            time.sleep(max(piece.gate_s - time.monotonic(), 0))
+            # The next may follow a piece that had all its readings as soon as its windows close.
+            is_whole = piece.result and piece.result[At.OUTCOME] <= Outcome.UNSURE.register
+            next_s = piece.gate_s - (DEADLINE_S - 0.4 if is_whole else 0)
+            time.sleep(max(next_s - time.monotonic(), 0))
             if self.inputs and self.inputs[At.FAULT] in (FaultCode.OUT_OF_STEP, FaultCode.LAG):
                 self.wait_for(At.READY, 1)
         return piece

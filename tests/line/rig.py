@@ -270,6 +270,7 @@ class Rig:
     def _start(self):
         self.inbox, self.to_plc, self.status = deque(), deque(), None
         self.record = Record(self.config.record.path)
+        self.record.db.execute("PRAGMA synchronous = OFF")  # No power is cut here.
         declare_lanes(self.config, STATIONS, self.record)
         declare_setups(self.config, STATIONS, self.record)
         budget_bytes = int(self.config.record.budget_gb * 1e9)

@@ -34,6 +34,8 @@ EVERY_STATION = {
     TOY.name: replace(TOY, plc_mapping=Lazy("tests.web.floor:TOY_MAPPING")),
 }
 PATIENCE_S = 300
+# Short, since each test waits for the server to forget the last one's lanes.
+SHARED_S = 0.05
 
 
 def wait_for(condition):
@@ -151,14 +153,15 @@ class Floor:
         stopping = threading.Event()
 
         def report():
-            while not stopping.wait(0.2):
+            while not stopping.wait(0.1):
                 self.publish()
 
         reporter = threading.Thread(target=report)
         with socket.create_server(("127.0.0.1", 0)) as listener:
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             config = WebConfig(**settings)
-            child = Child(serve, config, listener, self.record.path, EVERY_STATION, self.board)
+            given = (config, listener, self.record.path, EVERY_STATION, self.board)
+            child = Child(serve, *given, SHARED_S)
         self.url = url
         reporter.start()
         try:
