@@ -18,7 +18,7 @@ from catchline.core.model import Model
 from catchline.core.piece import Piece
 from catchline.evaluation.examples import from_piece, from_sheet
 from catchline.evaluation.splits import cross_validation
-from catchline.evaluation.training import fit, judge_all
+from catchline.evaluation.training import fit, inspect_all
 from catchline.stations.crab import CRAB
 from catchline.stations.crab.simulator import simulate
 from catchline.vision.images import Image, to_grey
@@ -58,6 +58,12 @@ def decision_time(
     return Figure(title, ours_ms, "ms", data, f"{PEER}, one image", peer_ms)
 
 
+def _sex_figures(name: str, right: list[bool], ok: list[bool], *peer: object) -> Iterator[Figure]:
+    yield Figure(f"{name}: right", percent(right), "%", "real", *peer)
+    yield Figure(f"{name}: ok", percent(ok), "%", "real")
+    yield Figure(f"{name}: wrong among ok", percent(~np.array(right)[ok]), "%", "real")
+
+
 def sex_on_real_bellies() -> Iterator[Figure]:
     colour = from_sheet(CRAB, SHARED_DATA / "crab" / "bellies" / "sheet.csv")
     sexes = np.array([example.labels["sex"] for example in colour])
@@ -76,11 +82,18 @@ def sex_on_real_bellies() -> Iterator[Figure]:
                 verdict = model.inspect(Piece({"belly": photos[row]}))
                 right.append(verdict.values.get("sex") == sexes[row])
                 ok.append(verdict.status == "ok")
-        name, peer_name = f"Sex of unseen animals, {view}", f"{PEER}, logistic regression"
-        yield Figure(f"{name}: right", percent(right), "%", "real", peer_name, percent(peer_right))
-        yield Figure(f"{name}: ok", percent(ok), "%", "real")
-        yield Figure(f"{name}: wrong among ok", percent(~np.array(right)[ok]), "%", "real")
+        peer_score = f"{PEER}, logistic regression", percent(peer_right)
+        yield from _sex_figures(f"Sex of unseen animals, {view}", right, ok, *peer_score)
     backs = [each.load() for each in from_sheet(CRAB, SHARED_DATA / "crab" / "backs" / "sheet.csv")]
+    # A back photo vouches that the crab is alone, so the belly gets a quicker search.
+    back = next(each for each in backs if Model(CRAB).inspect(each).status == "ok")
+    right, ok = [], []
+    for model, (_, test) in zip(models, folds, strict=True):
+        for row in test:
+            verdict = model.inspect(Piece({**back.arrays, **colour[row].load().arrays}, back.facts))
+            right.append(verdict.values.get("sex") == sexes[row])
+            ok.append(verdict.status == "ok")
+    yield from _sex_figures("Sex of unseen animals, beside a back", right, ok)
     passed = [
         model.inspect(Piece({"belly": back.arrays["back"]})).status == "ok"
         for model in models
@@ -120,7 +133,7 @@ def simulated_crabs(quick: bool) -> Iterator[Figure]:
         start_s = time.perf_counter()
         model = fit(CRAB, training, method, options, 0)
         taken_s = time.perf_counter() - start_s
-        verdicts = list(judge_all(model, test))
+        verdicts = list(inspect_all(model, test))
         grade, sex = (
             np.array(
                 [v.values.get(key) != e.labels[key] for v, e in zip(verdicts, test, strict=True)]

@@ -66,7 +66,7 @@ class Piece:
         """Identifies the recordings. Models store these, so the recipe cannot change."""
         digest = hashlib.sha256()
         for _, array in sorted(self.arrays.items()):
-            digest.update(array.tobytes())
+            digest.update(array.ravel().data)
         return digest.hexdigest()[:16] if self.arrays else None
 
 

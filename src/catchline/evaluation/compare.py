@@ -1,6 +1,6 @@
 """Methods side by side, on the same splits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
@@ -19,7 +19,7 @@ from catchline.evaluation.progress import Progress, silent
 from catchline.evaluation.scores import Scores, score
 from catchline.evaluation.splits import Split
 from catchline.evaluation.tables import score_tables
-from catchline.evaluation.training import fit, judge_all, with_derived_labels
+from catchline.evaluation.training import fit, inspect_all, with_derived_labels
 
 
 @dataclass
@@ -50,7 +50,7 @@ class Trial:
         return score(self.station, self.examples, self.verdicts)
 
     def test(self, model: Model, examples: Sequence[Example], progress: Progress = silent) -> None:
-        self.verdicts += progress(judge_all(model, examples), self.name, len(examples))
+        self.verdicts += progress(inspect_all(model, examples), self.name, len(examples))
         self.examples += [with_derived_labels(model, example) for example in examples]
         self.models += [model] * len(examples)
         variants = (
@@ -202,11 +202,9 @@ def compare(
     Each option goes to every method that has it. Baselines follow the model's adjustable options,
     so that all are compared at one risk.
     """
-    asked = [method for method in methods if isinstance(method, str)]
-    methods = [each for m in methods for each in (station.methods if m == "all" else [m])]
-    method_names = [method for method in methods if isinstance(method, str)]
-    optional = set(method_names) - {"default", *asked}
-    names = list(dict.fromkeys([*method_names, *station.baselines])) if split else []
+    listed = [each for m in methods for each in (station.methods if m == "all" else [m])]
+    names = [method for method in listed if isinstance(method, str)]
+    baselines = [name for name in station.baselines if split and name not in names]
     options = dict(options or {})
     trials, warnings = [], list(split.warnings if split and methods else ())
     if model:
@@ -214,43 +212,54 @@ def compare(
         options = model.options.model_dump(mode="json", include=set(model.method.adjustable))
         trial = _try_model(model, examples, warnings, progress)
         trials += [trial, *trial.variants.values()]
-    own_options = _share_options(station, names, options, strict=model is None)
-    estimators = [Estimator(station, examples, m, label) for m in methods if not isinstance(m, str)]
-    waiting = iter(estimators)
-    named = (method if isinstance(method, str) else next(waiting) for method in methods)
-    for method in dict.fromkeys([*named, *names]):
-        assert split is not None
-        if isinstance(method, str):
-            own = own_options[method]
-            trial = cross_validate(station, examples, split, method, own, seed, progress)
-        else:
-            trial = _try_estimator(station, examples, split, method, progress)
-            twins = sum(each.name.partition(" #")[0] == trial.name for each in trials)
-            trial.name += f" #{twins + 1}" if twins else ""
-        name = trial.name
-        if trial.baseline and name not in method_names and not trial.scores["labels"]:
-            continue  # It answers for labels that this sheet lacks.
-        if name in optional and len(trial.failures) == len(split.folds):
-            warnings.append(f"{name} is left out, since it cannot train: {trial.failures[0]}")
-            continue
-        if trial.failures:
-            warnings.append(
-                f"{name} could not train in {len(trial.failures)} of {len(split.folds)} folds, "
-                f"whose rows count as invalid: {trial.failures[0]}"
-            )
-        if not trial.baseline and (seen := trial.seen_count()):
-            warnings.append(
-                f"{seen} recordings that {name} was tested on have a copy in its training folds, "
-                "which flatters its scores. Remove the copies, or give them one group and fold."
-            )
-        # A saved model's variants have the plain names already.
-        for variant in trial.variants.values():
-            if any(each.name == variant.name for each in trials):
-                variant.name = f"{name}: {variant.name}"
-        trials += [trial, *trial.variants.values()]
+    own_options = _share_options(station, [*names, *baselines], options, strict=model is None)
+    contenders = dict.fromkeys(
+        each if isinstance(each, str) else Estimator(station, examples, each, label)
+        for each in (*listed, *baselines)
+    )
+    if split:
+        # Baselines go first. They make every check of a piece in one reading, for all to share.
+        done = {
+            each: cross_validate(station, examples, split, each, own_options[each], seed, progress)
+            if isinstance(each, str)
+            else _try_estimator(station, examples, split, each, progress)
+            for each in dict.fromkeys([*baselines, *contenders])
+        }
+        for each in contenders:
+            trial, is_optional = done[each], each in names and each not in ("default", *methods)
+            if each in baselines and not trial.scores["labels"]:
+                continue  # It answers for labels that this sheet lacks.
+            if is_optional and len(trial.failures) == len(split.folds):
+                warnings.append(f"{each} is left out, since it cannot train: {trial.failures[0]}")
+                continue
+            _name_apart(trial, trials)
+            warnings += _fold_warnings(trial, split)
+            trials += [trial, *trial.variants.values()]
     if not any(trial.scores["labels"] for trial in trials if not trial.baseline or not model):
         raise InputError(_why_nothing_scored(station, trials))
     return Comparison(station, source, examples, split, seed, trials, warnings)
+
+
+def _name_apart(trial: Trial, earlier: Sequence[Trial]) -> None:
+    if twins := sum(each.name.partition(" #")[0] == trial.name for each in earlier):
+        trial.name += f" #{twins + 1}"
+    # A saved model's variants have the plain names already.
+    for variant in trial.variants.values():
+        if any(each.name == variant.name for each in earlier):
+            variant.name = f"{trial.name}: {variant.name}"
+
+
+def _fold_warnings(trial: Trial, split: Split) -> Iterator[str]:
+    if trial.failures:
+        yield (
+            f"{trial.name} could not train in {len(trial.failures)} of {len(split.folds)} folds, "
+            f"whose rows count as invalid: {trial.failures[0]}"
+        )
+    if not trial.baseline and (seen := trial.seen_count()):
+        yield (
+            f"{seen} recordings that {trial.name} was tested on have a copy in its training folds, "
+            "which flatters its scores. Remove the copies, or give them one group and fold."
+        )
 
 
 def _share_options(

@@ -73,7 +73,7 @@ def fit(
     return Model.load(document, {station.name: station})
 
 
-def judge_all(model: Model, examples: Sequence[Example]) -> Iterator[Verdict]:
+def inspect_all(model: Model, examples: Sequence[Example]) -> Iterator[Verdict]:
     """Without their panels, which would keep every recording in memory."""
     return map_pieces(partial(_bare_verdict, model), examples)
 
@@ -110,7 +110,7 @@ def train(
             split = cross_validation(station, examples, _VALIDATION_FOLDS, seed)
             training, test = ([examples[row] for row in rows] for rows in split.folds[0])
             twin = fit(station, training, method_name, options, seed)
-            verdicts = progress(judge_all(twin, test), "Validating", len(test))
+            verdicts = progress(inspect_all(twin, test), "Validating", len(test))
             held_out = dict(zip(test, verdicts, strict=True))
             scored = [with_derived_labels(twin, example) for example in test]
             validation = score(station, scored, list(held_out.values()))
@@ -136,7 +136,7 @@ def _reference(
         return {}
     rows = np.random.default_rng(0).permutation(len(examples))[:_REFERENCE_ANIMALS]
     new = [examples[row] for row in rows if examples[row] not in known]
-    judged = progress(judge_all(model, new), "Noting the usual inputs", len(new))
+    judged = progress(inspect_all(model, new), "Noting the usual inputs", len(new))
     known = {**known, **dict(zip(new, judged, strict=True))}
     verdicts = [known[examples[row]] for row in rows]
     samples = {

@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from catchline.core.errors import InputError
+from catchline.core.system.memory import reuse_freed_memory
 from catchline.core.system.processes import exit_with_parent, lower_priority
 from catchline.core.system.threads import BLAS_THREAD_LIMITS
 
@@ -66,6 +67,7 @@ def _run(parent_pid: int, target: Callable[..., object], arguments: tuple[Any, .
     for number in CONSOLE_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     exit_with_parent(parent_pid)
+    reuse_freed_memory()
     target(*arguments)
 
 

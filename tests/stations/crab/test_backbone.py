@@ -13,7 +13,10 @@ from catchline.core.piece import Piece
 from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
+from catchline.stations.crab.measure.window import Window
 from catchline.stations.crab.methods.sex.training import calibrated_slope
+from catchline.stations.crab.shell import quick_search
+from catchline.vision.images import to_grey
 from tests.stations.crab.crabs import training_examples
 
 
@@ -59,6 +62,22 @@ def test_backs_do_not_pass_for_bellies(real, shared):
     rows = list(csv.DictReader((folder / "sheet.csv").read_text().splitlines()))[::3]
     verdicts = [real[0].inspect(catchline.read("crab", belly=folder / r["back"])) for r in rows]
     assert not any(verdict.status == "ok" for verdict in verdicts)
+
+
+def test_a_lone_back_does_not_vouch_for_two_crabs_in_the_belly_photo(real, shared):
+    model, held_out = real
+    back = from_sheet(CRAB, shared / "crab" / "backs" / "sheet.csv")[0].load()
+    greys = [to_grey(example.load().arrays["belly"]) for example in held_out]
+    shells = [(grey, crab.pose) for grey in greys for crab in quick_search(grey)[:1]]
+    singles = [Window(pose.centre_px, 2.2 * pose.size_px).cut(grey, 500) for grey, pose in shells]
+    pairs = [np.hstack([single, single]) for single in singles]
+    alone, paired = (
+        [model.inspect(Piece({**back.arrays, "belly": each}, back.facts)).status for each in photos]
+        for photos in (singles, [pair for pair in pairs if len(quick_search(pair)) == 2])
+    )
+    assert alone.count("ok") >= 0.7 * len(alone)
+    assert len(paired) >= 3
+    assert "ok" not in paired
 
 
 def test_a_saved_model_needs_no_training_package(real, shared, tmp_path):

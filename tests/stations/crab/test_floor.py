@@ -11,7 +11,7 @@ from benchmarks._crab_floor import DESIGNED
 from benchmarks.floor_crab import score
 from catchline.core.errors import InputError
 from catchline.core.piece import Piece
-from catchline.evaluation.training import fit, judge_all
+from catchline.evaluation.training import fit, inspect_all
 from catchline.stations.crab import CRAB
 from catchline.stations.crab.measure import size
 from catchline.stations.crab.shell import measure_shell
@@ -137,9 +137,9 @@ def test_all_methods_and_folds_measure_a_crab_once(monkeypatch):
     for example in examples:
         example.load = lambda load=example.load: loads.append(1) or load()
     majority = fit(CRAB, examples, "majority", {}, 0)
-    list(judge_all(majority, examples))
+    list(inspect_all(majority, examples))
     by_weight = fit(CRAB, examples, "weight-only", {}, 0)
-    verdicts = list(judge_all(by_weight, examples))
+    verdicts = list(inspect_all(by_weight, examples))
     assert len(shells) == len(loads) == 6
     afresh = [by_weight.inspect(example.load()) for example in examples]
     assert [(v.values, v.reasons) for v in verdicts] == [(v.values, v.reasons) for v in afresh]

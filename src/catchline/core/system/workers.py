@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
+from catchline.core.system.memory import reuse_freed_memory
 from catchline.core.system.processes import exit_with_parent
 from catchline.core.system.threads import ONE_CORE
 
@@ -85,6 +86,7 @@ def _in_workers(
 def _start_worker(parent_pid: int, folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     os.environ.update(ONE_CORE)
+    reuse_freed_memory()
     os.chdir(folder)
     exit_with_parent(parent_pid)
 

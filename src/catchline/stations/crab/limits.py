@@ -24,6 +24,8 @@ MIN_VOTE_CHANCE = 0.15
 # A candidate is a crab if it is likely to both networks, or certain to the finder and possible to
 # the tracer. A sure one ends the search, and only a sure one is `ok`.
 POSSIBLE_CHANCE, LIKELY_CHANCE, SURE_CHANCE, CERTAIN_CHANCE = 0.1, 0.55, 0.8, 0.94
+# The finder alone may place a belly above the first, if no other candidate is above the second.
+PLAIN_CHANCE, RIVAL_CHANCE = 0.85, 0.7
 # Candidates nearer than this many sizes are the same crab.
 SAME_CRAB_DISTANCE = 0.75
 # A candidate under this share of the first crab's size may be its claw, so it has to be sure.

@@ -13,7 +13,7 @@ from catchline.core.method import Example
 from catchline.core.model import Model
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.scores import score
-from catchline.evaluation.training import judge_all, train
+from catchline.evaluation.training import inspect_all, train
 from catchline.line.record.database import Row
 from catchline.line.record.queries import labels
 from catchline.line.record.selection import groups_of
@@ -90,7 +90,7 @@ class TrainingContext:
             "new_lots": len({example.group for example in examples} - seen_lots),
             "simulated": any(example.simulated for example in examples),
             "scores": {
-                role: score(self.station, examples, list(judge_all(each, examples)))
+                role: score(self.station, examples, list(inspect_all(each, examples)))
                 for role, each in models.items()
                 if examples
             },

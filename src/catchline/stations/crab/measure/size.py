@@ -1,6 +1,7 @@
 """A crab's size, weight and fatness, from its back photo or from calliper data."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -70,6 +71,13 @@ def _unit_doubts(values: dict[str, Any]) -> Iterator[str]:
 
 def _shell(photos: Mapping[str, Image]) -> Shell:
     return measure_shell(photos["back"])
+
+
+def note_shell(piece: Piece) -> None:
+    """Measures the back while it is decoded anyway, so that training need not read it again."""
+    if "back" in piece.arrays:
+        with suppress(InputError):
+            piece.finding(_shell)
 
 
 def _from_photo(piece: Piece, grey_error: float) -> Size:

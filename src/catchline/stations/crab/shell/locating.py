@@ -41,6 +41,14 @@ def quick_search(image: Image) -> list[Candidate]:
     ]
 
 
+def lone_shell(image: Image) -> Pose | None:
+    """Where the finder alone plainly sees one shell, and no other."""
+    found = find(Pyramid(image), SEARCH_SIDES_PX[0])
+    if not found or found[0].chance < limits.PLAIN_CHANCE:
+        return None
+    return None if any(each.chance > limits.RIVAL_CHANCE for each in found[1:]) else found[0].pose
+
+
 def _confirmed(photo: Pyramid, side_px: int) -> list[Candidate]:
     crabs: list[Candidate] = []
     for candidate in find(photo, side_px)[:MAX_CANDIDATES]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from catchline.core.method import State
 from catchline.stations.crab.measure.apron import PLATE_PX, find_plate, fit_outlines
 from catchline.stations.crab.measure.window import Window, sharpness
-from catchline.stations.crab.methods.sex.extractor import TrainingPhoto, View
+from catchline.stations.crab.methods.sex.extractor import Search, TrainingPhoto, View
 from catchline.vision.images import Image
 
 _VIEW_COUNT = 3
@@ -31,9 +31,7 @@ class ApronExtractor:
     def pool(self, pooling: State, photo: TrainingPhoto) -> NDArray[Any]:
         return photo.tokens
 
-    def views(
-        self, grey: Image, probes: State, pooling: State, *, thorough: bool = False
-    ) -> Iterator[View]:
+    def views(self, grey: Image, probes: State, pooling: State, search: Search) -> Iterator[View]:
         plate = find_plate(grey)
         for window in (plate, Window(plate.centre_px, 1.08 * plate.side_px, 0.6)):
             picture = window.cut(grey, PLATE_PX)

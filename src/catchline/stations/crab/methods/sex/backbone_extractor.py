@@ -23,7 +23,7 @@ from catchline.stations.crab.measure.window import (
     sharpness,
 )
 from catchline.stations.crab.methods.sex import locator
-from catchline.stations.crab.methods.sex.extractor import TrainingPhoto, View
+from catchline.stations.crab.methods.sex.extractor import Search, TrainingPhoto, View
 from catchline.stations.crab.methods.sex.probe import apply_probe, fit_classifier, fit_probe
 from catchline.vision.backbone import Backbone, packed, unpacked
 from catchline.vision.images import Image
@@ -125,10 +125,8 @@ class BackboneExtractor:
     def pool(self, pooling: State, photo: TrainingPhoto) -> NDArray[Any]:
         return self._pooled(pooling, unpacked(photo.tokens))[0]
 
-    def views(
-        self, grey: Image, probes: State, pooling: State, *, thorough: bool = False
-    ) -> Iterator[View]:
-        body = locator.find_slowly(self._backbone, grey) if thorough else self._find(grey, probes)
+    def views(self, grey: Image, probes: State, pooling: State, search: Search) -> Iterator[View]:
+        body = search if isinstance(search, Window) else self._find(grey, probes, search)
         sides = self._sight.get("view_sides")
         for turn, side in enumerate(cycle(sides or [1])):
             window = Window(
@@ -146,12 +144,14 @@ class BackboneExtractor:
             # The close view places the body better, but only a whole square shows its size.
             if not sides:
                 body = self._find_within(probes, window, tokens).window
-            elif turn == 0 and not thorough:
+            elif turn == 0 and search != "thorough":
                 body = Window(
                     self._find_within(probes, window, tokens).window.centre_px, body.side_px
                 )
 
-    def _find(self, grey: Image, probes: State) -> Window:
+    def _find(self, grey: Image, probes: State, search: Search) -> Window:
+        if search == "thorough":
+            return locator.find_slowly(self._backbone, grey)
         window, strength, rival = locator.find_quickly(
             self._backbone, probes, grey, self._sight["search_patches"]
         )

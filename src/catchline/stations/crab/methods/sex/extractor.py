@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from catchline.core.method import State
 from catchline.stations.crab.measure.window import Window
 from catchline.vision.images import Image
+
+# How to look for the body, or else about where it is known to be.
+Search = Literal["quick", "thorough"] | Window
 
 
 class View(NamedTuple):
@@ -47,10 +50,8 @@ class FeatureExtractor(Protocol):
     def pool(self, pooling: State, photo: TrainingPhoto) -> NDArray[Any]:
         """Each view's features."""
 
-    def views(
-        self, grey: Image, probes: State, pooling: State, *, thorough: bool = False
-    ) -> Iterator[View]:
-        """The caller stops once it is sure, or has had enough. A `thorough` search is slower."""
+    def views(self, grey: Image, probes: State, pooling: State, search: Search) -> Iterator[View]:
+        """The caller stops once it is sure, or has had enough."""
 
 
 def own_rng(grey: Image, seed: int) -> np.random.Generator:

@@ -1,7 +1,8 @@
 """Finds the crab's body in a cluttered photo.
 
 The whole backbone's attention finds it with no labels, but only on a large picture, which is slow.
-So that teaches two probes, which need a small picture and two of the three stages.
+So that teaches two probes, which need a small picture and two of the three stages. The shell's
+finder is quicker than either, but is only sure of a plain photo.
 """
 
 from __future__ import annotations
@@ -18,12 +19,15 @@ from catchline.core.method import State
 from catchline.stations.crab import limits
 from catchline.stations.crab.measure.window import Window, bell, cell_centres, moments
 from catchline.stations.crab.methods.sex.probe import apply_probe, fit_probe
+from catchline.stations.crab.shell import lone_shell
 from catchline.vision.backbone import PATCH_PX, Backbone, grid_for, packed, unpacked
 from catchline.vision.images import Image
 
 _SLOW_PATCHES, _QUICK_STAGES = 260, 2
 # A window's side, in standard deviations of the attention.
 _SIDE_SPREADS = 3.1
+# The same, in sizes of the shell.
+_SIDE_SHELLS = 1.38
 # The width of the bell that marks the body, as a share of its window.
 _BELL_SHARE = 0.22
 _MAX_PHOTOS = 150
@@ -39,6 +43,11 @@ class Samples(NamedTuple):
 
 def _patch_centres_px(grey: Image, rows: int, columns: int) -> NDArray[Any]:
     return np.asarray((cell_centres(rows, columns) + 0.5) * grey.shape[::-1])
+
+
+def find_by_shell(grey: Image) -> Window | None:
+    pose = lone_shell(grey)
+    return pose and Window(pose.centre_px, _SIDE_SHELLS * pose.size_px)
 
 
 def find_slowly(backbone: Backbone, grey: Image) -> Window:

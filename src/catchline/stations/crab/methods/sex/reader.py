@@ -13,7 +13,8 @@ from catchline.stations.crab import limits, text
 from catchline.stations.crab.measure.belly import belly_grey, framing_doubt, subject_doubt
 from catchline.stations.crab.methods.sex.apron_extractor import ApronExtractor
 from catchline.stations.crab.methods.sex.backbone_extractor import FIRST_SIGHT, BackboneExtractor
-from catchline.stations.crab.methods.sex.extractor import FeatureExtractor, View
+from catchline.stations.crab.methods.sex.extractor import FeatureExtractor, Search, View
+from catchline.stations.crab.methods.sex.locator import find_by_shell
 from catchline.stations.crab.methods.sex.probe import apply_probe
 from catchline.vision.familiarity import distance
 from catchline.vision.images import Image
@@ -43,10 +44,12 @@ class SexReader:
         """`counted` says that a back photo has shown this crab to be alone."""
         state = self._state
         grey, step = belly_grey(image)
-        views, score, confidence = self._look(grey, min_confidence)
+        alone = find_by_shell(grey) if counted and state["backbone"] else None
+        search: Search = alone if alone and self._is_coarse else "quick"
+        views, score, confidence = self._look(grey, min_confidence, search)
         if self._is_coarse and self._unfamiliarity(views[:1]).max() > 1:
             # The search may have missed the body.
-            views, score, confidence = self._look(grey, min_confidence, thorough=True)
+            views, score, confidence = self._look(grey, min_confidence, "thorough")
         sex, view = "male" if score > 0 else "female", views[-1]
 
         unfamiliarity = self._unfamiliarity(views[:2])
@@ -62,7 +65,7 @@ class SexReader:
             else unfamiliarity[0] < limits.FAMILIAR_DISTANCE_SHARE
             and abs(score) > limits.PLAIN_SEX_SCORE
         )
-        if not (doubt or (counted and familiar)):
+        if not (doubt or (alone and familiar)):
             doubt = subject_doubt(image, grey, vouched=bool(state["backbone"]))
         doubts = [doubt] if doubt else []
         if state["fewest_photos"] < limits.MIN_PHOTOS_OF_EACH_SEX:
@@ -73,12 +76,12 @@ class SexReader:
         return SexReading(sex, confidence, step * view.apron_px, doubts)
 
     def _look(
-        self, grey: Image, min_confidence: float, *, thorough: bool = False
+        self, grey: Image, min_confidence: float, search: Search
     ) -> tuple[list[View], float, float]:
         """As many views as it takes, their score (positive for a male) and its confidence."""
         state, views = self._state, []
         needed = max(state.get("decisive_confidence", 0.98), min_confidence)
-        offered = self._extractor.views(grey, state["finder"], state["pooling"], thorough=thorough)
+        offered = self._extractor.views(grey, state["finder"], state["pooling"], search)
         for view in islice(offered, state.get("most_looks", 2)):
             views.append(view)
             features = np.mean([view.features for view in views], axis=0)

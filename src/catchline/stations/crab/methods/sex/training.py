@@ -15,6 +15,7 @@ from catchline.core.piece import Piece
 from catchline.learn.folds import held_out_folds
 from catchline.stations.crab import limits
 from catchline.stations.crab.measure.belly import belly_grey, clipped_share
+from catchline.stations.crab.measure.size import note_shell
 from catchline.stations.crab.measure.traits import SEXES
 from catchline.stations.crab.methods.options import DefaultOptions
 from catchline.stations.crab.methods.sex.backbone_extractor import SIGHT
@@ -49,6 +50,7 @@ def has_belly(piece: Piece) -> bool:
 def _prepare(piece: Piece, source: str | None, seed: int) -> TrainingPhoto | None:
     if not has_belly(piece):
         return None
+    note_shell(piece)
     grey, _ = belly_grey(piece.arrays["belly"])
     return (
         _extractor(source)
