@@ -83,5 +83,6 @@ def test_the_upgrade_adds_rechecked_pieces_to_their_lots_weight_and_causes(folde
         totals = {
             (each.outcome, each.measure): each.sum for each in lots.totals(record, lot_id, [lane])
         }
-        (cause,) = shifts.recheck_causes(record, lot_id, shifts.Period(0, 2e9))
+        causes = shifts.recheck_causes(record, lot_id, shifts.Period(0, 2e9))
+    (cause,) = (each for each in causes if each["lane"] == lane)
     assert (totals["late", "weight_g"], cause["cause"], cause["count"]) == (weight_g, "late", 1)

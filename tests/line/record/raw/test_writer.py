@@ -17,11 +17,6 @@ Usage = namedtuple("Usage", "free")
 LARGE, SMALL = noise(100_000), noise(1000)
 
 
-@pytest.fixture(autouse=True)
-def no_waiting_for_the_disk(monkeypatch):
-    monkeypatch.setattr("os.fsync", lambda _: None)
-
-
 def test_the_oldest_unlabelled_pieces_are_evicted(tmp_path):
     line = Recorder(tmp_path)
     line.record.label(line.add(), {"size": "large"}, "Ann")
