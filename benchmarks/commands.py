@@ -3,7 +3,6 @@
 The Python functions behind them are timed too, in this process, whose imports are warm.
 """
 
-import os
 import statistics
 import subprocess
 import sys
@@ -14,13 +13,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import catchline
-from benchmarks.harness import ONE_THREAD, SHARED_DATA, Figure, median_ms
+from benchmarks.harness import COMMAND, SHARED_DATA, Figure, median_ms, users_environment
 from catchline.evaluation.rows import sheet_rows
 from catchline.stations import STATIONS
 
 # The size of each paper's data set.
 USUAL_COUNTS = {"shrimp": 1000, "crab": 80, "fish": 204}
-COMMAND = Path(sys.executable).with_name("catchline")
 
 
 class Cost(NamedTuple):
@@ -31,9 +29,10 @@ class Cost(NamedTuple):
 
 def cost(*words: object) -> Cost:
     """The peak is that of the largest single process."""
-    users_own = {name: value for name, value in os.environ.items() if name not in ONE_THREAD}
     launched = [sys.executable, Path(__file__).with_name("_launcher.py"), COMMAND, *map(str, words)]
-    status, *figures = map(float, subprocess.check_output(launched, env=users_own).split())
+    status, *figures = map(
+        float, subprocess.check_output(launched, env=users_environment()).split()
+    )
     if status not in (0, 1):
         raise RuntimeError(f"catchline {words} exited with {status:.0f}")
     return Cost(*figures)

@@ -1,7 +1,9 @@
 """What every benchmark shares."""
 
 import importlib
+import os
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +15,12 @@ from catchline.core.system.threads import BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMI
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 # Decisions are timed on one core, for the peers as for us.
 ONE_THREAD = dict.fromkeys((*BLAS_THREAD_LIMITS, OPENCV_THREAD_LIMIT, "NUMBA_NUM_THREADS"), "1")
+COMMAND = Path(sys.executable).with_name("catchline")
+
+
+def users_environment() -> dict[str, str]:
+    """Without the benchmarks' limit to one core."""
+    return {name: value for name, value in os.environ.items() if name not in ONE_THREAD}
 
 
 @dataclass(frozen=True)

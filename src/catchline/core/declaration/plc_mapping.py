@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, get_args
 
 Feed = Literal["stream", "photo", "weight"]
@@ -26,6 +27,8 @@ class Demo:
     options: Mapping[str, Any] = field(default_factory=dict)
     # The simulator's calibration, where no device reports it.
     settings: Mapping[str, float] = field(default_factory=dict)
+    # A model that was trained beforehand. Without one, the demo trains at its first start.
+    model: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ def simulated_lane(name: str, station: Station, per_minute: float) -> LaneConfig
     return LaneConfig(
         name=name,
         station=station.name,
+        model=plc_mapping.demo.model,
         deadline_s=plc_mapping.demo.deadline_s,
         inputs={
             name: InputConfig(after_s=(delay_s - slack_s, delay_s + slack_s))

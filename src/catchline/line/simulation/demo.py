@@ -22,18 +22,23 @@ from catchline.line.simulation.belt import same_rig, simulated_lane
 MODEL_NAME = "demo (simulated)"
 
 
-def demo_tables(folder: Path, plc: Transport, stations: Mapping[str, Station]) -> dict[str, Any]:
-    """A LineConfig's fields, with a lane for each station, and then their further lanes."""
-    path = folder / "record.sqlite"
-    if path.exists():
-        _refuse_real_record(path)
+def demo_lanes(stations: Mapping[str, Station]) -> dict[str, Station]:
+    """A lane for each station, and then their further lanes."""
     by_lane = dict(stations)
     for station in stations.values():
         by_lane |= {name: variant.get() for name, variant in station.more_demos.items()}
+    return by_lane
+
+
+def demo_tables(folder: Path, plc: Transport, stations: Mapping[str, Station]) -> dict[str, Any]:
+    """A LineConfig's fields."""
+    path = folder / "record.sqlite"
+    if path.exists():
+        _refuse_real_record(path)
     return {
         "lane": [
             simulated_lane(name, station, plc_mapping_of(station).demo.per_minute)
-            for name, station in by_lane.items()
+            for name, station in demo_lanes(stations).items()
         ],
         "record": RecordConfig(path=path, budget_gb=1.0, sample_share=0.2),
         "plc": plc,
@@ -46,14 +51,14 @@ def demo_model(station: Station) -> Model:
 
     demo, inputs = plc_mapping_of(station).demo, [column.name for column in station.inputs]
     examples = []
-    for index, each in enumerate(itertools.islice(_specimens(station), demo.training_count)):
+    for index, each in enumerate(itertools.islice(specimens(station), demo.training_count)):
         load = partial(getattr, each, "piece")
         examples.append(from_piece(station, str(index), load, each.labels, inputs, simulated=True))
     # Validation would double the wait, for a score that says nothing of real animals.
     return train(station, examples, options=demo.options, source="the simulator", validate=False)
 
 
-def _specimens(station: Station) -> Iterator[Specimen]:
+def specimens(station: Station) -> Iterator[Specimen]:
     """As the line's own rig would record them, or the drift alarm would rightly ring."""
     rng = np.random.default_rng(1)
     if not station.streaming:

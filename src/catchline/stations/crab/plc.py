@@ -1,5 +1,7 @@
 """On the line, the code is the grade's gate."""
 
+from pathlib import Path
+
 from catchline.core.declaration.plc_mapping import Demo, PlcMapping
 
 PLC_MAPPING = PlcMapping(
@@ -24,5 +26,6 @@ PLC_MAPPING = PlcMapping(
         training_count=30,
         options={"sex_features": "apron", "grading": "recipe"},
         settings={"mm_per_px": 0.22},
+        model=Path(__file__).with_name("demo.model"),
     ),
 )

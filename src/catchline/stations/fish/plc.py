@@ -1,5 +1,7 @@
 """On the line, an `ok` result carries the cut."""
 
+from pathlib import Path
+
 from catchline.core.declaration.plc_mapping import Demo, PlcMapping
 
 PLC_MAPPING = PlcMapping(
@@ -15,5 +17,11 @@ PLC_MAPPING = PlcMapping(
     cut="cut_path_mm",
     tail_cut="tail_path_mm",
     stream_settings=("mm_per_count",),
-    demo=Demo(per_minute=30, delays_s={"file": 0.3}, deadline_s=3.0, training_count=30),
+    demo=Demo(
+        per_minute=30,
+        delays_s={"file": 0.3},
+        deadline_s=3.0,
+        training_count=30,
+        model=Path(__file__).with_name("demo.model"),
+    ),
 )

@@ -1,6 +1,7 @@
 """On the line, the code says whether shell is left, or gives the size class."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from catchline.core.declaration.plc_mapping import Demo, PlcMapping
 from catchline.core.loading.lazy import Lazy
@@ -17,6 +18,7 @@ PLC_MAPPING = PlcMapping(
         "size_class": {name: code for code, name in enumerate(_SIZES, 1)},
     },
     stream_settings=("trigger_delay_s",),
+    # No model is shipped for the whisker, since it would be twice the size of the package.
     demo=Demo(
         per_minute=40,
         delays_s={"file": 0.3},
@@ -36,6 +38,7 @@ CAMERA_MAPPING = replace(
         training_count=70,
         options={"photo_features": "colour", "catch_share": 0.9},
         settings={"mm_per_px": 0.36},
+        model=Path(__file__).with_name("demo-camera.model"),
     ),
 )
 CAMERA_DEMO = replace(
