@@ -5,7 +5,7 @@ import pytest
 from catchline.core.errors import InputError
 from catchline.line.engine.entry import Outcome
 from catchline.line.plc.answers import Answer
-from catchline.line.plc.handshake import BUFFER_SIZE, PLC_TIMEOUT_S, Handshake
+from catchline.line.plc.handshake import BUFFER_SIZE, PLC_CONNECT_S, PLC_TIMEOUT_S, Handshake
 from catchline.line.plc.messages import Heartbeat, PlcState, Result, Signals, Trigger
 from catchline.line.plc.polling import Poller
 from catchline.line.plc.registers import READ_END, Registers
@@ -76,6 +76,13 @@ def test_a_stopped_plc_is_silent_though_it_answers():
         plc.poller.fetch()
     plc.handshake.take(Heartbeat((Signals(),)))
     assert plc.told == [PlcState(0, silent=True)]
+
+
+def test_a_plc_has_time_to_connect_after_a_start():
+    plc = Plc()
+    for plc.now_s, is_silent in ((PLC_CONNECT_S - 1, False), (PLC_CONNECT_S + 1, True)):
+        plc.handshake.take(Heartbeat((Signals(),)))
+        assert (PlcState(0, silent=True) in plc.told) == is_silent
 
 
 def test_tags_and_registers_hold_the_same_values():

@@ -35,6 +35,8 @@ CLOCK_WRAP = 32768
 BUFFER_SIZE = 8
 LOOP_TIMEOUT_S = 1.0
 PLC_TIMEOUT_S = 2.0
+# A PLC has this long to connect after a start, before its silence is a fault.
+PLC_CONNECT_S = 10.0
 # The loop hears of a moving belt at most this often, and of a standing one this often.
 MOVING_REPORT_S, STANDING_REPORT_S = 0.005, 0.1
 _LONG_SILENCE_S = CLOCK_WRAP / CLOCK_HZ / 2
@@ -286,7 +288,8 @@ class _LaneHandshake:
     def note_heartbeat(self, signals: Signals, now_s: float) -> None:
         self._boxes.note_heartbeat(signals.full_chutes)
         self._expire(now_s)
-        silent = now_s - max(self._plc_heard_s, self._started_s) > PLC_TIMEOUT_S
+        is_due = self._plc_heard_s > -math.inf or now_s - self._started_s > PLC_CONNECT_S
+        silent = is_due and now_s - self._plc_heard_s > PLC_TIMEOUT_S
         state = PlcState(self._index, self._job, silent, self._overrun)
         if state != self._state:
             self._state = state
