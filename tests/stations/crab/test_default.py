@@ -214,3 +214,14 @@ def test_a_model_lists_every_word_that_it_can_answer(model):
     by_recipe = model.with_options(grading="recipe").answers()
     assert list(by_recipe["grade"]) == ["special", "first", "second", "ungraded"]
     assert set(by_recipe["sex"]) == {"male", "female"}
+
+
+def test_a_recipe_whose_grades_are_not_the_sheets_is_noted():
+    pairs = [
+        (Piece(facts={"weight_g": 150 + 10 * row, "carapace_length_mm": 68}), {"grade": grade})
+        for row, grade in enumerate("333322221111")
+    ]
+    learned = fit(CRAB, examples(pairs), "default", {}, 0)
+    by_recipe = learned.with_options(grading="recipe")
+    assert "crab_grades_named_otherwise" in [note.code for note in by_recipe.notes()]
+    assert "crab_grades_named_otherwise" not in [note.code for note in learned.notes()]

@@ -487,6 +487,14 @@ GRADE_REPEATED = ReasonCode(
     "The recipe names the grade {grade} more than once, so those crabs all go to one gate.",
     "配方中等级 {grade} 出现了不止一次，这些蟹将全部进入同一个闸门。",
 )
+GRADES_NAMED_OTHERWISE = ReasonCode(
+    "crab_grades_named_otherwise",
+    2212,
+    "The recipe's grades ({recipe}) are none of the sheet's ({sheet}), so every grade scores as "
+    "wrong. Rename them, or give `--set grading=learned`.",
+    "配方中的等级（{recipe}）与表格中的等级（{sheet}）名称均不相同，因此所有等级都会被判为错误。"
+    "请改名，或使用 `--set grading=learned`。",
+)
 GRADE_UNREACHABLE = ReasonCode(
     "crab_grade_unreachable",
     2205,

@@ -76,7 +76,8 @@ def answers(state: State, options: DefaultOptions) -> dict[str, Sequence[str]]:
 def notes(state: State, options: DefaultOptions) -> list[Reason]:
     found = list(input_notes(options, knows_sex=bool(state.get("sex"))))
     if not isinstance(_grader(state, options), OrdinalGrader):
-        return [*found, *recipe_notes(options.recipe)]
+        learned_names = state["grade"]["names"] if state.get("grade") else ()
+        return [*found, *recipe_notes(options.recipe, learned_names)]
     return found if len(state["grade"]["sexes"]) > 1 else [*found, text.GRADES_OF_ONE_SEX()]
 
 

@@ -1,7 +1,7 @@
 """What to know before relying on a model: what it has not learned, and slips in its options."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from catchline.core.columns import one_spelling
 from catchline.core.reasons import Reason
@@ -18,10 +18,12 @@ def input_notes(options: InputOptions, knows_sex: bool) -> Iterator[Reason]:
         yield text.SCALE_ERROR_LARGE(error_g=options.weight_error_g)
 
 
-def recipe_notes(recipe: Recipe) -> Iterator[Reason]:
+def recipe_notes(recipe: Recipe, sheet_grades: Sequence[str]) -> Iterator[Reason]:
     """None is refused: a repeated name can mean "either", and a grade can be closed for a day."""
     names = [*(grade.name for grade in recipe.grades), recipe.otherwise]
     counts = Counter(map(one_spelling, names))
+    if sheet_grades and counts.keys().isdisjoint(map(one_spelling, sheet_grades)):
+        yield text.GRADES_NAMED_OTHERWISE(recipe=", ".join(names), sheet=", ".join(sheet_grades))
     for spelling, name in {one_spelling(name): name for name in names}.items():
         if counts[spelling] > 1:
             yield text.GRADE_REPEATED(grade=name)

@@ -165,8 +165,8 @@ def has_seam(fine: HeightMap, axes: Floats, sections: Sections) -> bool:
     steps_mm = height_mm[1:] - height_mm[:-1]
     # Despiking can spread a step over the next profile, so each is compared with the next but one.
     jumps_mm = np.abs(steps_mm[2:-2] - (steps_mm[:-4] + steps_mm[4:]) / 2)
-    body = (height_mm > TRUNK_LEVEL * sections.top_mm).view(np.uint8)
-    body = cv2.erode(body, np.ones((9, 1), np.uint8))[2:-3]
+    raised = (height_mm > TRUNK_LEVEL * sections.top_mm).view(np.uint8)
+    body = np.asarray(cv2.erode(raised, np.ones((9, 1), np.uint8)), np.uint8)[2:-3]
     usual_mm = cv2.mean(jumps_mm, body)[0]
     least_mm = max(limits.SEAM_STEP * sections.top_mm, limits.SEAM_OVER_USUAL * usual_mm)
     widths, stepped = body.sum(axis=1), (body & (jumps_mm > least_mm)).sum(axis=1)

@@ -47,7 +47,7 @@ def _patch_centres_px(grey: Image, rows: int, columns: int) -> NDArray[Any]:
 
 def find_by_shell(grey: Image) -> Window | None:
     pose = lone_shell(grey)
-    return pose and Window(pose.centre_px, _SIDE_SHELLS * pose.size_px)
+    return Window(pose.centre_px, _SIDE_SHELLS * pose.size_px) if pose else None
 
 
 def find_slowly(backbone: Backbone, grey: Image) -> Window:
