@@ -21,6 +21,9 @@ from catchline.stations import STATIONS
 
 DRIFTS = (0.1, 0.25, 0.5, 1.0)
 LONGEST_DELAY = 2000
+# Animals to train on, and in the steady and each drifted pool. A crab's photos take ten times as
+# long to simulate and inspect.
+COUNTS, CRAB_COUNTS = (150, 300, 60), (40, 60, 10)
 
 
 def _specimen(station: Station, seed: int, number: int, drift: float = 0.0) -> Specimen:
@@ -43,7 +46,7 @@ def _verdict(model: Model, drift: float, number: int) -> Verdict:
 
 
 def _verdicts(model: Model, count: int, drift: float) -> list[Verdict]:
-    """On every core: simulating and inspecting crabs is most of this benchmark's time."""
+    """On every core, since this is most of the benchmark's time."""
     return list(ordered_map(partial(_verdict, model, drift), range(count)))
 
 
@@ -64,10 +67,10 @@ def _delay(model: Model, steady: Sequence[Verdict], drifted: Sequence[Verdict], 
 
 def run(quick: bool) -> Iterator[Figure]:
     """Long runs draw, with replacement, from pools of animals that training never saw."""
-    trained, steady_count, drifted_count, run_length = (
-        (40, 20, 10, 1000) if quick else (100, 200, 30, 100_000)
-    )
+    run_length = 1000 if quick else 100_000
     for name, station in STATIONS.usable().items():
+        counts = CRAB_COUNTS if name == "crab" else COUNTS
+        trained, steady_count, drifted_count = (40, 20, 10) if quick else counts
         model = _trained(station, trained)
         steady = _verdicts(model, steady_count, 0.0)
         picks = np.random.default_rng(0).integers(steady_count, size=run_length)
@@ -79,5 +82,5 @@ def run(quick: bool) -> Iterator[Figure]:
         yield Figure(f"{name}: sound sensor doubted", doubted, f"of {steady_count}", "simulated")
         for drift in DRIFTS[-1:] if quick else DRIFTS:
             drifted = _verdicts(model, drifted_count, drift)
-            delay = statistics.median(_delay(model, steady, drifted, seed) for seed in range(51))
+            delay = statistics.median(_delay(model, steady, drifted, seed) for seed in range(21))
             yield Figure(f"{name}: median delay at drift {drift:g}", delay, "pieces", "simulated")

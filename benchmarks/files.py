@@ -23,7 +23,7 @@ Job = Callable[[], object]
 def run(quick: bool) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         for scale in (1,) if quick else (1, 10):
-            repeats = 2 if quick else 30 // scale + 2
+            repeats = 2 if quick else 10 // scale + 2
             for name, ours, peers in _cases(Path(folder), scale):
                 ours_ms, *peers_ms = median_ms(ours, *peers.values(), repeats=repeats)
                 peer_ms, peer = min(zip(peers_ms, peers, strict=True))

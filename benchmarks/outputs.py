@@ -97,8 +97,8 @@ def _photo_codecs(count: int) -> Iterator[Figure]:
 
 
 def run(quick: bool) -> Iterator[Figure]:
-    yield from _photo_codecs(1 if quick else 8)
-    for count in (20,) if quick else (200, 2000):
+    yield from _photo_codecs(1 if quick else 4)
+    for count in (20,) if quick else (100, 1000):
         yield from _commands(count)
     samples = np.random.default_rng(0).integers(1024, size=(1300, 2))
     second = b"".join(tactile_frame(number, *pair) for number, pair in enumerate(samples))
@@ -108,7 +108,7 @@ def run(quick: bool) -> Iterator[Figure]:
     station = STATIONS["fish"]
     with tempfile.TemporaryDirectory() as name, Record(Path(name), create=True) as record:
         folder = Path(name)
-        ids = fill(record, station, Model(station), 5 if quick else 100)
+        ids = fill(record, station, Model(station), 5 if quick else 50)
         sheets = (folder / str(number) for number in range(9))
         replay_ms, sheet_ms = median_ms(
             lambda: list(replay(record, STATIONS, ids)),
@@ -117,7 +117,7 @@ def run(quick: bool) -> Iterator[Figure]:
         )
         yield Figure("replay, for each fish", replay_ms / len(ids), "ms", "simulated")
         yield Figure("training sheet, for each fish", sheet_ms / len(ids), "ms", "simulated")
-        sizes = [(".xlsx", 2000), (".csv", 10_000), (".csv", 100_000)]
+        sizes = [(".xlsx", 2000), (".csv", 5000), (".csv", 50_000)]
         for suffix, count in [(".csv", 100)] if quick else sizes:
             _grow(record, count)
             path = folder / f"pieces{suffix}"
