@@ -47,6 +47,9 @@ class _Seen(NamedTuple):
     findings: dict[Any, Any]
 
 
+_Source = tuple[Callable[[], Piece], Callable[[str], Piece] | None, str | None, _Seen | None]
+
+
 @dataclass(eq=False)
 class Example:
     """A labelled animal. Its piece is read on demand, so that a large sheet fits in memory."""
@@ -67,6 +70,8 @@ class Example:
     refusal: str | None = None
     measured: dict[tuple[Any, ...], Any] = field(default_factory=dict, repr=False)
     seen: _Seen | None = field(default=None, init=False, repr=False)
+    # Gives a piece with the named array, where that is quicker than `load`.
+    load_part: Callable[[str], Piece] | None = field(default=None, repr=False)
 
     def measure(self, function: Callable[..., T], *arguments: Hashable) -> T | None:
         return measure_all([self], function, *arguments)[0]
@@ -105,7 +110,7 @@ def _attempt(function: Callable[..., Any], arguments: tuple[Any, ...], piece: Pi
 def map_pieces(job: Callable[[Piece], T], examples: Sequence[Example]) -> Iterator[T]:
     """The job's result for each example's piece, in order."""
     visit = partial(_visit, job)
-    sources = [(example.load, example.fingerprint, example.seen) for example in examples]
+    sources = [(each.load, each.load_part, each.fingerprint, each.seen) for each in examples]
     portable = all(example.portable for example in examples)
     visits = ordered_map(visit, sources) if portable else map(visit, sources)
     for example, (fingerprint, seen, result) in zip(examples, visits, strict=True):
@@ -113,17 +118,16 @@ def map_pieces(job: Callable[[Piece], T], examples: Sequence[Example]) -> Iterat
         yield result
 
 
-def _visit(
-    job: Callable[[Piece], T], source: tuple[Callable[[], Piece], str | None, _Seen | None]
-) -> tuple[str | None, _Seen | None, T]:
-    load, fingerprint, seen = source
+def _visit(job: Callable[[Piece], T], source: _Source) -> tuple[str | None, _Seen | None, T]:
+    load, load_part, fingerprint, seen = source
     if seen is None:
         piece = load()
         fingerprint = fingerprint or piece.fingerprint()
         if piece.faults:
             return fingerprint, None, job(piece)
-        seen, load = _Seen(replace(piece, arrays={}), tuple(piece.arrays), {}), lambda: piece
-    result = job(replace(seen.piece, arrays=Recordings(seen.names, load, seen.findings)))
+        seen, load_part = _Seen(replace(piece, arrays={}), tuple(piece.arrays), {}), lambda _: piece
+    arrays = Recordings(seen.names, load_part or (lambda _: load()), seen.findings)
+    result = job(replace(seen.piece, arrays=arrays))
     return fingerprint, seen if seen.findings else None, result
 
 

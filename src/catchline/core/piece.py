@@ -6,6 +6,7 @@ import hashlib
 import reprlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from catchline.core.errors import InputError
@@ -62,6 +63,11 @@ class Piece:
         found: T = findings[measure]
         return found
 
+    def for_panel(self, name: str) -> NDArray[Any] | Callable[[], NDArray[Any]]:
+        """The array as a panel's image. Showing it is no reason to decode it before it is drawn."""
+        is_lazy = isinstance(self.arrays, Recordings)
+        return partial(self.arrays.__getitem__, name) if is_lazy else self.arrays[name]
+
     def fingerprint(self) -> str | None:
         """Identifies the recordings. Models store these, so the recipe cannot change."""
         digest = hashlib.sha256()
@@ -74,18 +80,21 @@ class Recordings(Mapping[str, "NDArray[Any]"]):
     """A piece's arrays with what was found in them. They are decoded only if someone looks."""
 
     def __init__(
-        self, names: tuple[str, ...], load: Callable[[], Piece], findings: dict[Any, Any]
+        self, names: tuple[str, ...], load: Callable[[str], Piece], findings: dict[Any, Any]
     ) -> None:
+        """`load` gives a piece that has at least the named array."""
         self._names, self._load, self.findings = names, load, findings
-        self._loaded: Piece | None = None
+        self._loaded: dict[str, NDArray[Any]] = {}
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self:
             raise KeyError(name)
-        self._loaded = self._loaded or self._load()
-        if self._loaded.faults:  # A file has gone since it was first read.
-            raise InputError(*self._loaded.faults)
-        return self._loaded.arrays[name]
+        if name not in self._loaded:
+            piece = self._load(name)
+            if piece.faults:  # A file has gone since it was first read.
+                raise InputError(*piece.faults)
+            self._loaded.update(piece.arrays)
+        return self._loaded[name]
 
     def __contains__(self, name: object) -> bool:
         return name in self._names

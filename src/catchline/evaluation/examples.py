@@ -77,7 +77,13 @@ def from_row(station: Station, row: Row, read: Callable[[Row], Piece] | None = N
         row.fold,
         row.simulated,
     )
-    return replace(example, portable=True)
+    load_part = partial(_read_part, station, row) if station.separate_files else None
+    return replace(example, portable=True, load_part=load_part)
+
+
+def _read_part(station: Station, row: Row, name: str) -> Piece:
+    others = set(station.separate_files) - {name}
+    return station.read(replace(row, cells={k: v for k, v in row.cells.items() if k not in others}))
 
 
 def from_sheet(

@@ -10,9 +10,12 @@ import catchline
 from benchmarks._crab_floor import DESIGNED
 from benchmarks.floor_crab import score
 from catchline.core.errors import InputError
+from catchline.core.method import measure_all
+from catchline.core.model import Model
 from catchline.core.piece import Piece
+from catchline.evaluation.examples import from_sheet
 from catchline.evaluation.training import fit, inspect_all
-from catchline.stations.crab import CRAB
+from catchline.stations.crab import CRAB, io
 from catchline.stations.crab.measure import size
 from catchline.stations.crab.shell import measure_shell
 from tests.stations.crab.crabs import only, training_examples, unseen
@@ -129,6 +132,18 @@ def test_a_shadow_across_an_end_moves_no_length_unnoticed(end):
         light = np.where(depth < 0.15 * clean.length_px**2, 0.3, 1)
         shaded = measure_shell((photo * light[..., None]).astype(np.uint8))
         assert shaded.doubts or shaded.length_px == pytest.approx(clean.length_px, rel=0.05)
+
+
+def test_a_later_pass_decodes_only_the_photo_that_it_needs(tmp_path, monkeypatch):
+    sheet = catchline.simulate("crab", tmp_path, count=2, size_px=(800, 544))
+    examples, names = from_sheet(CRAB, sheet), []
+    afresh = list(inspect_all(Model(CRAB), examples))
+    read = io.read_image
+    monkeypatch.setattr(io, "read_image", lambda path: names.append(path.name) or read(path))
+    assert list(inspect_all(Model(CRAB), examples)) == afresh
+    assert not names
+    assert measure_all(examples, lambda piece: piece.arrays["belly"].shape) == [(544, 800, 3)] * 2
+    assert [name.endswith("belly.jpg") for name in names] == [True, True]
 
 
 def test_all_methods_and_folds_measure_a_crab_once(monkeypatch):

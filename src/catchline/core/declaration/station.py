@@ -108,6 +108,8 @@ class Station:
     main_label: str | None = None
     # The pixel length of the reference animal in a piece, for `calibrate`.
     reference_length_px: Lazy[Callable[[Piece], float]] | None = None
+    # File inputs that each decode alone, to an array of their own name. Training then reads less.
+    separate_files: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         methods = dict(self.methods)

@@ -1,5 +1,6 @@
 """A map that uses every core, through joblib, unless the work is too short to gain."""
 
+import math
 import os
 import pickle
 import signal
@@ -23,13 +24,19 @@ Result = TypeVar("Result")
 # Starting the workers takes about a second, which only longer work wins back.
 _SAMPLE_S, _WORTH_SHARING_S = 0.1, 2.0
 _IDLE_WORKER_S = 30
+# Workers that are still there from the last map cost only the job's journey.
+_WORTH_WARM_WORKERS_S = 0.4
+_workers_used_s = -math.inf
 
 
 def ordered_map(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Results come in order. The job, the items and the results must pickle."""
+    global _workers_used_s
+    are_warm = time.monotonic() < _workers_used_s + _IDLE_WORKER_S
+    worth_s = min(_WORTH_WARM_WORKERS_S, _WORTH_SHARING_S) if are_warm else _WORTH_SHARING_S
     done, busy_s = 0, 0.0
     for item in items:
-        if busy_s > _SAMPLE_S and busy_s / (done - 1) * (len(items) - done) > _WORTH_SHARING_S:
+        if busy_s > _SAMPLE_S and busy_s / (done - 1) * (len(items) - done) > worth_s:
             break
         start_s = time.perf_counter()
         result = job(item)
@@ -41,7 +48,7 @@ def ordered_map(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
         # If a worker dies, as when memory runs out, this process does the rest.
         with suppress(BrokenExecutor):
             for result in _in_workers(job, items[done:], cores):
-                done += 1
+                done, _workers_used_s = done + 1, time.monotonic()
                 yield result
     yield from map(job, items[done:])
 

@@ -68,6 +68,7 @@ CRAB = Station(
     watched=("background_grey", "shell_grey", "fatness"),
     sensor_health=("background_grey",),
     main_label="grade",
+    separate_files=("back", "belly"),
     rejects={"grade": ("ungraded",), "meets_no_grade": (True,)},
     lot_keys=("grade", "sex"),
     lot_measures=("weight_g", "fatness"),

@@ -1,12 +1,14 @@
 """What makes a belly photo unfit to tell the sex, whatever the model has learned."""
 
+import math
+
 import numpy as np
 
 from catchline.core.errors import InputError
 from catchline.stations.crab import limits, text
 from catchline.stations.crab.measure.frame import require_subject
 from catchline.stations.crab.measure.window import Window, cell_centres
-from catchline.stations.crab.shell import measure_shell, quick_search
+from catchline.stations.crab.shell import glance_at_shell, measure_shell, quick_search
 from catchline.vision.images import Image, shrunk, to_grey
 
 _MAX_SIDE_PX = 2048
@@ -67,10 +69,10 @@ def belly_doubts(image: Image) -> list[str]:
     if doubt := subject_doubt(image, grey):
         return [doubt]
     try:
-        shell = measure_shell(grey)
+        (front, rear), is_blurred = glance_at_shell(grey)
     except InputError:
         return [text.BELLY_NOT_SEEN()]
-    if text.BACK_BLURRED() in shell.doubts:
+    if is_blurred:
         return [text.BELLY_BLURRED()]
-    body = Window(shell.length_axis.mean(axis=0), _WINDOW_LENGTHS * shell.length_px)
+    body = Window((front + rear) / 2, _WINDOW_LENGTHS * math.dist(front, rear))
     return [doubt] if (doubt := framing_doubt(grey, body, 1)) else []

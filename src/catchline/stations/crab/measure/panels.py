@@ -17,7 +17,7 @@ def photo_panels(
     piece: Piece, marks: Mapping[str, Sequence[Mark]] | None = None
 ) -> tuple[Panel, ...]:
     return tuple(
-        Panel(name, "x (px)", "y (px)", tuple((marks or {}).get(name, ())), piece.arrays[name])
+        Panel(name, "x (px)", "y (px)", tuple((marks or {}).get(name, ())), piece.for_panel(name))
         for name in ("back", "belly")
         if name in piece.arrays
     )

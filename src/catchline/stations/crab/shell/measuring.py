@@ -1,5 +1,6 @@
 """From a photo to the carapace's sizes, with their errors and any doubts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -56,24 +57,9 @@ def measure_shell(image: Image) -> Shell:
     if np.ptp(greys) < limits.MIN_CONTRAST_GREY:
         raise InputError(text.EMPTY_BACK(grey=greys.mean()))
     photo = Pyramid(image)
-    crab, *others = locate(photo)
-    if any(_is_second_crab(other, crab) for other in others):
-        raise InputError(text.TWO_CRABS_IN_BACK())
-
-    pose, traces = crab.pose, []
-    for zoom, turn_rad, mirror in VIEWS:
-        view = Pose(pose.centre_px, pose.size_px / zoom, pose.heading_rad + turn_rad)
-        traces.append(trace(photo, view, mirror=mirror))
-        landmarks = np.mean([traced.landmarks for traced in traces], axis=0)
-        pose = Pose.of(landmarks)
-    from_close_up = finer(pose.from_crop(), CLOSE_UP)
-    inside, contour = _region(traces, from_close_up)
-    outline = mapped(from_close_up, contour)
-    belly_chance = np.mean([traced.belly_chance for traced in traces])
-    # From below, legs hide the shell's edge, so its outline proves nothing.
-    margin_px = photo.margin_px(np.vstack([outline, landmarks]))
-    if margin_px < limits.MIN_FRAME_MARGIN * pose.size_px and belly_chance < limits.SURE_CHANCE:
-        raise InputError(text.SHELL_CUT_OFF())
+    crab, *others = _lone_crab(photo)
+    traces, landmarks, from_close_up, inside, outline = _outline(photo, crab.pose, VIEWS)
+    pose = Pose.of(landmarks)
 
     rough_errors_px = _errors_px(traces, _sizes_px(landmarks))
     landmarks, end_errors_px = sharpen(photo, landmarks, rough_errors_px.repeat(2) / np.sqrt(2))
@@ -81,15 +67,14 @@ def measure_shell(image: Image) -> Shell:
     errors_px = np.hypot(end_errors_px[::2], end_errors_px[1::2])
     close_up = photo.view(from_close_up, CLOSE_UP_PX)
     screening = []
-    if belly_chance < 0.5:  # The screener knows backs only.
+    if np.mean([traced.belly_chance for traced in traces]) < 0.5:  # The screener knows backs only.
         ends = mapped(_inverse(from_close_up), landmarks[:2])
         screening = _screening_doubts(photo, Pose.of(landmarks), rim_signs(close_up, inside, ends))
     rgb = shell_rgb(close_up, _grown(inside, -4))
-    blur = blur_px(close_up, _grown(inside, 8)) / (CLOSE_UP * CROP_SHELL_PX)
     crab_chance = np.mean([crab.chance, *(traced.crab_chance for traced in traces)])
     doubts = {
         text.BACK_IS_BELLY(): max(each.belly_chance for each in traces) > limits.MAX_BELLY_CHANCE,
-        text.BACK_BLURRED(): blur > max(limits.MAX_BLUR, limits.SHARP_EDGE_PX / pose.size_px),
+        text.BACK_BLURRED(): _is_blurred(close_up, inside, pose),
         text.SHELL_TOO_SMALL(length_px=sizes_px[0]): pose.size_px < limits.MIN_SHELL_PX,
         text.MAYBE_TWO_IN_BACK(): bool(others),
         text.OUTLINE_UNRELIABLE(): (
@@ -113,6 +98,52 @@ def measure_shell(image: Image) -> Shell:
         background_grey=float(np.median(np.hstack([*greys[[0, -1]], *greys.T[[0, -1]]]))),
         doubts=tuple(dict.fromkeys([*(each for each in doubts if doubts[each]), *screening])),
     )
+
+
+def glance_at_shell(image: Image) -> tuple[Points, bool]:
+    """The rough front and rear, and whether the photo is blurred, in half the time of measuring.
+
+    Raises InputError for no crab, two crabs, or a shell cut off by the frame.
+    """
+    photo = Pyramid(image)
+    crab = _lone_crab(photo)[0]
+    _, landmarks, from_close_up, inside, _ = _outline(photo, crab.pose, VIEWS[:1])
+    pose = Pose.of(landmarks)
+    return landmarks[:2], _is_blurred(photo.view(from_close_up, CLOSE_UP_PX), inside, pose)
+
+
+def _lone_crab(photo: Pyramid) -> list[Candidate]:
+    """The crab, and then whatever may be a claw of it."""
+    crab, *others = found = locate(photo)
+    if any(_is_second_crab(other, crab) for other in others):
+        raise InputError(text.TWO_CRABS_IN_BACK())
+    return found
+
+
+def _outline(
+    photo: Pyramid, pose: Pose, views: Sequence[tuple[float, float, bool]]
+) -> tuple[list[Trace], Points, Points, Mask, Points]:
+    """The traces, their mean landmarks, the close-up's map, the shell in it, and its outline."""
+    traces = []
+    for zoom, turn_rad, mirror in views:
+        view = Pose(pose.centre_px, pose.size_px / zoom, pose.heading_rad + turn_rad)
+        traces.append(trace(photo, view, mirror=mirror))
+        landmarks = np.mean([traced.landmarks for traced in traces], axis=0)
+        pose = Pose.of(landmarks)
+    from_close_up = finer(pose.from_crop(), CLOSE_UP)
+    inside, contour = _region(traces, from_close_up)
+    outline = mapped(from_close_up, contour)
+    belly_chance = np.mean([traced.belly_chance for traced in traces])
+    # From below, legs hide the shell's edge, so its outline proves nothing.
+    margin_px = photo.margin_px(np.vstack([outline, landmarks]))
+    if margin_px < limits.MIN_FRAME_MARGIN * pose.size_px and belly_chance < limits.SURE_CHANCE:
+        raise InputError(text.SHELL_CUT_OFF())
+    return traces, landmarks, from_close_up, inside, outline
+
+
+def _is_blurred(close_up: Image, inside: Mask, pose: Pose) -> bool:
+    blur = blur_px(close_up, _grown(inside, 8)) / (CLOSE_UP * CROP_SHELL_PX)
+    return blur > max(limits.MAX_BLUR, limits.SHARP_EDGE_PX / pose.size_px)
 
 
 def _screening_doubts(photo: Pyramid, pose: Pose, signs: dict[str, float]) -> list[Reason]:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -32,57 +33,70 @@ from catchline.vision.weights import backbone_state
 _FOLD_COUNT = 5
 
 
+@dataclass(frozen=True)
+class _Backbone:
+    """Workers are sent the state, which is slow to make. The source alone identifies it."""
+
+    source: str | None
+    state: State | None = field(compare=False)
+
+    @classmethod
+    def of(cls, options: DefaultOptions) -> "_Backbone":
+        if options.sex_features != "backbone":
+            return cls(None, None)
+        try:
+            return cls(options.backbone, backbone_state(options.backbone))
+        except InputError as error:
+            raise InputError(
+                f"{error} Or, for rig photos on a plain belt, train with no download with "
+                "`--set sex_features=apron`."
+            ) from None
+
+
 @lru_cache(maxsize=1)
-def _extractor(source: str | None) -> FeatureExtractor:
-    try:
-        return make_extractor(backbone_state(source) if source else None, SIGHT)
-    except InputError as error:
-        raise InputError(
-            f"{error} Or, for rig photos on a plain belt, train with no download with "
-            "`--set sex_features=apron`."
-        ) from None
+def _extractor(backbone: _Backbone) -> FeatureExtractor:
+    return make_extractor(backbone.state, SIGHT)
 
 
 def has_belly(piece: Piece) -> bool:
     return "belly" in piece.arrays
 
 
-def _prepare(piece: Piece, source: str | None, seed: int) -> TrainingPhoto | None:
+def _prepare(piece: Piece, backbone: _Backbone, seed: int) -> TrainingPhoto | None:
     if not has_belly(piece):
         return None
     note_shell(piece)
     grey, _ = belly_grey(piece.arrays["belly"])
     return (
-        _extractor(source)
+        _extractor(backbone)
         .prepare(grey, own_rng(grey, seed))
         ._replace(clipped_share=clipped_share(grey))
     )
 
 
 def _sample(
-    by_sex: Sequence[Sequence[Example]], count: int, source: str | None, seed: int
+    by_sex: Sequence[Sequence[Example]], count: int, backbone: _Backbone, seed: int
 ) -> dict[Example, TrainingPhoto]:
     """Up to `count` sound photos of each sex. The next in line takes a refused one's place."""
-    kept: dict[Example, TrainingPhoto] = {}
-    for waiting in by_sex:
-        limit = len(kept) + count
-        while batch := waiting[: limit - len(kept)]:
-            waiting = waiting[len(batch) :]
-            photos = zip(batch, measure_all(batch, _prepare, source, seed), strict=True)
-            kept |= {example: photo for example, photo in photos if photo}
-    return kept
+    photos: dict[Example, TrainingPhoto | None] = {}
+    while True:
+        usable = ([each for each in one_sex if photos.get(each, True)] for one_sex in by_sex)
+        wanted = [example for one_sex in usable for example in one_sex[:count]]
+        if not (batch := [example for example in wanted if example not in photos]):
+            return {example: photo for example in wanted if (photo := photos[example])}
+        photos |= zip(batch, measure_all(batch, _prepare, backbone, seed), strict=True)
 
 
 def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> State:
     """Empty unless there are at least two belly photos of each sex."""
-    source = options.backbone if options.sex_features == "backbone" else None
     # In an order that other folds share, so that their samples overlap.
     shuffled = sorted(examples, key=lambda example: zlib.crc32(example.id.encode()))
     by_sex = [[e for e in shuffled if e.labels.get("sex") == sex] for sex in SEXES]
     if not all(any(e.measure(has_belly) for e in one_sex) for one_sex in by_sex):
         return {}
-    extractor = _extractor(source)  # Here, so that a failed download is not blamed on each photo.
-    kept = _sample(by_sex, options.max_bellies // 2, source, seed)
+    backbone = _Backbone.of(options)
+    extractor, source = _extractor(backbone), backbone.source
+    kept = _sample(by_sex, options.max_bellies // 2, backbone, seed)
     signs = np.array([1.0 if example.labels["sex"] == "male" else -1.0 for example in kept])
     if (fewest := int(min((signs > 0).sum(), (signs < 0).sum()))) < 2:
         return {}
@@ -100,7 +114,7 @@ def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> 
         distances.append(distance(classifier, features))
     pooling, classifier = _fit_head(extractor, photos, signs)
     return {
-        "backbone": backbone_state(source) if source else None,
+        "backbone": backbone.state,
         "finder": extractor.fit_locator(photos),
         "pooling": pooling,
         "classifier": classifier,
