@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # Further arguments for the demo, such as DEMO="--seconds 60 --port 8081".
 DEMO ?=
 
-# Each of the tests' processes has one core, so libraries should not start threads for more.
+# Three test processes fill two cores, as many tests wait. Libraries should start no more.
 ONE_CORE := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 LOKY_MAX_CPU_COUNT=1
 
 .PHONY: demo test lint docs bench
@@ -14,7 +14,7 @@ demo: $(VENV)/.has-demo
 
 test: $(VENV)/.has-dev
 	scripts/install-peers.sh
-	$(ONE_CORE) $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
+	$(ONE_CORE) $(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .

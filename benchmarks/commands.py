@@ -89,7 +89,7 @@ def _station(
     yield "inspect one", median_s(*inspect, one_row), "s"
     drawn = cost(*inspect, resized(sheet, 100), "--pictures", folder / "pictures")
     yield "inspect 100, with pictures", drawn.wall_s, "s"
-    for size in (count,) if quick else (count, 10_000):
+    for size in (count,) if quick else (count, 10 * count):
         inspected = cost(*inspect, resized(sheet, size))
         yield f"inspect {size}", inspected.wall_s, "s"
         yield f"inspect {size}, cores busy", inspected.cpu_s / inspected.wall_s, "cores"

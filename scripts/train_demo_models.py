@@ -8,8 +8,7 @@ from catchline.stations import STATIONS
 def main() -> None:
     built_in = {name: STATIONS[name] for name in ("shrimp", "crab", "fish")}
     for station in demo_lanes(built_in).values():
-        if path := plc_mapping_of(station).demo.model:
-            demo_model(station).save(path)
+        demo_model(station).save(plc_mapping_of(station).demo.model)
 
 
 if __name__ == "__main__":

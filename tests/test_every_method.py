@@ -19,10 +19,15 @@ PROMISED = {
 
 @pytest.fixture(scope="module")
 def sheets(tmp_path_factory):
+    small = {"crab": {"size_px": (800, 544)}}
     return {
         name: (
-            catchline.simulate(name, tmp_path_factory.mktemp(name), count=count),
-            catchline.simulate(name, tmp_path_factory.mktemp(name), count=3, seed=1),
+            catchline.simulate(
+                name, tmp_path_factory.mktemp(name), count=count, options=small.get(name)
+            ),
+            catchline.simulate(
+                name, tmp_path_factory.mktemp(name), count=3, seed=1, options=small.get(name)
+            ),
         )
         for name, count in COUNTS.items()
     }

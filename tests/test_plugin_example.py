@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -54,6 +55,24 @@ def test_its_reasons_have_codes(plant):
     line = catchline(plant, "inspect oyster empty.png --mm-per-px 0.5 --model oyster.model --json")
     (reason,) = json.loads(line)["reasons"]
     assert (reason["code"], reason["values"]) == ("oyster_not_one", {"count": 0})
+
+
+def test_the_demo_trains_a_model_for_it_beside_the_wheels_own(plant):
+    ports = f"--port {free_port()} --plc-port {free_port()}"
+    with subprocess.Popen(
+        [*COMMAND, *f"demo --dir demo {ports}".split()], stdout=subprocess.PIPE, **plant
+    ) as demo:
+        try:
+            assert demo.stdout.readline().startswith("Page:")
+            with closing(sqlite3.connect(plant["cwd"] / "demo" / "record.sqlite")) as db:
+                query = "SELECT DISTINCT lane FROM pieces WHERE outcome = 'ok'"
+                while len(lanes := db.execute(query).fetchall()) < 5:
+                    assert demo.poll() is None
+                    time.sleep(0.3)
+        finally:
+            demo.terminate()
+            demo.stdout.read()
+    assert ("oyster",) in lanes
 
 
 def test_it_runs_on_a_lane_and_shows_on_the_page(plant):

@@ -11,7 +11,7 @@ from catchline.stations import STATIONS
 LANES = demo_lanes({name: STATIONS[name] for name in ("shrimp", "crab", "fish")})
 
 
-@pytest.mark.parametrize("lane", ["crab", "fish", "shrimp-camera"])
+@pytest.mark.parametrize("lane", LANES)
 def test_a_shipped_model_is_that_of_todays_simulator_and_options(lane):
     """If this fails, run scripts/train_demo_models.py."""
     station = LANES[lane]

@@ -135,7 +135,7 @@ def test_a_shadow_across_an_end_moves_no_length_unnoticed(end):
 
 
 def test_a_later_pass_decodes_only_the_photo_that_it_needs(tmp_path, monkeypatch):
-    sheet = catchline.simulate("crab", tmp_path, count=2, size_px=(800, 544))
+    sheet = catchline.simulate("crab", tmp_path, count=2, options={"size_px": (800, 544)})
     examples, names = from_sheet(CRAB, sheet), []
     afresh = list(inspect_all(Model(CRAB), examples))
     read = io.read_image

@@ -18,13 +18,14 @@ PLC_MAPPING = PlcMapping(
         "size_class": {name: code for code, name in enumerate(_SIZES, 1)},
     },
     stream_settings=("trigger_delay_s",),
-    # No model is shipped for the whisker, since it would be twice the size of the package.
     demo=Demo(
         per_minute=40,
         delays_s={"file": 0.3},
         deadline_s=3.0,
-        training_count=300,
+        # Each stroke adds 45 kB to the shipped model.
+        training_count=70,
         options={"catch_share": 0.95},
+        model=Path(__file__).with_name("demo-whisker.model"),
     ),
 )
 
