@@ -8,7 +8,6 @@ import sys
 from collections.abc import Sequence
 
 from catchline.core.errors import InputError
-from catchline.core.system.memory import reuse_freed_memory
 
 # Each command has a module of its own name, in one of these packages.
 _PACKAGES = {
@@ -70,6 +69,8 @@ def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack a name's letters.
     arguments = build_parser().parse_args(words)
+    from catchline.core.system.memory import reuse_freed_memory  # --help need not wait for it.
+
     reuse_freed_memory()
     try:
         status: int = arguments.run(arguments)

@@ -15,6 +15,8 @@ from catchline.core.verdict import Verdict
 
 T = TypeVar("T")
 _KEPT_VARIANTS = 2
+# Training reads each piece several times, so a pass keeps small ones, if all of them fit.
+_SMALL_PIECE_BYTES, _KEPT_BYTES = 256 << 10, 64 << 20
 
 # Nested dicts and lists of JSON values and NumPy arrays: all that a model file holds.
 State = dict[str, Any]
@@ -40,7 +42,7 @@ def parse_options(options: type[Options], given: Mapping[str, Any], owner: str) 
 
 
 class _Seen(NamedTuple):
-    """A piece without its arrays, their names, and what `Piece.finding` found in them."""
+    """A piece, with its arrays only if they are small, their names, and what was found in them."""
 
     piece: Piece
     names: tuple[str, ...]
@@ -109,7 +111,7 @@ def _attempt(function: Callable[..., Any], arguments: tuple[Any, ...], piece: Pi
 
 def map_pieces(job: Callable[[Piece], T], examples: Sequence[Example]) -> Iterator[T]:
     """The job's result for each example's piece, in order."""
-    visit = partial(_visit, job)
+    visit = partial(_visit, job, min(_SMALL_PIECE_BYTES, _KEPT_BYTES // max(len(examples), 1)))
     sources = [(each.load, each.load_part, each.fingerprint, each.seen) for each in examples]
     portable = all(example.portable for example in examples)
     visits = ordered_map(visit, sources) if portable else map(visit, sources)
@@ -118,17 +120,26 @@ def map_pieces(job: Callable[[Piece], T], examples: Sequence[Example]) -> Iterat
         yield result
 
 
-def _visit(job: Callable[[Piece], T], source: _Source) -> tuple[str | None, _Seen | None, T]:
+def _visit(
+    job: Callable[[Piece], T], kept_bytes: int, source: _Source
+) -> tuple[str | None, _Seen | None, T]:
     load, load_part, fingerprint, seen = source
     if seen is None:
         piece = load()
         fingerprint = fingerprint or piece.fingerprint()
         if piece.faults:
             return fingerprint, None, job(piece)
-        seen, load_part = _Seen(replace(piece, arrays={}), tuple(piece.arrays), {}), lambda _: piece
-    arrays = Recordings(seen.names, load_part or (lambda _: load()), seen.findings)
+        is_small = sum(array.nbytes for array in piece.arrays.values()) <= kept_bytes
+        seen = _Seen(piece if is_small else replace(piece, arrays={}), tuple(piece.arrays), {})
+    else:
+        piece = seen.piece
+
+    def with_array(name: str) -> Piece:
+        return piece if name in piece.arrays else load_part(name) if load_part else load()
+
+    arrays = Recordings(seen.names, with_array, seen.findings)
     result = job(replace(seen.piece, arrays=arrays))
-    return fingerprint, seen if seen.findings else None, result
+    return fingerprint, seen if seen.findings or seen.piece.arrays else None, result
 
 
 @dataclass(frozen=True)

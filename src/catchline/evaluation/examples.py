@@ -13,8 +13,6 @@ from catchline.core.method import Example
 from catchline.core.piece import Piece
 from catchline.evaluation.rows import Sheet, sheet_rows
 
-_CACHE_BYTES, _SMALL_PIECE_BYTES = 48 << 20, 256 << 10
-
 
 def from_piece(
     station: Station,
@@ -41,36 +39,14 @@ def _load_blind(load: Callable[[], Piece], hidden: Collection[str]) -> Piece:
     return replace(piece, facts={k: v for k, v in piece.facts.items() if k not in hidden})
 
 
-class _PieceCache:
-    """Keeps a sheet's small pieces, which training reads several times, up to a fixed total."""
-
-    def __init__(self, station: Station, room_bytes: int = _CACHE_BYTES) -> None:
-        self._station, self._room_bytes = station, room_bytes
-        self._pieces: dict[int, Piece] = {}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Another process reads the files itself, and keeps nothing."""
-        return _PieceCache, (self._station, -1)
-
-    def read(self, row: Row) -> Piece:
-        if id(row) in self._pieces:
-            return self._pieces[id(row)]
-        piece = self._station.read(row)
-        size_bytes = sum(array.nbytes for array in piece.arrays.values())
-        if size_bytes <= min(self._room_bytes, _SMALL_PIECE_BYTES):
-            self._pieces[id(row)] = piece
-            self._room_bytes -= size_bytes
-        return piece
-
-
-def from_row(station: Station, row: Row, read: Callable[[Row], Piece] | None = None) -> Example:
+def from_row(station: Station, row: Row) -> Example:
     """A label that cannot be understood refuses the whole row, so that it is counted."""
     names = [label.name for label in station.labels]
     faults = tuple(row.faults[name] for name in names if name in row.faults)
     example = from_piece(
         station,
         row.id,
-        partial(Piece, id=row.id, faults=faults) if faults else partial(read or station.read, row),
+        partial(Piece, id=row.id, faults=faults) if faults else partial(station.read, row),
         {name: row.cells[name] for name in names if name in row.cells},
         {*row.cells, *row.faults},
         row.group,
@@ -89,8 +65,8 @@ def _read_part(station: Station, row: Row, name: str) -> Piece:
 def from_sheet(
     station: Station, sheet: Sheet, settings: Mapping[str, Any] | None = None
 ) -> list[Example]:
-    cache, rows = _PieceCache(station), sheet_rows(station, sheet, settings or {})
-    return [from_row(station, row, cache.read) for row in _repeats_grouped(station, rows)]
+    rows = sheet_rows(station, sheet, settings or {})
+    return [from_row(station, row) for row in _repeats_grouped(station, rows)]
 
 
 def kind_of_data(examples: Sequence[Example]) -> str:

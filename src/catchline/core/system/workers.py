@@ -22,10 +22,10 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Starting the workers takes about a second, which only longer work wins back.
-_SAMPLE_S, _WORTH_SHARING_S = 0.1, 2.0
+_SAMPLE_S, _WORTH_SHARING_S = 0.1, 3.0
 _IDLE_WORKER_S = 30
 # Workers that are still there from the last map cost only the job's journey.
-_WORTH_WARM_WORKERS_S = 0.4
+_WORTH_WARM_WORKERS_S = 0.6
 _workers_used_s = -math.inf
 
 

@@ -123,15 +123,15 @@ def _with_decimal_mark(delimiter: str | None, sample: Sequence[str]) -> Dialect:
 
 def _one_column_of_decimals(lines: Sequence[str]) -> bool:
     """Whether lines such as 512,498 are one number each, and not two."""
-    matches = [_COMMA_NUMBER.fullmatch(line) for line in lines[:2000]]
-    first = next((index for index, match in enumerate(matches) if match), 0)
+    lines = lines[:2000]
+    first = next((index for index, line in enumerate(lines) if _COMMA_NUMBER.fullmatch(line)), 0)
     header = next((line for line in reversed(lines[:first]) if line.strip()), "")
-    numbers = [match for match in matches if match and match[2]]
     # No whole number is written -0, and few are written 052.
-    if any(number[0].lstrip().startswith("-0,") for number in numbers):
+    if re.search(r"\n[ \t]*-0,\d", "\n".join(["", *lines[first:]])):
         return True
     if "," in header.strip(", ") and re.search(r"[^\W\d]", header) and not DATE.search(header):
         return False
+    numbers = [match for match in map(_COMMA_NUMBER.fullmatch, lines) if match and match[2]]
     if any(re.match(r"0\d", number[2]) or number[3] for number in numbers):
         return True
     if any(len(number[2]) > 1 for number in numbers):
