@@ -31,8 +31,15 @@ def test_a_refusal_is_kept_and_a_lost_file_is_refused():
             piece.finding(total)
         return str(caught.value)
 
-    pieces = iter([Piece({"trace": np.zeros(3)}), Piece(faults=("It has gone.",))])
+    too_large_to_keep = np.zeros(100_000)
+    pieces = iter([Piece({"trace": too_large_to_keep}), Piece(faults=("It has gone.",))])
     example = Example("a", lambda: next(pieces), {})
     assert visit(example, refusal) == visit(example, refusal) == "It is flat."
     with pytest.raises(InputError, match="gone"):
         visit(example, lambda piece: piece.arrays["trace"])
+
+
+def test_a_small_piece_is_read_only_once():
+    pieces = iter([Piece({"trace": np.ones(3)})])
+    example = Example("a", lambda: next(pieces), {})
+    assert [visit(example, lambda piece: piece.arrays["trace"].sum()) for _ in range(2)] == [3, 3]
