@@ -58,6 +58,6 @@ def command(capsys):
 @pytest.fixture
 def eager_workers(monkeypatch):
     """Shares even the shortest work between two other processes."""
-    for name in ("_SAMPLE_S", "_WORTH_SHARING_S"):
+    for name in ("_SAMPLE_S", "_WORTH_SHARING_S", "_WORTH_WARM_WORKERS_S"):
         monkeypatch.setattr(workers, name, 1e-9)
     monkeypatch.setattr(workers, "_core_count", lambda: 2)

@@ -32,6 +32,18 @@ def test_long_work_is_shared_and_keeps_its_order(eager_workers):
     assert set(processes) - {os.getpid()}
 
 
+def test_shorter_work_is_shared_only_while_workers_are_there(eager_workers, monkeypatch):
+    results = workers.ordered_map(slow_square, range(10_000))
+    assert [next(results)[0] for _ in range(4)] == [0, 1, 4, 9]
+    results.close()  # This ends the workers.
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "_WORTH_SHARING_S", 1e9)
+        assert processes_used(9) == {os.getpid()}
+    processes_used(9)
+    monkeypatch.setattr(workers, "_WORTH_SHARING_S", 1e9)
+    assert processes_used(9) - {os.getpid()}
+
+
 def test_a_job_that_fails_raises_in_the_caller_and_spoils_no_later_map(eager_workers):
     with pytest.raises(ValueError, match="-1"):
         list(workers.ordered_map(slow_square, [1, 2, 3, -1, 3]))

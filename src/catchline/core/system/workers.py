@@ -1,6 +1,6 @@
 """A map that uses every core, through joblib, unless the work is too short to gain."""
 
-import math
+import multiprocessing
 import os
 import pickle
 import signal
@@ -26,14 +26,11 @@ _SAMPLE_S, _WORTH_SHARING_S = 0.1, 3.0
 _IDLE_WORKER_S = 30
 # Workers that are still there from the last map cost only the job's journey.
 _WORTH_WARM_WORKERS_S = 0.6
-_workers_used_s = -math.inf
 
 
 def ordered_map(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Results come in order. The job, the items and the results must pickle."""
-    global _workers_used_s
-    are_warm = time.monotonic() < _workers_used_s + _IDLE_WORKER_S
-    worth_s = min(_WORTH_WARM_WORKERS_S, _WORTH_SHARING_S) if are_warm else _WORTH_SHARING_S
+    worth_s = _WORTH_WARM_WORKERS_S if _are_workers_warm() else _WORTH_SHARING_S
     done, busy_s = 0, 0.0
     for item in items:
         if busy_s > _SAMPLE_S and busy_s / (done - 1) * (len(items) - done) > worth_s:
@@ -48,9 +45,13 @@ def ordered_map(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
         # If a worker dies, as when memory runs out, this process does the rest.
         with suppress(BrokenExecutor):
             for result in _in_workers(job, items[done:], cores):
-                done, _workers_used_s = done + 1, time.monotonic()
+                done += 1
                 yield result
     yield from map(job, items[done:])
+
+
+def _are_workers_warm() -> bool:
+    return any(child.name.startswith("LokyProcess") for child in multiprocessing.active_children())
 
 
 def _core_count() -> int:
