@@ -15,7 +15,6 @@ from catchline.core.verdict import Verdict
 
 T = TypeVar("T")
 _KEPT_VARIANTS = 2
-# Training reads each piece several times, so a pass keeps small ones, if all of them fit.
 _SMALL_PIECE_BYTES, _KEPT_BYTES = 256 << 10, 64 << 20
 
 # Nested dicts and lists of JSON values and NumPy arrays: all that a model file holds.
@@ -49,7 +48,14 @@ class _Seen(NamedTuple):
     findings: dict[Any, Any]
 
 
-_Source = tuple[Callable[[], Piece], Callable[[str], Piece] | None, str | None, _Seen | None]
+class _Source(NamedTuple):
+    """As much of an Example as a worker needs."""
+
+    load: Callable[[], Piece]
+    load_part: Callable[[str], Piece] | None
+    kept_bytes: int
+    fingerprint: str | None
+    seen: _Seen | None
 
 
 @dataclass(eq=False)
@@ -74,9 +80,17 @@ class Example:
     seen: _Seen | None = field(default=None, init=False, repr=False)
     # Gives a piece with the named array, where that is quicker than `load`.
     load_part: Callable[[str], Piece] | None = field(default=None, repr=False)
+    # A piece that is no larger stays in memory once it has been read.
+    kept_bytes: int = field(default=0, repr=False)
 
     def measure(self, function: Callable[..., T], *arguments: Hashable) -> T | None:
         return measure_all([self], function, *arguments)[0]
+
+
+def keeping_small_pieces(examples: Sequence[Example]) -> list[Example]:
+    """Training reads each piece several times, so each gets an even share of a fixed memory."""
+    kept_bytes = min(_SMALL_PIECE_BYTES, _KEPT_BYTES // max(len(examples), 1))
+    return [replace(example, kept_bytes=kept_bytes) for example in examples]
 
 
 def measure_all(
@@ -111,8 +125,8 @@ def _attempt(function: Callable[..., Any], arguments: tuple[Any, ...], piece: Pi
 
 def map_pieces(job: Callable[[Piece], T], examples: Sequence[Example]) -> Iterator[T]:
     """The job's result for each example's piece, in order."""
-    visit = partial(_visit, job, min(_SMALL_PIECE_BYTES, _KEPT_BYTES // max(len(examples), 1)))
-    sources = [(each.load, each.load_part, each.fingerprint, each.seen) for each in examples]
+    visit = partial(_visit, job)
+    sources = [_Source(e.load, e.load_part, e.kept_bytes, e.fingerprint, e.seen) for e in examples]
     portable = all(example.portable for example in examples)
     visits = ordered_map(visit, sources) if portable else map(visit, sources)
     for example, (fingerprint, seen, result) in zip(examples, visits, strict=True):
@@ -120,10 +134,8 @@ def map_pieces(job: Callable[[Piece], T], examples: Sequence[Example]) -> Iterat
         yield result
 
 
-def _visit(
-    job: Callable[[Piece], T], kept_bytes: int, source: _Source
-) -> tuple[str | None, _Seen | None, T]:
-    load, load_part, fingerprint, seen = source
+def _visit(job: Callable[[Piece], T], source: _Source) -> tuple[str | None, _Seen | None, T]:
+    load, load_part, kept_bytes, fingerprint, seen = source
     if seen is None:
         piece = load()
         fingerprint = fingerprint or piece.fingerprint()
@@ -133,12 +145,8 @@ def _visit(
         seen = _Seen(piece if is_small else replace(piece, arrays={}), tuple(piece.arrays), {})
     else:
         piece = seen.piece
-
-    def with_array(name: str) -> Piece:
-        return piece if name in piece.arrays else load_part(name) if load_part else load()
-
-    arrays = Recordings(seen.names, with_array, seen.findings)
-    result = job(replace(seen.piece, arrays=arrays))
+    arrays = Recordings(seen.names, piece.arrays, load_part or (lambda _: load()), seen.findings)
+    result = job(replace(piece, arrays=arrays))
     return fingerprint, seen if seen.findings or seen.piece.arrays else None, result
 
 

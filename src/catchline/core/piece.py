@@ -80,11 +80,15 @@ class Recordings(Mapping[str, "NDArray[Any]"]):
     """A piece's arrays with what was found in them. They are decoded only if someone looks."""
 
     def __init__(
-        self, names: tuple[str, ...], load: Callable[[str], Piece], findings: dict[Any, Any]
+        self,
+        names: tuple[str, ...],
+        loaded: Mapping[str, NDArray[Any]],
+        load: Callable[[str], Piece],
+        findings: dict[Any, Any],
     ) -> None:
         """`load` gives a piece that has at least the named array."""
         self._names, self._load, self.findings = names, load, findings
-        self._loaded: dict[str, NDArray[Any]] = {}
+        self._loaded = dict(loaded)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self:

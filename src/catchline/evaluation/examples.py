@@ -9,7 +9,7 @@ from typing import Any
 
 from catchline.core.columns import Row
 from catchline.core.declaration.station import Station
-from catchline.core.method import Example
+from catchline.core.method import Example, keeping_small_pieces
 from catchline.core.piece import Piece
 from catchline.evaluation.rows import Sheet, sheet_rows
 
@@ -66,7 +66,7 @@ def from_sheet(
     station: Station, sheet: Sheet, settings: Mapping[str, Any] | None = None
 ) -> list[Example]:
     rows = sheet_rows(station, sheet, settings or {})
-    return [from_row(station, row) for row in _repeats_grouped(station, rows)]
+    return keeping_small_pieces([from_row(station, row) for row in _repeats_grouped(station, rows)])
 
 
 def kind_of_data(examples: Sequence[Example]) -> str:

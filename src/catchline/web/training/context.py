@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from catchline.core.declaration.station import Station
-from catchline.core.method import Example
+from catchline.core.method import Example, keeping_small_pieces
 from catchline.core.model import Model
 from catchline.evaluation.examples import from_piece
 from catchline.evaluation.scores import score
@@ -25,7 +25,7 @@ MAX_COMPARED = 2000
 
 
 def examples_of(record: Record, station: Station, rows: Iterable[Row]) -> list[Example]:
-    return [
+    examples = [
         from_piece(
             station,
             str(row["id"]),
@@ -37,6 +37,7 @@ def examples_of(record: Record, station: Station, rows: Iterable[Row]) -> list[E
         )
         for row in rows
     ]
+    return keeping_small_pieces(examples)
 
 
 @dataclass(frozen=True)
