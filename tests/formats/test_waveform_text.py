@@ -213,6 +213,7 @@ OSCILLOSCOPES = {
     "Siglent": "Record Length,Analog:400\nVertical Units,CH1:V,CH2:V,,\nSource,CH1,CH2\n"
     "Second,Value,Value\n" + TIMES,
     "Keysight": "x-axis,1,2\nsecond,Volt,Volt\n-7.692308E-04,,\n" + lines("{s:+.6E},{a:+},{b:+}"),
+    "Keysight, labelled": "x-axis,A,B\nsecond,Volt,Volt\n-7.692308E-04,,\n" + TIMES,
     "LeCroy": "LECROYWR,1,Waveform\nSegments,1,SegmentSize,400\nSegment,TrigTime,Since\n"
     "#1,02-Jan-2027 10:15:00,0\nTime,Ampl (V),Ampl (V)\n" + TIMES,
     "Rohde & Schwarz": "in s,C1 in V,C2 in V\n" + TIMES,
@@ -325,6 +326,26 @@ def test_time_in_an_unknown_unit_gives_no_rate(read):
 )
 def test_half_first_and_last_lines_are_left_out(read, text):
     assert_array_equal(read(text, "latin-1").samples, COUNTS)
+
+
+@pytest.mark.parametrize(
+    ("start", "pattern"),
+    [
+        ("a,b\n,0.4\n", "{a},{b}"),
+        ("0,\n", "{a},{b}"),
+        ("0,,\n", "{a},{b},{a}"),
+        ("time_s,a\n-0.000769,\n", "{s},{a}"),
+    ],
+)
+def test_an_empty_cell_in_the_first_row_is_named(read, start, pattern):
+    with pytest.raises(InputError, match="has no number at sample 1,"):
+        read(start + lines(pattern))
+
+
+@pytest.mark.parametrize(("header", "cell"), [("time_s", "{s}"), ("index", "{n}"), ("", "{n}")])
+def test_a_first_row_that_lacks_only_its_time_or_number_is_kept(read, header, cell):
+    text = f"{header},a,b\n" + lines(cell + ",{a},{b}").lstrip("0.")
+    assert_array_equal(read(text).samples, VOLTS)
 
 
 def test_a_counter_that_wraps_is_no_channel(read):

@@ -78,9 +78,11 @@ def from_columns(
     is_stated = rate_hz is not None
     rate_hz, doubt = _settled_rate(rate_hz, timed)
     samples = np.ascontiguousarray(values if len(kept) == len(names) else values[:, kept])
-    # An oscilloscope may leave the first or last few times without a value.
-    if timed and len(filled := np.flatnonzero(~np.isnan(samples).all(axis=1))) > 0.99 * len(values):
-        samples = samples[filled[0] : filled[-1] + 1]
+    # Keysight's oscilloscopes leave the first or last few times without a value.
+    if names[0] in ("second", "x-axis (second)"):
+        filled = np.flatnonzero(~np.isnan(samples).all(axis=1))
+        if len(filled) > 0.99 * len(values):
+            samples = samples[filled[0] : filled[-1] + 1]
     _check_complete(samples, [columns[at] for at in kept])
     # A stated rate that agrees with the times says that each row is a sample.
     if "time" in roles and not (is_stated and rate_hz):

@@ -72,8 +72,9 @@ def _whole_rows(table: NumberTable, lines: Sequence[str]) -> slice:
     stop = -1 if serial_logs.is_cut(values[::-1, -1], last[-1], before_last[-1]) else None
     if any(table.names):
         no_units = set(first) - {""} == {"-"}
-        return slice(int(no_units or bool(second[0] and not first[0])), stop)
+        return slice(int(no_units), stop)
     # pandas heads unnamed columns 0, 1, 2.
     numbered = [cell for cell in first if cell] == [str(n) for n in range(sum(map(bool, first)))]
-    numbered = numbered and len(first) > 1 + (second[0] == "1")
+    has_gap = any(below and not cell for cell, below in zip(first[1:], second[1:], strict=False))
+    numbered = numbered and not has_gap and len(first) > 1 + (second[0] == "1")
     return slice(int(numbered or serial_logs.is_cut(values[:stop, 0], first[0], second[0])), stop)
