@@ -33,6 +33,14 @@ def test_reasons_come_back_with_their_codes_even_if_they_quote_a_garbled_name(tm
     assert [each.code for each in store.record.piece(1).faults] == ["internal_fault"]
 
 
+def test_a_fact_that_is_a_reason_keeps_its_code(tmp_path):
+    store, doubt = Recorder(tmp_path), INTERNAL_FAULT(error="no rate")
+    facts = {"doubt": doubt, "note": "Plain.", "shift": {"x": 1}}
+    kept = store.record.piece(store.add(Piece(PIECE.arrays, facts))).facts
+    assert kept == facts
+    assert (kept["doubt"].number, kept["doubt"].to_json()) == (doubt.number, doubt.to_json())
+
+
 def test_only_checkpoint_moves_the_log_and_never_beside_another_writer(tmp_path):
     store = Recorder(tmp_path)
     store.record.checkpoint()

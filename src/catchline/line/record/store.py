@@ -113,7 +113,7 @@ class Record:
             "inspect_ms": entry.inspect_ms,
             "simulated": entry.simulated,
             "sampled": entry.sampled,
-            "facts": json.dumps(dict(piece.facts), default=lambda value: value.tolist()),
+            "facts": _facts_json(piece.facts),
             "fault": piece.fault and _storable(piece.fault),
             "faults": reasons_json(piece.faults),
             "raw_bytes": raw_bytes,
@@ -178,7 +178,7 @@ class Record:
             arrays = files.read_arrays(self.raw_path(piece_id))
         except files.UNREADABLE:
             arrays, faults = {}, faults or (RAW_DATA_GONE(piece_id=piece_id),)
-        facts = json.loads(row["facts"])
+        facts = json.loads(row["facts"], object_hook=_fact_from_json)
         return Piece(arrays, facts, str(piece_id), row["time_s"], row["encoder_count"], faults)
 
     def panels(self, piece_id: int, piece: Piece) -> tuple[Panel, ...]:
@@ -264,10 +264,7 @@ def group_of(row: sqlite3.Row) -> str:
 
 
 def reasons_json(reasons: Sequence[Reason]) -> str | None:
-    stored = [
-        {"code": each.code, "number": each.number, "text": str(each), "values": each.values}
-        for each in as_reasons(*reasons)
-    ]
+    stored = list(map(_stored_reason, as_reasons(*reasons)))
     return json.dumps(stored) if stored else None
 
 
@@ -275,12 +272,28 @@ def reasons_from_json(stored: str | None, text: str | None) -> tuple[Reason, ...
     """A row of format 1 has only the text, which gets the code `other`."""
     if stored is None:
         return as_reasons(text)
-    reasons = []
-    for each in json.loads(stored):
-        reason = Reason(_storable(each["text"]))
-        reason.code, reason.number, reason.values = each["code"], each["number"], each["values"]
-        reasons.append(reason)
-    return tuple(reasons)
+    return tuple(map(_restored_reason, json.loads(stored)))
+
+
+def _stored_reason(reason: Reason) -> dict[str, Any]:
+    return {"code": reason.code, "number": reason.number, "text": reason, "values": reason.values}
+
+
+def _restored_reason(stored: Mapping[str, Any]) -> Reason:
+    reason = Reason(_storable(stored["text"]))
+    reason.code, reason.number, reason.values = stored["code"], stored["number"], stored["values"]
+    return reason
+
+
+def _facts_json(facts: Mapping[str, Any]) -> str:
+    """A fact may be a reason, such as why a file gave no rate. A replay needs its code."""
+    reasons = {name: _stored_reason(each) for name, each in facts.items() if type(each) is Reason}
+    return json.dumps({**facts, **reasons}, default=lambda value: value.tolist())
+
+
+def _fact_from_json(stored: dict[str, Any]) -> Any:
+    is_reason = stored.keys() == {"code", "number", "text", "values"}
+    return _restored_reason(stored) if is_reason else stored
 
 
 def _storable(text: str) -> str:
