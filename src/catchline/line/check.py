@@ -17,7 +17,6 @@ from catchline.devices import clock
 from catchline.devices.base import DeviceError, Rows
 from catchline.devices.config import DriverConfig, make_device
 from catchline.line.config import LaneConfig, LineConfig, RecordConfig, lane_layouts
-from catchline.line.control.changes import simulated_model_refusal
 from catchline.line.control.jobs import check_promoted, configured_model, job_sources, promoted_id
 from catchline.line.engine.knife import Knife
 from catchline.line.engine.parts import PartMaker
@@ -154,8 +153,6 @@ def _try_model(lane: LaneConfig, station: Station, job: int, record_path: Path) 
                 model = record.model(model_id, {station.name: station})
                 name = record.model_row(model_id)["name"]
                 origin = f"{name} #{model_id}, from the page, is in charge. "
-                if model.card.simulated and not lane.allow_simulated_model:
-                    raise simulated_model_refusal(name, lane.name)
     if model is None:
         return "No model: the lane collects pieces until one is promoted."
     data = "simulated" if model.card.simulated else "real"

@@ -52,9 +52,11 @@ def configured_model(lane: LaneConfig, station: Station, source: JobSource) -> M
 
 
 def promoted_id(record: Record, lane: LaneConfig, job: int, configured: Model | None) -> int | None:
-    """A model from the page stays in charge until the config names another."""
+    """A model from the page stays in charge until the config names another, or forbids it."""
     row = lanes.find_job(record, lane.name, job)
-    if row is None or row["model_id"] == row["configured_id"]:
+    if row is None or row["model_id"] in (None, row["configured_id"]):
+        return None
+    if record.model_row(row["model_id"])["simulated"] and not lane.allow_simulated_model:
         return None
     return row["model_id"] if _is_same(record, row["configured_id"], configured) else None
 
@@ -69,9 +71,7 @@ def check_promoted(
         model = record.model(model_id, {station.name: station})
     except InputError:  # The running lane reports it, and the page can then roll it back.
         return
-    if lane.allow_simulated_model or not model.card.simulated:
-        name = record.model_row(model_id)["name"]
-        check_gates(model, name, lane.name, lane.sort_by, lane.codes)
+    check_gates(model, record.model_row(model_id)["name"], lane.name, lane.sort_by, lane.codes)
 
 
 def declare_lanes(config: LineConfig, stations: Mapping[str, Station], record: Record) -> None:
