@@ -28,7 +28,7 @@ from catchline.formats.reading import Source, check_file, read_array, reading
 
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
-_WRITE_OPTIONS = {".jpg": {"quality": 95}, ".jpeg": {"quality": 95}, ".png": {"compress_level": 1}}
+_WRITE_OPTIONS = {".jpg": {"quality": 95}, ".jpeg": {"quality": 95}}
 _SENSOR_BITS = (8, 10, 12, 14, 16)
 _JPEG_END = b"\xff\xd9"
 _SIGNATURES = (b"\xff\xd8", b"\x89PNG", b"BM", b"II*", b"II+", b"MM\0", b"RIFF")
@@ -50,11 +50,14 @@ def decode_image(data: bytes, name: str) -> NDArray[np.uint8]:
 
 def write_image(path: Path, image: NDArray[np.uint8]) -> None:
     """Writes grey or RGB in the format of the path's suffix."""
-    if path.suffix.lower() not in SUFFIXES:
+    if (suffix := path.suffix.lower()) not in SUFFIXES:
         raise InputError(f"Cannot write a photo as {path.name}. End its name in .png or .jpg.")
-    options = _WRITE_OPTIONS.get(path.suffix.lower(), {})
     with replacing(path) as draft:
-        Image.fromarray(image).save(draft, None, **options)
+        if suffix == ".png":  # OpenCV takes half of Pillow's time.
+            pixels = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+            draft.write_bytes(cv2.imencode(suffix, pixels)[1].data)
+        else:
+            Image.fromarray(image).save(draft, None, **_WRITE_OPTIONS.get(suffix, {}))
 
 
 def read_pixels(source: Source, limit: Limit) -> NDArray[Any]:
