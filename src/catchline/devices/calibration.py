@@ -119,7 +119,8 @@ def object_length_px(photo: NDArray[np.uint8]) -> float:
     """A disc's diameter or a rectangle's long side, for one object on a plain background."""
     pixels = np.atleast_3d(cv2.GaussianBlur(photo, (0, 0), 1))
     rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-    contrast = np.abs(pixels - np.median(rim, axis=0).astype(np.int16)).max(axis=2).astype(np.uint8)
+    layers = zip(cv2.split(pixels), np.median(rim, axis=0).astype(np.uint8), strict=True)
+    contrast = np.max([cv2.absdiff(each, np.full_like(each, usual)) for each, usual in layers], 0)
     threshold, mask = cv2.threshold(contrast, 0, 1, cv2.THRESH_OTSU)
     outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     if not outlines or contrast[mask > 0].mean() < _MIN_CONTRAST_GREY or not threshold:
