@@ -1,10 +1,13 @@
 """The Set-up view and the engineer's password, in Chromium on an 800 x 480 panel."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 from pydantic import ValidationError
 
+from catchline.line.setup import checks, steps
 from catchline.web.app import ENGINEER_CHANGES
 from catchline.web.config import WebConfig
 from tests.line.setup.bench import (
@@ -138,6 +141,22 @@ def test_a_block_and_pressed_marks_calibrate_a_knife_in_chinese(floor, bench, vi
     edge_mm = piece.facts["edge_mm"]
     cut = bench.in_force("header").knife.plan([[edge_mm, 50], [edge_mm, 110]], True, piece.facts)
     assert np.array(cut.points_mm) == pytest.approx(np.array([(610, -30), (610, 30)]), abs=0.6)
+
+
+def test_a_reading_is_measured_once_however_often_the_page_asks(bench, client, monkeypatch):
+    def back():
+        return client.get("/api/setup/reference?lane=grader").json()["back"]
+
+    monkeypatch.setattr(checks, "measure", measure := Mock(wraps=checks.measure))
+    bench.steps("grader").start("Ann")
+    bench.photograph(disc(80))
+    first = back()
+    assert (back(), measure.call_count) == (first, 1)
+    bench.photograph(disc(40))
+    lengths_mm = [each["measures"][0]["measured"] for each in (first, back())]
+    assert lengths_mm[1] == pytest.approx(lengths_mm[0] / 2, rel=0.01)
+    monkeypatch.setattr(steps, "FRESH_S", 0)
+    assert "lacking" in back()
 
 
 @pytest.mark.usefixtures("bench")

@@ -65,6 +65,8 @@ class Site:
     declarations: Declarations = field(default_factory=Declarations)
     # By lane: the latest result of a set-up step, with its id and its round, until it is saved.
     proposals: dict[str, tuple[str, int, Proposal]] = field(default_factory=dict)
+    # By view, lane and input: what set-up last measured, after what identifies the readings.
+    measured: dict[tuple[str, str, str], tuple[object, Json]] = field(default_factory=dict)
 
     def station_of(self, record: Record, lane: str) -> Station:
         if (name := record.lane_row(lane)["station"]) not in self.stations:

@@ -72,6 +72,14 @@ class SampleFolder:
         piece = Piece(arrays, about["facts"], encoder_count=about["encoder_count"], faults=faults)
         return Sample(piece, about["time_s"])
 
+    def time_s(self, name: str, *, stream: bool = False) -> float | None:
+        """The sample's, without reading its arrays."""
+        try:
+            with np.load(self._file(name, stream)) as stored:
+                return float(json.loads(stored["about"].item())["time_s"])
+        except UNREADABLE:
+            return None
+
     def write_timing(self, timing: Timing) -> None:
         with replacing(self._path / "timing.json") as draft:
             draft.write_text(json.dumps(timing), encoding="utf-8")

@@ -1,6 +1,7 @@
 """The steps of set-up, which the page and the commands share. They work through the record."""
 
 import json
+import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
@@ -156,9 +157,12 @@ class LaneSteps:
         values = {window.key: list(window.ends) for window in windows}
         return Proposal("windows", values, {"piece_count": len(windows[0].delays)})
 
+    def read_at_s(self, name: str, *, stream: bool = False) -> float | None:
+        """When the input's latest reading came, if it has one."""
+        return self._samples.time_s(name, stream=stream) if self.state.mode else None
+
     def has_fresh_reading(self, name: str) -> bool:
-        sample = self._samples.read(name) if self.state.mode else None
-        return sample is not None and sample.age_s <= FRESH_S
+        return _is_fresh(self.read_at_s(name))
 
     def readings_of_object(self, name: str) -> dict[str, float]:
         return checks.measure(name, self._fresh(name), self.description)
@@ -268,7 +272,7 @@ class LaneSteps:
         return sample
 
     def _fresh(self, name: str) -> Piece:
-        if (sample := self._sample(name)).age_s > FRESH_S:
+        if not _is_fresh((sample := self._sample(name)).time_s):
             raise InputError(reasons.NO_READING(input=name))
         return sample.piece
 
@@ -276,6 +280,10 @@ class LaneSteps:
         if (piece := self._sample(name).piece).faults:
             raise InputError(*piece.faults)
         return piece
+
+
+def _is_fresh(time_s: float | None) -> bool:
+    return time_s is not None and time.time() - time_s <= FRESH_S
 
 
 def _input_of(key: str) -> str:

@@ -1,7 +1,7 @@
 """The Set-up view: a lane's signals, its calibration, its windows and its daily check."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Literal
 
@@ -55,7 +55,26 @@ class OfInput(OfLane):
     input: str
 
 
-def signal(_: Site, record: Record, query: OfInput) -> Json:
+def _once_a_reading(
+    site: Site, measure: Callable[[LaneSteps, str], Json], steps: LaneSteps, name: str
+) -> Json:
+    """A page asks every second, and measuring a large photo again would take a core."""
+    if name not in steps.description.feeds or not steps.has_fresh_reading(name):
+        return measure(steps, name)
+    key = measure.__name__, steps.lane, name
+    readings = steps.read_at_s(name), steps.read_at_s(name, stream=True)
+    known = site.measured.get(key)
+    if not known or known[0] != readings:
+        known = site.measured[key] = readings, measure(steps, name)
+    return known[1]
+
+
+def signal(site: Site, record: Record, query: OfInput) -> Json:
+    steps = LaneSteps(record, query.lane)
+    return _once_a_reading(site, _signals, steps, query.input)
+
+
+def _signals(steps: LaneSteps, name: str) -> Json:
     return {
         kind: {
             "time_s": sample.time_s,
@@ -63,7 +82,7 @@ def signal(_: Site, record: Record, query: OfInput) -> Json:
             "figures": found.figures,
             "advice": translated(found.advice),
         }
-        for kind, (sample, found) in LaneSteps(record, query.lane).signals(query.input).items()
+        for kind, (sample, found) in steps.signals(name).items()
     }
 
 
@@ -98,15 +117,18 @@ def arrivals(_: Site, record: Record, query: OfLane) -> Json:
     return {name: steps.has_fresh_reading(name) for name in steps.description.feeds}
 
 
-def reference_form(_: Site, record: Record, query: OfLane) -> Json:
-    steps, inputs = LaneSteps(record, query.lane), {}
-    for name in steps.description.feeds:
-        with _so_far() as inputs[name]:
-            inputs[name]["measures"] = [
-                {"key": key, "measured": value, "needs_true_value": checks.needs_true_value(key)}
-                for key, value in steps.readings_of_object(name).items()
-            ]
-    return inputs
+def reference_form(site: Site, record: Record, query: OfLane) -> Json:
+    steps = LaneSteps(record, query.lane)
+    return {name: _once_a_reading(site, _measures, steps, name) for name in steps.description.feeds}
+
+
+def _measures(steps: LaneSteps, name: str) -> Json:
+    with _so_far() as answer:
+        answer["measures"] = [
+            {"key": key, "measured": value, "needs_true_value": checks.needs_true_value(key)}
+            for key, value in steps.readings_of_object(name).items()
+        ]
+    return answer
 
 
 @contextmanager
