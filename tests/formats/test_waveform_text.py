@@ -346,6 +346,7 @@ def test_an_empty_cell_in_the_first_row_is_named(read, start, pattern):
 def test_a_first_row_that_lacks_only_its_time_or_number_is_kept(read, header, cell):
     text = f"{header},a,b\n" + lines(cell + ",{a},{b}").lstrip("0.")
     assert_array_equal(read(text).samples, VOLTS)
+    assert read(text).rate_hz == (1300 if header == "time_s" else None)
 
 
 def test_a_counter_that_wraps_is_no_channel(read):

@@ -74,7 +74,8 @@ def from_columns(
         raise reasons.RECORDING_EMPTY.error()
     if "rate" in roles:
         rate_hz = _rate_setting(names[roles.index("rate")], values[0, roles.index("rate")])
-    timed = [_rate(values[:, at], columns[at]) for at, role in enumerate(roles) if role == "time"]
+    clocks = [(_timed(values[:, at]), columns[at]) for at, r in enumerate(roles) if r == "time"]
+    timed = [_rate(times, column) for times, column in clocks]
     is_stated = rate_hz is not None
     rate_hz, doubt = _settled_rate(rate_hz, timed)
     samples = np.ascontiguousarray(values if len(kept) == len(names) else values[:, kept])
@@ -85,9 +86,9 @@ def from_columns(
             samples = samples[filled[0] : filled[-1] + 1]
     _check_complete(samples, [columns[at] for at in kept])
     # A stated rate that agrees with the times says that each row is a sample.
-    if "time" in roles and not (is_stated and rate_hz):
-        at = roles.index("time")
-        check_repeated_times(values[:, at], samples, columns[at])
+    if clocks and not (is_stated and rate_hz):
+        times, column = clocks[0]
+        check_repeated_times(times, samples, column)
     names = [names[at] for at in kept]
     # A channel may be called A or V, but one called Volt has only its unit for a name.
     units = [split_unit(name)[1] or (signal_unit(name) if name[2:] else "") for name in names]
@@ -183,6 +184,11 @@ def _time_unit(name: str) -> str:
         return named["unit"] or ""
     unit = split_brackets(name)[1] or plain(re.split(r"[ _]", name.strip())[-1])
     return "" if _COUNTER.fullmatch(unit) else unit
+
+
+def _timed(times: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A first row that lacks its time, as a half line does, is still a sample."""
+    return times[1:] if len(times) > 2 and np.isnan(times[0]) else times
 
 
 def _rate(times: NDArray[np.float64], column: str | int) -> float | Reason:
