@@ -42,11 +42,15 @@ def belt_fish(data: Path) -> list[BeltFish]:
 
 
 def scanned(height_mm: np.ndarray, rng: Generator) -> Piece:
-    """Either way round and either side up, a little askew, with a sensor's noise."""
+    """A little askew."""
     height_mm = np.pad(np.float32(height_mm), ((0, 0), (40, 40)))
     rows, columns = height_mm.shape
     turn = cv2.getRotationMatrix2D((columns / 2, rows / 2), rng.uniform(-6, 6), 1)
-    height_mm = cv2.warpAffine(height_mm, turn, (columns, rows))
+    return _sensed(cv2.warpAffine(height_mm, turn, (columns, rows)), rng)
+
+
+def _sensed(height_mm: np.ndarray, rng: Generator) -> Piece:
+    """Either way round and either side up, with a sensor's noise."""
     height_mm = height_mm[:: rng.choice([-1, 1]), :: rng.choice([-1, 1])]
     noise_mm = rng.uniform(0.02, 0.05) * rng.standard_normal(height_mm.shape, np.float32)
     return Piece(
@@ -54,17 +58,43 @@ def scanned(height_mm: np.ndarray, rng: Generator) -> Piece:
     )
 
 
-def spliced(fish: BeltFish, rng: Generator, added_mm: float) -> Piece:
-    """A scan with that length of the head's profiles sent twice, or lost if it is negative."""
-    piece = scanned(fish.height_mm, rng)
-    profiles, count = piece.arrays["profiles"], round(added_mm / CELL_MM)
-    bulk = np.square(200 - profiles).sum(axis=1)
-    rows = np.flatnonzero(bulk > 0.02 * bulk.max())
-    order = 1 if np.average(rows, weights=bulk[rows]) < rows.mean() else -1
-    first = round((SNOUT_MM + rng.uniform(0.05, 0.9) * (fish.head_mm - abs(added_mm))) / CELL_MM)
-    end, restart = first + max(count, 0), first + max(-count, 0)
-    profiles = np.concatenate([profiles[::order][:end], profiles[::order][restart:]])
-    return Piece({"profiles": profiles[::order]}, piece.facts)
+class Travel(NamedTuple):
+    """The scan shows `shown_mm` of belt while the fish moves on by `moved_mm`."""
+
+    shown_mm: float
+    moved_mm: float
+    # Where that begins, in heads from the snout, and the fish's angle to the belt.
+    heads: tuple[float, float] = (0.05, 0.7)
+    turn_deg: tuple[float, float] = (-6, 6)
+
+    def scan(self, fish: BeltFish, rng: Generator) -> Piece:
+        x_mm = SNOUT_MM + rng.uniform(*self.heads) * fish.head_mm - min(self.moved_mm, 0)
+        row = round(x_mm / CELL_MM)
+        spot = float(fish.height_mm[row].argmax()), float(row)
+        turn = cv2.getRotationMatrix2D(spot, rng.uniform(*self.turn_deg), 1)
+        rows, columns = fish.height_mm.shape
+        corners = turn @ [[0, 0, columns, columns], [0, rows, 0, rows], [1, 1, 1, 1]]
+        turn[:, 2] -= corners.min(axis=1)
+        size = np.ptp(corners, axis=1).astype(int).tolist()
+        height_mm = cv2.warpAffine(np.float32(fish.height_mm), turn, size)
+        first = round(turn[1] @ (*spot, 1))
+        restart = first + round(self.moved_mm / CELL_MM)
+        between = np.linspace(first, restart, round(self.shown_mm / CELL_MM), False, dtype=int)
+        return _sensed(height_mm[np.r_[:first, between, restart : len(height_mm)]], rng)
+
+
+UNEVEN = {
+    "15 mm of the head sent twice": Travel(0, -15),
+    "6 mm of the head sent twice": Travel(0, -6),
+    "15 mm of the head lost": Travel(0, 15),
+    "6 mm of the head lost": Travel(0, 6),
+    "15 mm of the head lost, across the belt": Travel(0, 15, turn_deg=(45, 90)),
+    "A stop of 12 mm in the head": Travel(12, 0),
+    "A stop of 12 mm in the head, across the belt": Travel(12, 0, turn_deg=(45, 90)),
+    "A stop of 30 mm behind the head": Travel(30, 0, heads=(1.2, 3.5)),
+    "4 mm of the head at a quarter of the speed": Travel(16, 4),
+    "12 mm of the head at half the speed": Travel(24, 12),
+}
 
 
 def _grid(shape: tuple[int, ...], at=(0.0, 0.0), angle: float = 0.0) -> tuple[np.ndarray, ...]:

@@ -7,7 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks._fish_floor import DESIGNED, HELD_OUT, BeltFish, Scene, belt_fish, scanned, spliced
+from benchmarks._fish_floor import (
+    DESIGNED,
+    HELD_OUT,
+    UNEVEN,
+    BeltFish,
+    Scene,
+    Travel,
+    belt_fish,
+    scanned,
+)
 from benchmarks.harness import SHARED_DATA, Figure
 from catchline.core.method import Example
 from catchline.core.model import Model
@@ -26,9 +35,9 @@ def outcomes(scene: Scene, fishes: list[BeltFish], count: int) -> np.ndarray:
     return _judged(lambda fish: scanned(scene(fish, rng), rng), fishes, count)
 
 
-def spliced_outcomes(added_mm: float, fishes: list[BeltFish], count: int) -> np.ndarray:
+def uneven_outcomes(travel: Travel, fishes: list[BeltFish], count: int) -> np.ndarray:
     rng = np.random.default_rng(1)
-    return _judged(lambda fish: spliced(fish, rng, added_mm), fishes, count)
+    return _judged(lambda fish: travel.scan(fish, rng), fishes, count)
 
 
 def _judged(scan: Callable[[BeltFish], Piece], fishes: list[BeltFish], count: int) -> np.ndarray:
@@ -110,9 +119,8 @@ def _scenes(quick: bool) -> Iterator[Figure]:
     yield Figure(
         f"step_mm halved or doubled, {len(oks)} scans: ok", 100 * np.mean(oks), "%", "real"
     )
-    for added_mm in (15, 6, -6, -15):
-        title = f"{abs(added_mm)} mm of the head {'sent twice' if added_mm > 0 else 'lost'}"
-        yield from _shares(title, spliced_outcomes(added_mm, fishes, count))
+    for title, travel in UNEVEN.items():
+        yield from _shares(title, uneven_outcomes(travel, fishes, count))
     for group, kinds in (("Designed against", DESIGNED), ("Held out", HELD_OUT)):
         for scene in kinds.not_one_fish:
             cut = outcomes(scene, fishes, count)[:, 0].sum()

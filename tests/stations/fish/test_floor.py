@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import catchline
-from benchmarks._fish_floor import DESIGNED, belt_fish, scanned
-from benchmarks.floor_fish import clean, outcomes, spliced_outcomes
+from benchmarks._fish_floor import DESIGNED, Travel, belt_fish, scanned
+from benchmarks.floor_fish import clean, outcomes, uneven_outcomes
 from catchline.core.model import Model
 from catchline.stations.fish import FISH
 from tests.stations.fish.scenes import RELEASED_MODEL
@@ -75,9 +75,32 @@ def test_a_resent_buffer_does_not_lengthen_the_head(fishes, order):
         assert "fish_seam" in [reason.code for reason in verdict.reasons]
 
 
-@pytest.mark.parametrize("added_mm", [15, -15])
-def test_lost_or_repeated_profiles_are_seldom_cut(fishes, added_mm):
-    assert spliced_outcomes(added_mm, fishes, 25)[:, 1].mean() <= 0.08
+@pytest.mark.parametrize(
+    "travel", [Travel(0, 15), Travel(0, -15), Travel(0, 15, turn_deg=(45, 90))]
+)
+def test_lost_or_repeated_profiles_are_seldom_cut(fishes, travel):
+    assert uneven_outcomes(travel, fishes, 25)[:, 1].mean() <= 0.08
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_stopped_belt_does_not_lengthen_the_head(fishes, order):
+    for fish in fishes:
+        profiles = 200 - np.insert(fish.height_mm, 24 * [165], fish.height_mm[165], axis=0)
+        piece = catchline.read("fish", file=profiles[::order], step_mm=0.5, pitch_mm=0.5)
+        verdict = Model(FISH).inspect(piece)
+        assert verdict.status == "unsure"
+        assert "fish_stalled" in [reason.code for reason in verdict.reasons]
+
+
+@pytest.mark.parametrize("travel", [Travel(12, 0), Travel(16, 4), Travel(30, 0, heads=(1.2, 3.5))])
+def test_a_fish_that_stopped_or_crept_is_not_cut(fishes, travel):
+    assert not uneven_outcomes(travel, fishes, 15).any()
+
+
+def test_a_fish_may_lie_at_any_angle(fishes):
+    ok, wrong = uneven_outcomes(Travel(0, 0, turn_deg=(30, 100)), fishes, 25).mean(axis=0)
+    assert ok >= 0.9
+    assert wrong == 0
 
 
 def test_clean_fish_are_still_cut(fishes):

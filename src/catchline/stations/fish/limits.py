@@ -62,15 +62,26 @@ BLUNT_SNOUT = 0.68
 SMALL_FISH_MM = 100.0
 # The head network's chance that the scan is squeezed or drawn out along the belt.
 MAX_STRETCH_CHANCE = 0.45
-# A seam is a step of this share of the thickness, and this many times the usual one.
-SEAM_STEP, SEAM_OVER_USUAL = 0.016, 3.0
-# It crosses this share of a profile that is at least this share of the body's width.
-SEAM_SHARE, MIN_SEAM_WIDTH = 0.7, 0.12
-# The cosine of the head's angle to the belt. Across the belt, a fin's edge would pass for a seam.
-MIN_ALONG_BELT = 0.7
 # The points' spacing, as a share of the head: a groove can fall between points further apart.
 # The second is for the spacing times the edge's uncertainty factor.
 MAX_SPACING, MAX_BLURRED_SPACING = 0.04, 0.05
+
+# A fish that moved evenly under the laser. Otherwise it is `unsure`.
+
+# A profile counts if it crosses this share of the body's width.
+MIN_PROFILE_WIDTH = 0.12
+# A seam is a step of this share of the thickness, and this many times the usual one. It crosses
+# this share of its profile.
+SEAM_STEP, SEAM_OVER_USUAL, SEAM_SHARE = 0.011, 3.0, 0.5
+# Pace is the body's mean slope along the belt, over these shares of the length.
+HEAD_PACE_SPAN, BODY_PACE_SPAN = 0.01, 0.04
+# A head's pace never dips below this share of what it reaches both ahead and behind.
+MIN_HEAD_PACE = 0.33
+# In mm for each mm. Even at its fullest, a body changes more than this.
+MIN_BODY_PACE = 0.012
+# The cosine of the head's angle to the belt. Across the belt, a fin's edge would pass for a seam,
+# so only the body above this share of its thickness counts.
+MIN_ALONG_BELT, SEAM_LEVEL_ACROSS = 0.6, 0.6
 
 # The default method's edge.
 

@@ -257,6 +257,13 @@ SEAM = ReasonCode(
     "the encoder and the profiler's link, and scan the fish again.",
     "鱼头在相邻两条轮廓之间有笔直的台阶，可能有轮廓丢失或重复。请检查编码器和轮廓仪的连接，并重新扫描。",
 )
+STALLED = ReasonCode(
+    "fish_stalled",
+    3040,
+    "The fish hardly changes over a run of profiles, so it may have stopped or slipped under the "
+    "laser. Check the belt and the encoder, and scan the fish again.",
+    "连续多条轮廓中鱼体几乎没有变化，鱼可能在激光下停住或打滑。请检查输送带和编码器，并重新扫描。",
+)
 COARSE_SCAN = ReasonCode(
     "fish_coarse_scan",
     3050,

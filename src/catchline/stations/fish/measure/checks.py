@@ -20,8 +20,6 @@ _MID_BODY = np.linspace(0.25, 0.55, 7)
 # Places across it, as shares of its width.
 _ACROSS_TRUNK = np.linspace(-0.4, 0.4, 21)
 _BAND = np.full(5, 1 / 5)
-# A seam is sought at about this many points across the body.
-_SEAM_POINTS = 24
 
 
 def check_shape(
@@ -151,27 +149,6 @@ def check_head(
     if head.no_head_chance > limits.DOUBTFUL_HEAD:
         return [text.DOUBTFUL_HEAD()]
     return [text.STRETCHED()] if head.stretch_chance > limits.MAX_STRETCH_CHANCE else []
-
-
-def has_seam(fine: HeightMap, axes: Floats, sections: Sections) -> bool:
-    """Whether the head steps between two profiles over its whole width, as skin never does.
-
-    Profiles that were lost or sent twice leave such a seam, and change the head's length.
-    """
-    if abs(axes[0, 0]) < limits.MIN_ALONG_BELT:
-        return False
-    stride = max(int(sections.max_width_mm / _SEAM_POINTS / fine.cell_mm[1]), 1)
-    height_mm = np.ascontiguousarray(fine.height_mm[:, ::stride])
-    steps_mm = height_mm[1:] - height_mm[:-1]
-    # Despiking can spread a step over the next profile, so each is compared with the next but one.
-    jumps_mm = np.abs(steps_mm[2:-2] - (steps_mm[:-4] + steps_mm[4:]) / 2)
-    raised = (height_mm > TRUNK_LEVEL * sections.top_mm).view(np.uint8)
-    body = np.asarray(cv2.erode(raised, np.ones((9, 1), np.uint8)), np.uint8)[2:-3]
-    usual_mm = cv2.mean(jumps_mm, body)[0]
-    least_mm = max(limits.SEAM_STEP * sections.top_mm, limits.SEAM_OVER_USUAL * usual_mm)
-    widths, stepped = body.sum(axis=1), (body & (jumps_mm > least_mm)).sum(axis=1)
-    is_wide = widths * (stride * fine.cell_mm[1]) > limits.MIN_SEAM_WIDTH * sections.max_width_mm
-    return bool((is_wide & (stepped > limits.SEAM_SHARE * widths)).any())
 
 
 def _is_blunt(sections: Sections) -> bool:

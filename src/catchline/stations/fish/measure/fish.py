@@ -22,11 +22,14 @@ from catchline.stations.fish.measure.scan.height_map import (
 )
 from catchline.stations.fish.measure.scan.profiles import level_profiles
 from catchline.stations.fish.measure.sections import Sections, cross_sections
+from catchline.stations.fish.measure.travel import travel_doubts
 
 # The fine map reaches this share of the length ahead of the snout, and this share behind it.
 _AHEAD, _REACH = 0.09, 0.47
 # A larger step between two points of the belt is a spike or an object, and not noise.
 _SPIKE_MM = 1.5
+# The head reaches to where the gill cover has ended with this chance.
+_LAST_GROOVE = 0.95
 
 
 class MeasuredFish(NamedTuple):
@@ -110,11 +113,13 @@ def _measure(scan: LevelledScan, unit_advice: tuple[Reason, ...]) -> MeasuredFis
     flank = resample_flank(fine, snout_mm, axes, sections)
     missing = 1 - flank.known[:, SNOUT_COLUMNS : FLANK_SHARES.searchsorted(0.335)].mean(axis=0)
     doubts = checks.doubts(heights, sections, missing, unseen_ahead)
-    if scan.is_profiles and checks.has_seam(fine, axes, sections):
-        doubts.append(text.SEAM())
     if unit_advice and length_mm < limits.SMALL_FISH_MM:
         doubts += [text.VERY_SMALL(length_mm=length_mm), *unit_advice]
     head = read_head(flank)
+    if scan.is_profiles:
+        head_mm = flank.along_mm[head.groove_chances.cumsum().searchsorted(_LAST_GROOVE)]
+        heading = float(axes[0, 0])
+        doubts += travel_doubts(heights, fine, sections, heading, snout_mm[0] + heading * head_mm)
     doubts += checks.check_head(head, sections, scan.spacing_mm, float(missing.max()))
     return MeasuredFish(
         scan, heights, snout_mm, axes, sections, flank, head, float(missing.mean()), tuple(doubts)

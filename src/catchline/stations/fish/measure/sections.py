@@ -112,8 +112,8 @@ def cross_sections(heights: HeightMap) -> tuple[Sections, Floats, Floats]:
     bulk = (width * np.maximum(ridge - base_mm, 0) ** 2)[first : last + 1]
     taper = math.log((bulk[near:far].sum() + 1) / (bulk[::-1][near:far].sum() + 1))
     sample = resampled[first:last:3].T
-    water_level = _water_level(sample)
-    valleys = ((water_level - sample > 0.1 * top_mm) & (water_level > above_fins_mm)).any(axis=0)
+    filled_mm = water_level(sample)
+    valleys = ((filled_mm - sample > 0.1 * top_mm) & (filled_mm > above_fins_mm)).any(axis=0)
     if taper < 0:
         rows, first, last = rows[::-1], len(ridge) - 1 - last, len(ridge) - 1 - first
     # The tail fin carries on from the trunk, though never for long.
@@ -149,13 +149,13 @@ def cross_sections(heights: HeightMap) -> tuple[Sections, Floats, Floats]:
         tail_mm=corner_mm + points_mm[:, -1] @ axes,
         above_fins_mm=above_fins_mm,
         taper=abs(taper),
-        constriction=float((_water_level(bulk) - bulk).max() / bulk.max()),
+        constriction=float((water_level(bulk) - bulk).max() / bulk.max()),
         twin_ridge_share=np.count_nonzero(valleys) / valleys.size,
     )
     return sections, corner_mm + tip_mm @ axes, frame @ axes
 
 
-def _water_level(heights: Grid) -> Grid:
+def water_level(heights: Grid) -> Grid:
     """The level to which water would fill each valley, along the first axis."""
     from_end = np.maximum.accumulate(heights[::-1])[::-1]
     return np.asarray(np.minimum(np.maximum.accumulate(heights), from_end))
