@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import cycle
 from typing import Literal
 
 import cv2
@@ -100,14 +101,19 @@ def sex_on_real_bellies() -> Iterator[Figure]:
         for back in backs
     ]
     yield Figure(f"Backs passed as bellies, of {len(passed)} tries", sum(passed), "photos", "real")
+    carried = fit(CRAB, simulated(30, 11), "default", {}, 0)
+    verdicts = [carried.inspect(example.load()) for example in colour]
+    right = [v.values.get("sex") == sex for v, sex in zip(verdicts, sexes, strict=True)]
+    ok = [verdict.status == "ok" for verdict in verdicts]
+    yield from _sex_figures("Sex by a model of 30 simulated crabs", right, ok)
     pairs = [
         (model, colour[row].load())
         for model, (_, test) in zip(models, folds, strict=True)
-        for row in test[::5]
+        for row in test
     ]
     cases = [
         (model, Piece({**back.arrays, **belly.arrays}, back.facts))
-        for (model, belly), back in zip(pairs, backs, strict=False)
+        for (model, belly), back in zip(pairs, cycle(backs))
     ]
     yield decision_time("One decision on a back and another crab's belly", cases, "real")
 

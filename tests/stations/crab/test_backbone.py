@@ -15,7 +15,7 @@ from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
 from catchline.stations.crab.measure.window import Window
 from catchline.stations.crab.methods.sex.training import calibrated_slope
-from catchline.stations.crab.shell import quick_search
+from catchline.stations.crab.shell import QuickSearch
 from catchline.vision.images import to_grey
 from tests.stations.crab.crabs import training_examples
 
@@ -64,16 +64,30 @@ def test_backs_do_not_pass_for_bellies(real, shared):
     assert not any(verdict.status == "ok" for verdict in verdicts)
 
 
+def test_a_model_of_real_crabs_seldom_passes_simulated_ones(real):
+    bellies = [example.load().arrays["belly"] for example in training_examples()[:10]]
+    assert sum(real[0].inspect(Piece({"belly": belly})).status == "ok" for belly in bellies) <= 1
+
+
+def test_a_model_of_simulated_crabs_seldom_passes_real_ones(real):
+    model = fit(CRAB, training_examples(), "default", {}, 0)
+    verdicts = [model.inspect(example.load()) for example in real[1]]
+    assert sum(verdict.status == "ok" for verdict in verdicts) <= len(verdicts) / 4
+
+
 def test_a_lone_back_does_not_vouch_for_two_crabs_in_the_belly_photo(real, shared):
     model, held_out = real
     back = from_sheet(CRAB, shared / "crab" / "backs" / "sheet.csv")[0].load()
     greys = [to_grey(example.load().arrays["belly"]) for example in held_out]
-    shells = [(grey, crab.pose) for grey in greys for crab in quick_search(grey)[:1]]
+    shells = [(grey, crab.pose) for grey in greys for crab in QuickSearch(grey).plain_crabs()[:1]]
     singles = [Window(pose.centre_px, 2.2 * pose.size_px).cut(grey, 500) for grey, pose in shells]
     pairs = [np.hstack([single, single]) for single in singles]
     alone, paired = (
         [model.inspect(Piece({**back.arrays, "belly": each}, back.facts)).status for each in photos]
-        for photos in (singles, [pair for pair in pairs if len(quick_search(pair)) == 2])
+        for photos in (
+            singles,
+            [pair for pair in pairs if len(QuickSearch(pair).plain_crabs()) == 2],
+        )
     )
     assert alone.count("ok") >= 0.7 * len(alone)
     assert len(paired) >= 3

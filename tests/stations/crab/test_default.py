@@ -13,6 +13,7 @@ from catchline.evaluation.training import fit
 from catchline.stations.crab import CRAB
 from catchline.stations.crab.measure.belly import framing_doubt, subject_doubt
 from catchline.stations.crab.measure.window import Window
+from catchline.stations.crab.shell import QuickSearch
 from catchline.stations.crab.simulator import simulate
 from catchline.vision.images import to_grey
 from tests.stations.crab.crabs import examples, only, specimens, training_examples, unseen
@@ -123,7 +124,7 @@ def test_no_back_passes_for_a_belly(model):
 
 def test_the_shells_networks_tell_what_a_belly_photo_shows():
     def doubt(photo):
-        return subject_doubt(photo, to_grey(photo))
+        return subject_doubt(photo, QuickSearch(to_grey(photo)))
 
     first, second = (crab.piece.arrays for crab in unseen()[:2])
     assert doubt(first["belly"]) is None

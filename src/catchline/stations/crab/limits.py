@@ -91,8 +91,14 @@ RIVAL_STRENGTH_SHARE = 0.5
 MIN_PHOTOS_OF_EACH_SEX = 5
 # Views are taken until this confidence is reached, up to this many.
 DECISIVE_CONFIDENCE, MAX_BELLY_VIEWS = 0.97, 6
-# Surely a belly: apron and body both lie within this share of their limits for unfamiliar photos.
-FAMILIAR_BODY_SHARE = 0.88
+# A body is unfamiliar beyond this many times the median distance of held-out bellies. The limit is
+# tight because another species lies only a little further off.
+BODY_DISTANCE_MARGIN = 1.11
+# How much one view's distance varies, as a share of its limit. Views are taken until their mean
+# lies one standard error inside the limit, or this many outside.
+FAMILIARITY_SCATTER, PLAINLY_UNFAMILIAR_SD = 0.04, 3.0
+# Surely a belly: a familiar body, whose apron lies within this share of its own limit.
+FAMILIAR_APRON_SHARE = 0.88
 # Surely a belly, for a model that stores no `sight`: the share of the apron's limit, and the least
 # score where the sexes score +1 and -1.
 FAMILIAR_DISTANCE_SHARE, PLAIN_SEX_SCORE = 0.8, 0.5

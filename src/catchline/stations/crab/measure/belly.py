@@ -8,7 +8,7 @@ from catchline.core.errors import InputError
 from catchline.stations.crab import limits, text
 from catchline.stations.crab.measure.frame import require_subject
 from catchline.stations.crab.measure.window import Window, cell_centres
-from catchline.stations.crab.shell import glance_at_shell, measure_shell, quick_search
+from catchline.stations.crab.shell import QuickSearch, glance_at_shell, measure_shell
 from catchline.vision.images import Image, shrunk, to_grey
 
 _MAX_SIDE_PX = 2048
@@ -47,9 +47,9 @@ def framing_doubt(grey: Image, body: Window, max_clipped_share: float) -> str | 
     return None
 
 
-def subject_doubt(image: Image, grey: Image, *, vouched: bool = False) -> str | None:
+def subject_doubt(image: Image, shells: QuickSearch, *, vouched: bool = False) -> str | None:
     """Asks the shell's networks. They must see a belly, unless the backbone `vouched` for it."""
-    crabs = quick_search(grey)
+    crabs = shells.plain_crabs()
     if len(crabs) > 1:
         return text.MAYBE_TWO_IN_BELLY()
     if crabs[0].belly_chance >= 0.5 if crabs else vouched:
@@ -66,7 +66,7 @@ def subject_doubt(image: Image, grey: Image, *, vouched: bool = False) -> str | 
 def belly_doubts(image: Image) -> list[str]:
     """For a method that has not learned what its belly photos look like."""
     grey, _ = belly_grey(image)
-    if doubt := subject_doubt(image, grey):
+    if doubt := subject_doubt(image, QuickSearch(grey)):
         return [doubt]
     try:
         (front, rear), is_blurred = glance_at_shell(grey)

@@ -23,7 +23,7 @@ def locate(photo: Pyramid) -> list[Candidate]:
     """The crabs, likeliest first. There is at least one."""
     best: list[Candidate] = []
     for side_px in SEARCH_SIDES_PX:
-        crabs = _confirmed(photo, side_px)
+        crabs = _confirmed(photo, find(photo, side_px))
         if crabs and (not best or crabs[0].chance > best[0].chance):
             best = crabs
         if best and best[0].chance > limits.SURE_CHANCE:
@@ -33,25 +33,30 @@ def locate(photo: Pyramid) -> list[Candidate]:
     return best
 
 
-def quick_search(image: Image) -> list[Candidate]:
-    """The crabs that are plain in the first search, which costs a third of measuring one."""
-    photo = Pyramid(image)
-    return [
-        crab for crab in _confirmed(photo, SEARCH_SIDES_PX[0]) if crab.chance > limits.SURE_CHANCE
-    ]
+class QuickSearch:
+    """The first search alone, which costs a third of measuring a crab."""
+
+    def __init__(self, image: Image) -> None:
+        self._photo = Pyramid(image)
+        self._found = find(self._photo, SEARCH_SIDES_PX[0])
+
+    def lone_shell(self) -> Pose | None:
+        """Where the finder alone plainly sees one shell, and no other."""
+        found = self._found
+        if not found or found[0].chance < limits.PLAIN_CHANCE:
+            return None
+        return (
+            None if any(each.chance > limits.RIVAL_CHANCE for each in found[1:]) else found[0].pose
+        )
+
+    def plain_crabs(self) -> list[Candidate]:
+        crabs = _confirmed(self._photo, self._found)
+        return [crab for crab in crabs if crab.chance > limits.SURE_CHANCE]
 
 
-def lone_shell(image: Image) -> Pose | None:
-    """Where the finder alone plainly sees one shell, and no other."""
-    found = find(Pyramid(image), SEARCH_SIDES_PX[0])
-    if not found or found[0].chance < limits.PLAIN_CHANCE:
-        return None
-    return None if any(each.chance > limits.RIVAL_CHANCE for each in found[1:]) else found[0].pose
-
-
-def _confirmed(photo: Pyramid, side_px: int) -> list[Candidate]:
+def _confirmed(photo: Pyramid, found: list[Candidate]) -> list[Candidate]:
     crabs: list[Candidate] = []
-    for candidate in find(photo, side_px)[:MAX_CANDIDATES]:
+    for candidate in found[:MAX_CANDIDATES]:
         if candidate.chance < limits.LIKELY_CHANCE or any(
             _overlap(candidate.pose, crab.pose) for crab in crabs
         ):

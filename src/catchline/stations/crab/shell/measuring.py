@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -46,6 +47,23 @@ class Shell:
     doubts: tuple[Reason, ...]
 
 
+class _Tracing(NamedTuple):
+    """What several views of one shell say together."""
+
+    traces: list[Trace]
+    landmarks: Points
+    outline: Points
+    # A close view, the map from it to the photo, and the shell in it.
+    close_up: Image
+    from_close_up: Points
+    inside: Mask
+
+    @property
+    def is_blurred(self) -> bool:
+        blur = blur_px(self.close_up, _grown(self.inside, 8)) / (CLOSE_UP * CROP_SHELL_PX)
+        return blur > max(limits.MAX_BLUR, limits.SHARP_EDGE_PX / Pose.of(self.landmarks).size_px)
+
+
 def measure_shell(image: Image) -> Shell:
     """Measures the carapace in an 8-bit grey or RGB photo of one crab's back.
 
@@ -58,24 +76,26 @@ def measure_shell(image: Image) -> Shell:
         raise InputError(text.EMPTY_BACK(grey=greys.mean()))
     photo = Pyramid(image)
     crab, *others = _lone_crab(photo)
-    traces, landmarks, from_close_up, inside, outline = _outline(photo, crab.pose, VIEWS)
-    pose = Pose.of(landmarks)
+    tracing = _trace_views(photo, crab.pose, VIEWS)
+    traces, close_up, inside = tracing.traces, tracing.close_up, tracing.inside
 
-    rough_errors_px = _errors_px(traces, _sizes_px(landmarks))
-    landmarks, end_errors_px = sharpen(photo, landmarks, rough_errors_px.repeat(2) / np.sqrt(2))
+    rough_errors_px = _errors_px(traces, _sizes_px(tracing.landmarks))
+    landmarks, end_errors_px = sharpen(
+        photo, tracing.landmarks, rough_errors_px.repeat(2) / np.sqrt(2)
+    )
     sizes_px = _sizes_px(landmarks)
     errors_px = np.hypot(end_errors_px[::2], end_errors_px[1::2])
-    close_up = photo.view(from_close_up, CLOSE_UP_PX)
     screening = []
     if np.mean([traced.belly_chance for traced in traces]) < 0.5:  # The screener knows backs only.
-        ends = mapped(_inverse(from_close_up), landmarks[:2])
+        ends = mapped(_inverse(tracing.from_close_up), landmarks[:2])
         screening = _screening_doubts(photo, Pose.of(landmarks), rim_signs(close_up, inside, ends))
     rgb = shell_rgb(close_up, _grown(inside, -4))
     crab_chance = np.mean([crab.chance, *(traced.crab_chance for traced in traces)])
+    size_px = Pose.of(tracing.landmarks).size_px
     doubts = {
         text.BACK_IS_BELLY(): max(each.belly_chance for each in traces) > limits.MAX_BELLY_CHANCE,
-        text.BACK_BLURRED(): _is_blurred(close_up, inside, pose),
-        text.SHELL_TOO_SMALL(length_px=sizes_px[0]): pose.size_px < limits.MIN_SHELL_PX,
+        text.BACK_BLURRED(): tracing.is_blurred,
+        text.SHELL_TOO_SMALL(length_px=sizes_px[0]): size_px < limits.MIN_SHELL_PX,
         text.MAYBE_TWO_IN_BACK(): bool(others),
         text.OUTLINE_UNRELIABLE(): (
             crab_chance < limits.SURE_CHANCE
@@ -87,10 +107,10 @@ def measure_shell(image: Image) -> Shell:
     return Shell(
         length_px=float(sizes_px[0]),
         width_px=float(sizes_px[1]),
-        area_px=float(inside.sum() * np.linalg.det(from_close_up[:, :2])),
+        area_px=float(inside.sum() * np.linalg.det(tracing.from_close_up[:, :2])),
         length_error_px=float(errors_px[0]),
         width_error_px=float(errors_px[1]),
-        outline=outline,
+        outline=tracing.outline,
         length_axis=landmarks[:2],
         width_axis=landmarks[2:],
         grey=float(rgb @ LUMA),
@@ -106,10 +126,8 @@ def glance_at_shell(image: Image) -> tuple[Points, bool]:
     Raises InputError for no crab, two crabs, or a shell cut off by the frame.
     """
     photo = Pyramid(image)
-    crab = _lone_crab(photo)[0]
-    _, landmarks, from_close_up, inside, _ = _outline(photo, crab.pose, VIEWS[:1])
-    pose = Pose.of(landmarks)
-    return landmarks[:2], _is_blurred(photo.view(from_close_up, CLOSE_UP_PX), inside, pose)
+    tracing = _trace_views(photo, _lone_crab(photo)[0].pose, VIEWS[:1])
+    return tracing.landmarks[:2], tracing.is_blurred
 
 
 def _lone_crab(photo: Pyramid) -> list[Candidate]:
@@ -120,10 +138,9 @@ def _lone_crab(photo: Pyramid) -> list[Candidate]:
     return found
 
 
-def _outline(
+def _trace_views(
     photo: Pyramid, pose: Pose, views: Sequence[tuple[float, float, bool]]
-) -> tuple[list[Trace], Points, Points, Mask, Points]:
-    """The traces, their mean landmarks, the close-up's map, the shell in it, and its outline."""
+) -> _Tracing:
     traces = []
     for zoom, turn_rad, mirror in views:
         view = Pose(pose.centre_px, pose.size_px / zoom, pose.heading_rad + turn_rad)
@@ -138,12 +155,8 @@ def _outline(
     margin_px = photo.margin_px(np.vstack([outline, landmarks]))
     if margin_px < limits.MIN_FRAME_MARGIN * pose.size_px and belly_chance < limits.SURE_CHANCE:
         raise InputError(text.SHELL_CUT_OFF())
-    return traces, landmarks, from_close_up, inside, outline
-
-
-def _is_blurred(close_up: Image, inside: Mask, pose: Pose) -> bool:
-    blur = blur_px(close_up, _grown(inside, 8)) / (CLOSE_UP * CROP_SHELL_PX)
-    return blur > max(limits.MAX_BLUR, limits.SHARP_EDGE_PX / pose.size_px)
+    close_up = photo.view(from_close_up, CLOSE_UP_PX)
+    return _Tracing(traces, landmarks, outline, close_up, from_close_up, inside)
 
 
 def _screening_doubts(photo: Pyramid, pose: Pose, signs: dict[str, float]) -> list[Reason]:

@@ -19,7 +19,7 @@ from catchline.core.method import State
 from catchline.stations.crab import limits
 from catchline.stations.crab.measure.window import Window, bell, cell_centres, moments
 from catchline.stations.crab.methods.sex.probe import apply_probe, fit_probe
-from catchline.stations.crab.shell import lone_shell
+from catchline.stations.crab.shell import QuickSearch
 from catchline.vision.backbone import PATCH_PX, Backbone, grid_for, packed, unpacked
 from catchline.vision.images import Image
 
@@ -45,8 +45,8 @@ def _patch_centres_px(grey: Image, rows: int, columns: int) -> NDArray[Any]:
     return np.asarray((cell_centres(rows, columns) + 0.5) * grey.shape[::-1])
 
 
-def find_by_shell(grey: Image) -> Window | None:
-    pose = lone_shell(grey)
+def find_by_shell(shells: QuickSearch) -> Window | None:
+    pose = shells.lone_shell()
     return Window(pose.centre_px, _SIDE_SHELLS * pose.size_px) if pose else None
 
 

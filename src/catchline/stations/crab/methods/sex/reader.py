@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from catchline.stations.crab.methods.sex.backbone_extractor import FIRST_SIGHT, 
 from catchline.stations.crab.methods.sex.extractor import FeatureExtractor, Search, View
 from catchline.stations.crab.methods.sex.locator import find_by_shell
 from catchline.stations.crab.methods.sex.probe import apply_probe
+from catchline.stations.crab.shell import QuickSearch
 from catchline.vision.familiarity import distance
 from catchline.vision.images import Image
 
@@ -28,6 +29,18 @@ class SexReading:
     confidence: float
     apron: NDArray[Any]
     doubts: list[str]
+
+
+class _Look(NamedTuple):
+    """What some views of one belly say together, and the last of them."""
+
+    view: View
+    # Positive for a male.
+    score: float
+    confidence: float
+    # The distance from training, as a share of its limit: of the apron, and of it or the body.
+    apron_unfamiliarity: float
+    unfamiliarity: float
 
 
 def make_extractor(backbone: State | None, sight: State) -> FeatureExtractor:
@@ -44,59 +57,59 @@ class SexReader:
         """`counted` says that a back photo has shown this crab to be alone."""
         state = self._state
         grey, step = belly_grey(image)
-        alone = find_by_shell(grey) if counted and state["backbone"] else None
-        search: Search = alone if alone and self._is_coarse else "quick"
-        views, score, confidence = self._look(grey, min_confidence, search)
-        if self._is_coarse and self._unfamiliarity(views[:1]).max() > 1:
-            # The search may have missed the body.
-            views, score, confidence = self._look(grey, min_confidence, "thorough")
-        sex, view = "male" if score > 0 else "female", views[-1]
-
-        unfamiliarity = self._unfamiliarity(views[:2])
-        doubt = framing_doubt(grey, view.window, state.get("max_white_share", 1))
-        if not doubt and view.sharpness < state["min_sharpness"]:
-            doubt = text.BELLY_BLURRED()
-        if not doubt and unfamiliarity.max() > 1:
-            doubt = text.BELLY_UNFAMILIAR()
+        shells = QuickSearch(grey)
         # An outline can fit a back as well as a belly, so only the backbone can vouch for one.
-        familiar = state["backbone"] and (
-            unfamiliarity.max() < limits.FAMILIAR_BODY_SHARE
-            if self._is_coarse
-            else unfamiliarity[0] < limits.FAMILIAR_DISTANCE_SHARE
-            and abs(score) > limits.PLAIN_SEX_SCORE
-        )
-        if not (doubt or (alone and familiar)):
-            doubt = subject_doubt(image, grey, vouched=bool(state["backbone"]))
+        alone = find_by_shell(shells) if counted and state["backbone"] else None
+        search: Search = alone if alone and self._is_coarse else "quick"
+        look = self._look(grey, min_confidence, search)
+        if self._is_coarse and look.unfamiliarity > 1:
+            # The search may have missed the body.
+            look = self._look(grey, min_confidence, "thorough")
+
+        doubt = framing_doubt(grey, look.view.window, state.get("max_white_share", 1))
+        if not doubt and look.view.sharpness < state["min_sharpness"]:
+            doubt = text.BELLY_BLURRED()
+        if not doubt and look.unfamiliarity > 1:
+            doubt = text.BELLY_UNFAMILIAR()
+        if not (doubt or (alone and self._is_surely_belly(look))):
+            doubt = subject_doubt(image, shells, vouched=bool(state["backbone"]))
         doubts = [doubt] if doubt else []
         if state["fewest_photos"] < limits.MIN_PHOTOS_OF_EACH_SEX:
             needed = limits.MIN_PHOTOS_OF_EACH_SEX
             doubts.append(text.FEW_BELLIES(count=state["fewest_photos"], needed=needed))
-        if confidence < min_confidence:
-            doubts.append(text.SEX_UNCERTAIN(confidence=confidence))
-        return SexReading(sex, confidence, step * view.apron_px, doubts)
+        if look.confidence < min_confidence:
+            doubts.append(text.SEX_UNCERTAIN(confidence=look.confidence))
+        sex = "male" if look.score > 0 else "female"
+        return SexReading(sex, look.confidence, step * look.view.apron_px, doubts)
 
-    def _look(
-        self, grey: Image, min_confidence: float, search: Search
-    ) -> tuple[list[View], float, float]:
-        """As many views as it takes, their score (positive for a male) and its confidence."""
+    def _look(self, grey: Image, min_confidence: float, search: Search) -> _Look:
+        """Takes views until both the sex and the belly's familiarity are plain."""
         state, views = self._state, []
         needed = max(state.get("decisive_confidence", 0.98), min_confidence)
         offered = self._extractor.views(grey, state["finder"], state["pooling"], search)
         for view in islice(offered, state.get("most_looks", 2)):
             views.append(view)
-            features = np.mean([view.features for view in views], axis=0)
-            score = float(apply_probe(state["classifier"], features))
-            confidence = 1 / (1 + math.exp(-state["slope"] * abs(score)))
-            if confidence >= needed:
+            look = self._summary(views)
+            margin = limits.FAMILIARITY_SCATTER / len(views) ** 0.5
+            if self._is_coarse and look.unfamiliarity > 1 + limits.PLAINLY_UNFAMILIAR_SD * margin:
+                break
+            if look.confidence >= needed and look.unfamiliarity < 1 - margin:
                 break
             needed = needed if self._is_coarse else min_confidence
-        return views, score, confidence
+        return look
 
-    def _unfamiliarity(self, views: list[View]) -> NDArray[Any]:
-        """The nearest view's distance from training as a share of its limit: apron, then body."""
-        features = np.array([view.features for view in views])
-        shares = [distance(self._state["classifier"], features).min() / self._state["max_distance"]]
-        if body := self._state.get("body_familiarity"):
+    def _summary(self, views: list[View]) -> _Look:
+        state, features = self._state, np.array([view.features for view in views])
+        score = float(apply_probe(state["classifier"], features.mean(axis=0)))
+        confidence = 1 / (1 + math.exp(-state["slope"] * abs(score)))
+        shares = [distance(state["classifier"], features).mean() / state["max_distance"]]
+        if body := state.get("body_familiarity"):
             embeddings = np.array([view.embedding for view in views])
-            shares.append(distance(body, embeddings).min() / body["max_distance"])
-        return np.array(shares)
+            shares.append(distance(body, embeddings).mean() / body["max_distance"])
+        return _Look(views[-1], score, confidence, shares[0], max(shares))
+
+    def _is_surely_belly(self, look: _Look) -> bool:
+        if self._is_coarse:
+            return look.apron_unfamiliarity < limits.FAMILIAR_APRON_SHARE
+        is_plain = abs(look.score) > limits.PLAIN_SEX_SCORE
+        return is_plain and look.apron_unfamiliarity < limits.FAMILIAR_DISTANCE_SHARE

@@ -136,7 +136,8 @@ def _fit_body_familiarity(photos: Sequence[TrainingPhoto], folds: Sequence[Any])
     held_out = [
         distance(fit_familiarity(embeddings[rows]), embeddings[test]) for rows, test in folds
     ]
-    return fit_familiarity(embeddings) | {"max_distance": distance_limit(np.vstack(held_out))}
+    usual = float(np.median(np.vstack(held_out).mean(axis=1)))
+    return fit_familiarity(embeddings) | {"max_distance": limits.BODY_DISTANCE_MARGIN * usual}
 
 
 def _fit_head(
