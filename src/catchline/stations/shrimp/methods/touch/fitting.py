@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression
 
 from catchline.core.method import State
 from catchline.learn.arrays import Floats, Indices
 from catchline.learn.folds import Fold, codes
+from catchline.learn.ridge import ridge_solver
 from catchline.stations.shrimp.measure.touch import limits
 from catchline.stations.shrimp.measure.touch.features import FAMILIES, Shapes, Vector
 from catchline.stations.shrimp.measure.touch.training_set import TrainingSet
@@ -109,21 +110,20 @@ class _Ridge:
 
     @classmethod
     def fit(cls, inputs: Vector, penalty: float, split: HoldoutSplit) -> "_Ridge":
+        solve = ridge_solver(inputs, penalty)
+
+        def balanced(rows: Indices) -> tuple[Vector, float, Vector]:
+            """The weights, the bias that puts zero midway between the classes, and all outputs."""
+            shell = split.shell[rows]
+            weights = solve(rows, np.where(shell, 0.5 / shell.mean(), -0.5 / (~shell).mean()))
+            outputs = inputs @ weights
+            bias = -float(outputs[rows[shell]].mean() + outputs[rows[~shell]].mean()) / 2
+            return weights, bias, outputs + bias
+
         held_out = np.zeros(len(inputs))
         for training, test in split.folds:
-            weights, bias = _balanced_ridge(inputs[training], split.shell[training], penalty)
-            held_out[test] = inputs[test] @ weights + bias
-        return cls(*_balanced_ridge(inputs, split.shell, penalty), held_out)
-
-
-def _balanced_ridge(
-    inputs: Vector, shell: NDArray[np.bool_], penalty: float
-) -> tuple[Vector, float]:
-    """The weights, and the bias that puts zero midway between the classes."""
-    targets = np.where(shell, 0.5 / shell.mean(), -0.5 / (~shell).mean())
-    weights = Ridge(penalty).fit(inputs, targets).coef_
-    outputs = inputs @ weights
-    return weights, -float(outputs[shell].mean() + outputs[~shell].mean()) / 2
+            held_out[test] = balanced(training)[2][test]
+        return cls(*balanced(np.arange(len(inputs)))[:2], held_out)
 
 
 def _shares(outputs: Floats, split: HoldoutSplit) -> Floats:
