@@ -11,5 +11,5 @@ def fit_polynomial(x: Floats, y: Floats, degree: int, weights: Floats | None = N
     powers = np.vander(x, degree + 1)
     if weights is not None:
         powers, y = powers * weights[:, None], y * weights
-    terms = cv2.solve(powers, y.reshape(len(x), -1), flags=cv2.DECOMP_SVD)[1]
+    terms = cv2.solve(powers, y.reshape(len(x), -1), flags=cv2.DECOMP_NORMAL | cv2.DECOMP_SVD)[1]
     return np.asarray(terms, float).reshape(degree + 1, *y.shape[1:])
