@@ -8,8 +8,8 @@ import catchline
 from catchline import InputError
 from catchline.core.columns import Row
 from catchline.core.method import Example
-from catchline.evaluation import splits
-from catchline.evaluation.examples import from_row
+from catchline.evaluation import splits, training
+from catchline.evaluation.examples import from_row, from_sheet
 from catchline.stations import STATIONS
 from tests.toy import TOY
 
@@ -100,3 +100,20 @@ def test_a_repeated_row_does_not_make_a_test_on_other_lots(oysters):
     assert comparison.split.description == "5 folds of random animals"
     assert any("no groups" in warning for warning in comparison.warnings)
     assert all((0 in test) == (len(rows) in test) for _, test in comparison.split.folds)
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_the_usual_inputs_come_from_held_out_animals_unless_those_are_one_group(
+    oysters, monkeypatch, grouped
+):
+    monkeypatch.setattr(training, "_REFERENCE_ANIMALS", 10)
+    animals = [replace(e, group=e.group if grouped else None) for e in from_sheet(TOY, oysters)]
+    counts = {}
+
+    def progress(items, title, count):
+        counts[title] = count
+        return items
+
+    model = training.train(TOY, animals, progress=progress)
+    assert len(model.card.reference["meat_g"]) == 10
+    assert (counts["Noting the usual inputs"] > 0) == grouped

@@ -134,11 +134,15 @@ def _reference(
     """The watched values of animals from all over the training set."""
     if not model.station.watched:
         return {}
-    rows = np.random.default_rng(0).permutation(len(examples))[:_REFERENCE_ANIMALS]
-    new = [examples[row] for row in rows if examples[row] not in known]
+    shuffled = [examples[row] for row in np.random.default_rng(0).permutation(len(examples))]
+    if not any(example.group or example.fold for example in examples):
+        # Then the held-out animals are a random draw too, and they have been inspected already.
+        shuffled.sort(key=lambda example: example not in known)
+    drawn = shuffled[:_REFERENCE_ANIMALS]
+    new = [example for example in drawn if example not in known]
     judged = progress(inspect_all(model, new), "Noting the usual inputs", len(new))
     known = {**known, **dict(zip(new, judged, strict=True))}
-    verdicts = [known[examples[row]] for row in rows]
+    verdicts = [known[example] for example in drawn]
     samples = {
         name: [verdict.values[name] for verdict in verdicts if name in verdict.values]
         for name in model.station.watched
