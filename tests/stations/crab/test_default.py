@@ -147,6 +147,14 @@ def test_a_wrong_unit_is_doubted(crab, photos, facts, cause):
     assert cause in verdict.reason
 
 
+def test_a_back_that_is_also_given_as_the_belly_is_not_learned_from(crab):
+    back = crab.piece.arrays["back"]
+    twice = replace(crab.piece, arrays={"back": back, "belly": back})
+    pairs = [(twice, crab.labels), *((c.piece, c.labels) for c in specimens()[:12])]
+    refused = dict(fit(CRAB, examples(pairs), "default", OFFLINE, 0).card.refused)
+    assert "same photo" in refused["0"]
+
+
 def test_a_refused_belly_gives_its_place_to_the_next():
     pairs = [(only(c.piece, "belly"), {"sex": c.labels["sex"]}) for c in specimens()[:24]]
     blank = Piece({"belly": np.full((100, 100), 200, np.uint8)})

@@ -24,6 +24,14 @@ def check_inputs(piece: Piece, options: InputOptions) -> Size:
     return size
 
 
+def sound_size(piece: Piece, options: InputOptions) -> Size:
+    """For training, which leaves out a crab in doubt."""
+    size = measure_size(piece, options)
+    if doubts := [*size.doubts, *same_photo_doubts(piece)]:
+        raise InputError(*doubts)
+    return size
+
+
 def same_photo_doubts(piece: Piece) -> list[str]:
     return [text.SAME_PHOTO()] if piece.finding(_are_one_photo) else []
 

@@ -51,14 +51,6 @@ def measure_size(piece: Piece, options: InputOptions, length_sigmas: float = 1.0
     return size
 
 
-def sound_size(piece: Piece, options: InputOptions) -> Size:
-    """For training, which leaves out a crab in doubt."""
-    size = measure_size(piece, options)
-    if size.doubts:
-        raise InputError(*size.doubts)
-    return size
-
-
 def _unit_doubts(values: dict[str, Any]) -> Iterator[str]:
     if "carapace_length_mm" not in values:
         return

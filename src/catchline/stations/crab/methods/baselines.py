@@ -11,9 +11,8 @@ from catchline.core.method import Example, Inspector, Method, State, measure_all
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.stations.crab import text
-from catchline.stations.crab.measure.checks import check_inputs
+from catchline.stations.crab.measure.checks import check_inputs, sound_size
 from catchline.stations.crab.measure.options import INPUT_OPTIONS, InputOptions
-from catchline.stations.crab.measure.size import sound_size
 from catchline.stations.crab.methods.grade.labels import LabelOptions, derive_labels, grades_of
 
 

@@ -9,9 +9,9 @@ from catchline.core.piece import Piece
 from catchline.core.reasons import Reason
 from catchline.core.verdict import Verdict
 from catchline.stations.crab import limits, text
-from catchline.stations.crab.measure.checks import same_photo_doubts
+from catchline.stations.crab.measure.checks import same_photo_doubts, sound_size
 from catchline.stations.crab.measure.panels import mark, photo_panels
-from catchline.stations.crab.measure.size import measure_size, sound_size
+from catchline.stations.crab.measure.size import measure_size
 from catchline.stations.crab.measure.traits import SEXES, Traits, require_some_row, require_values
 from catchline.stations.crab.methods.grade.decision import Grader, decide
 from catchline.stations.crab.methods.grade.labels import derive_labels

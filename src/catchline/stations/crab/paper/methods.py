@@ -11,10 +11,10 @@ from catchline.core.method import Example, Inspector, Method, State, measure_all
 from catchline.core.piece import Piece
 from catchline.core.verdict import Verdict
 from catchline.stations.crab import limits, text
-from catchline.stations.crab.measure.checks import check_inputs
+from catchline.stations.crab.measure.checks import check_inputs, sound_size
 from catchline.stations.crab.measure.options import INPUT_OPTIONS
 from catchline.stations.crab.measure.panels import mark, photo_panels
-from catchline.stations.crab.measure.size import fatness_doubts, measure_size, sound_size
+from catchline.stations.crab.measure.size import fatness_doubts, measure_size
 from catchline.stations.crab.measure.traits import (
     SEXES,
     Measured,

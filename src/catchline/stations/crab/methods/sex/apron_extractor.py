@@ -16,7 +16,7 @@ _VIEW_COUNT = 3
 
 
 class ApronExtractor:
-    def prepare(self, grey: Image, rng: np.random.Generator) -> TrainingPhoto:
+    def prepare(self, grey: Image, rng: np.random.Generator, has_many: bool) -> TrainingPhoto:
         plate = find_plate(grey)
         pictures = [plate.shaken(rng, 0.02, 0.05).cut(grey, PLATE_PX) for _ in range(_VIEW_COUNT)]
         features = [fit_outlines(picture)[0] for picture in pictures]

@@ -42,7 +42,8 @@ SIGHT = {
 FIRST_SIGHT = {"search_patches": 72, "weak_strength": 0.3, "side_patches": 9, "view_patches": 81}
 # A view is levelled, and its sharpness read, at this size.
 _PICTURE_PX = 126
-_VIEW_COUNT = 6
+# More views of each photo make up for few photos. With many photos, they only cost time.
+_VIEWS_OF_FEW, _VIEWS_OF_MANY = 6, 3
 _FOCUS = 1.5
 _MAX_POOLING_VIEWS = 150
 
@@ -83,13 +84,14 @@ class BackboneExtractor:
         heat /= heat.sum(axis=-1, keepdims=True)
         return (heat[..., None, :] @ tokens)[..., 0, :], heat
 
-    def prepare(self, grey: Image, rng: np.random.Generator) -> TrainingPhoto:
+    def prepare(self, grey: Image, rng: np.random.Generator, has_many: bool) -> TrainingPhoto:
         """Turned views, placed about as loosely as the quick search places them.
 
         Some are negatives, because sutures are dark on one crab and pale on another.
         """
         body = locator.find_slowly(self._backbone, grey)
-        angles_rad = (np.arange(_VIEW_COUNT) + rng.random()) * math.tau / _VIEW_COUNT
+        view_count = _VIEWS_OF_MANY if has_many else _VIEWS_OF_FEW
+        angles_rad = (np.arange(view_count) + rng.random()) * math.tau / view_count
         middle, views = replace(body, side_px=self._sight["view_sides"][0] * body.side_px), []
         for view, angle_rad in enumerate(angles_rad):
             window = replace(

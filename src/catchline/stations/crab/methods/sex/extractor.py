@@ -39,7 +39,8 @@ class TrainingPhoto(NamedTuple):
 
 
 class FeatureExtractor(Protocol):
-    def prepare(self, grey: Image, rng: np.random.Generator) -> TrainingPhoto: ...
+    def prepare(self, grey: Image, rng: np.random.Generator, has_many: bool) -> TrainingPhoto:
+        """`has_many` says that there are many photos of each sex."""
 
     def fit_locator(self, photos: Sequence[TrainingPhoto]) -> State:
         """Learns to find the body, with no labels."""

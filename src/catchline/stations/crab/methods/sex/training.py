@@ -16,6 +16,7 @@ from catchline.core.piece import Piece
 from catchline.learn.folds import held_out_folds
 from catchline.stations.crab import limits
 from catchline.stations.crab.measure.belly import belly_grey, clipped_share
+from catchline.stations.crab.measure.checks import same_photo_doubts
 from catchline.stations.crab.measure.size import note_shell
 from catchline.stations.crab.measure.traits import SEXES
 from catchline.stations.crab.methods.options import DefaultOptions
@@ -31,6 +32,7 @@ from catchline.vision.familiarity import distance, distance_limit, fit_familiari
 from catchline.vision.weights import backbone_state
 
 _FOLD_COUNT = 5
+_MANY_OF_EACH_SEX = 30
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,16 @@ def has_belly(piece: Piece) -> bool:
     return "belly" in piece.arrays
 
 
-def _prepare(piece: Piece, backbone: _Backbone, seed: int) -> TrainingPhoto | None:
+def _prepare(piece: Piece, backbone: _Backbone, seed: int, has_many: bool) -> TrainingPhoto | None:
     if not has_belly(piece):
         return None
+    if doubts := same_photo_doubts(piece):
+        raise InputError(*doubts)
     note_shell(piece)
     grey, _ = belly_grey(piece.arrays["belly"])
     return (
         _extractor(backbone)
-        .prepare(grey, own_rng(grey, seed))
+        .prepare(grey, own_rng(grey, seed), has_many)
         ._replace(clipped_share=clipped_share(grey))
     )
 
@@ -78,13 +82,14 @@ def _sample(
     by_sex: Sequence[Sequence[Example]], count: int, backbone: _Backbone, seed: int
 ) -> dict[Example, TrainingPhoto]:
     """Up to `count` sound photos of each sex. The next in line takes a refused one's place."""
+    has_many = min(count, *map(len, by_sex)) >= _MANY_OF_EACH_SEX
     photos: dict[Example, TrainingPhoto | None] = {}
     while True:
         usable = ([each for each in one_sex if photos.get(each, True)] for one_sex in by_sex)
         wanted = [example for one_sex in usable for example in one_sex[:count]]
         if not (batch := [example for example in wanted if example not in photos]):
             return {example: photo for example in wanted if (photo := photos[example])}
-        photos |= zip(batch, measure_all(batch, _prepare, backbone, seed), strict=True)
+        photos |= zip(batch, measure_all(batch, _prepare, backbone, seed, has_many), strict=True)
 
 
 def fit_sex(examples: Sequence[Example], options: DefaultOptions, seed: int) -> State:
