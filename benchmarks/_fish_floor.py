@@ -92,6 +92,8 @@ UNEVEN = {
     "A stop of 12 mm in the head": Travel(12, 0),
     "A stop of 12 mm in the head, across the belt": Travel(12, 0, turn_deg=(45, 90)),
     "A stop of 30 mm behind the head": Travel(30, 0, heads=(1.2, 3.5)),
+    "The belt runs back 6 mm in the head": Travel(6, -6),
+    "The belt runs back 3 mm in the head": Travel(3, -3),
     "4 mm of the head at a quarter of the speed": Travel(16, 4),
     "12 mm of the head at half the speed": Travel(24, 12),
 }

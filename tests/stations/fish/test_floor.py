@@ -92,8 +92,10 @@ def test_a_stopped_belt_does_not_lengthen_the_head(fishes, order):
         assert "fish_stalled" in [reason.code for reason in verdict.reasons]
 
 
-@pytest.mark.parametrize("travel", [Travel(12, 0), Travel(16, 4), Travel(30, 0, heads=(1.2, 3.5))])
-def test_a_fish_that_stopped_or_crept_is_not_cut(fishes, travel):
+@pytest.mark.parametrize(
+    "travel", [Travel(12, 0), Travel(16, 4), Travel(6, -6), Travel(30, 0, heads=(1.2, 3.5))]
+)
+def test_a_fish_that_stopped_crept_or_ran_back_is_not_cut(fishes, travel):
     assert not uneven_outcomes(travel, fishes, 15).any()
 
 

@@ -260,9 +260,9 @@ SEAM = ReasonCode(
 STALLED = ReasonCode(
     "fish_stalled",
     3040,
-    "The fish hardly changes over a run of profiles, so it may have stopped or slipped under the "
-    "laser. Check the belt and the encoder, and scan the fish again.",
-    "连续多条轮廓中鱼体几乎没有变化，鱼可能在激光下停住或打滑。请检查输送带和编码器，并重新扫描。",
+    "The fish hardly changes over a run of profiles, so it may have stopped, slipped or run back "
+    "under the laser. Check the belt and the encoder, and scan the fish again.",
+    "连续多条轮廓中鱼体几乎没有变化，鱼可能在激光下停住、打滑或倒退。请检查输送带和编码器，并重新扫描。",
 )
 COARSE_SCAN = ReasonCode(
     "fish_coarse_scan",

@@ -37,20 +37,34 @@ def travel_doubts(
 ) -> list[Reason]:
     """`heading` is the cosine of the head's angle to the belt. The head ends at that x."""
     front = _Lines.of(fine, sections)
-    level = TRUNK_LEVEL if abs(heading) >= limits.MIN_ALONG_BELT else limits.SEAM_LEVEL_ACROSS
+    is_along = abs(heading) >= limits.MIN_ALONG_BELT
+    level = TRUNK_LEVEL if is_along else limits.SEAM_LEVEL_ACROSS
     if _has_seam(front, sections, level * sections.top_mm):
         return [text.SEAM()]
-    x_mm, pace = _pace(front, sections, limits.HEAD_PACE_SPAN)
-    pace = pace[(x_mm - head_end_mm) * heading < 0]
-    has_dip = (pace < limits.MIN_HEAD_PACE * water_level(pace)).any()
-    _, pace = _pace(_Lines.of(heights, sections), sections, limits.BODY_PACE_SPAN)
-    return [text.STALLED()] if has_dip or (pace < limits.MIN_BODY_PACE).any() else []
+
+    def head_dips(least_share: float, net: bool) -> bool:
+        x_mm, pace = _pace(front, sections, limits.HEAD_PACE_SPAN, net)
+        pace = pace[(x_mm - head_end_mm) * heading < 0]
+        return bool((pace < least_share * water_level(pace)).any())
+
+    _, body_pace = _pace(_Lines.of(heights, sections), sections, limits.BODY_PACE_SPAN, net=False)
+    has_stalled = (
+        (body_pace < limits.MIN_BODY_PACE).any()
+        or head_dips(limits.MIN_HEAD_PACE, net=False)
+        or (is_along and head_dips(limits.MIN_NET_HEAD_PACE, net=True))
+    )
+    return [text.STALLED()] if has_stalled else []
 
 
-def _pace(lines: _Lines, sections: Sections, span: float) -> tuple[Floats, Grid]:
-    """Each profile's x, and the body's mean slope along the belt over `span` of its length."""
-    steps = max(round(span * sections.length_mm / lines.step_mm), 1)
+def _pace(lines: _Lines, sections: Sections, span: float, net: bool) -> tuple[Floats, Grid]:
+    """Each profile's x, and the body's mean slope along the belt over `span` of its length.
+
+    The `net` slope is between the span's ends. It also falls to nothing where the belt turned
+    back, but so it does on a crest.
+    """
+    steps = 2 * max(round(span * sections.length_mm / lines.step_mm / 2), 1)
     window = np.ones((1, steps + 1), np.uint8)
+    window[0, 1:-1] = not net
     low_mm, high_mm = (each(lines.height_mm, window) for each in (cv2.erode, cv2.dilate))
     body = (high_mm > TRUNK_LEVEL * sections.top_mm) & (low_mm > -sections.top_mm)
     # The steep outline would outweigh the whole flank.
