@@ -29,9 +29,10 @@ from catchline.line.telemetry.status import LineStatus
 from catchline.stations import STATIONS
 
 # Lanes and pieces a minute on each: the target, and then the loads tried until one is not held.
+# Above 400 a minute, a lane's pieces would come within the sample PLC program's debounce.
 LOADS = {
     "shrimp": ((8, 60), (16, 60), (24, 60)),
-    "crab": ((1, 120), (1, 240), (1, 360), (1, 480)),
+    "crab": ((1, 120), (1, 240), (1, 360), (2, 360)),
     "fish": ((1, 160), (1, 320), (2, 320), (3, 320)),
 }
 # The animals are made first, or their simulators would take the cores just as pieces complete.

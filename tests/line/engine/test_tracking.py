@@ -1,4 +1,7 @@
+import weakref
+
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -86,3 +89,16 @@ def test_a_reading_lost_at_a_gap_in_the_feed_does_not_hide_a_lag():
     readings = [("photo", t + 1.5, n) for n, t in enumerate(triggers_s) if n != 13]
     pieces, _ = track(triggers_s, readings, {"photo": INPUTS["photo"]})
     assert not any(sound(pieces))
+
+
+@pytest.mark.parametrize(
+    ("free_running", "belt_speed"), [(False, 1), (True, 1), (True, 0.001), (True, 0)]
+)
+def test_photos_that_no_trigger_claims_do_not_fill_the_memory(free_running, belt_speed):
+    inputs = {"photo": InputConfig(after_s=(0, 0.2), free_running=free_running)}
+    tracker, photos = Tracker(inputs, {}, tolerance_s=0.1), []
+    for belt_s in belt_speed * np.arange(0, 300, 0.1):
+        photos.append(weakref.ref(photo := np.zeros(1)))
+        tracker.add_part(Part(0, "photo", belt_s, Piece({"photo": photo})), belt_s)
+        tracker.advance(belt_s)
+    assert sum(each() is not None for each in photos) < 25

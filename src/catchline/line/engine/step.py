@@ -9,9 +9,10 @@ lists that evidence.
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
+from catchline.core.piece import Piece
 from catchline.core.reasons import Reason
 from catchline.line import reasons
 from catchline.line.engine.parts import Part
@@ -182,7 +183,8 @@ class StepCheck:
 
     def note_stray(self, part: Part) -> None:
         """A stray is a reading that fell in no piece's window."""
-        self._strays.append(part)
+        # Without its photo: while the photo-eye is dead, every reading is a stray.
+        self._strays.append(replace(part, content=Piece()))
         self._extra_count += bool(self._missed)
         self._belt_cleared = False
         if self._meter:

@@ -17,6 +17,8 @@ from catchline.line.plc.messages import PlcWeight, Trigger
 
 # How long a reading waits, beyond the trigger's tolerance, before it counts as unmatched.
 STRAY_MARGIN_S = 1.0
+# Free-running frames that wait for a trigger lie at least this far apart, in belt time.
+FRAME_SPACING_S = 0.005
 
 
 @dataclass(eq=False)
@@ -81,9 +83,10 @@ class Tracker:
 
     def add_part(self, part: Part, belt_s: float) -> None:
         part.received_s = belt_s
-        self._recent.append(part)
         if check := self.step_checks.get(part.input):
             check.note_reading(part, belt_s)
+        if check or not self._repeats_a_frame(part):
+            self._recent.append(part)
         for tracked in (*self._joined, *self._open):
             self._match(tracked, part, belt_s)
 
@@ -141,6 +144,13 @@ class Tracker:
         overdue, limit_s = self._overdue, belt_s - STRAY_MARGIN_S
         self._overdue = [part for part in overdue if self._last_rival_s(part) > limit_s]
         return sum(not part.window_count for part in overdue if part not in self._overdue)
+
+    def _repeats_a_frame(self, part: Part) -> bool:
+        """Parts age as the belt moves, so on one that stands, a camera's would pile up."""
+        return any(
+            each.input == part.input and abs(each.time_s - part.time_s) < FRAME_SPACING_S
+            for each in self._recent
+        )
 
     def _last_rival_s(self, part: Part) -> float:
         """The latest that a trigger which fits this reading can still arrive."""
