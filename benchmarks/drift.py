@@ -77,6 +77,7 @@ def run(quick: bool) -> Iterator[Figure]:
         alarmed = [False, *_alarmed(model, (steady[pick] for pick in picks))]
         false_alarms = int(np.sum(np.diff(np.array(alarmed, int)) > 0))
         yield Figure(f"{name}: false alarms", false_alarms, f"in {run_length} pieces", "simulated")
+        yield Figure(f"{name}: pieces under a false alarm", sum(alarmed), "pieces", "simulated")
         monitor, reference = DriftMonitor(station), Reference(model.card)
         doubted = sum(bool(monitor.add(verdict, reference)) for verdict in steady)
         yield Figure(f"{name}: sound sensor doubted", doubted, f"of {steady_count}", "simulated")

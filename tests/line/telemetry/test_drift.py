@@ -108,6 +108,12 @@ def test_a_rising_unsure_share():
     assert "unsure" in feed(monitor, [0] * 220, unsure_share=0.35)
 
 
+def test_an_unsure_share_that_few_held_out_animals_allow_is_no_alarm():
+    monitor = Watch(Card(animal_count=40, validation={"rows": 10}, unsure_share=0.2))
+    assert not feed(monitor, [0] * 5000, unsure_share=0.45)
+    assert "unsure" in feed(monitor, [0] * 200, unsure_share=0.95)
+
+
 def test_invalid_pieces_and_untrained_models_say_nothing(rng):
     assert not feed(Watch(Card()), [1e9] * 100, unsure_share=1)
     monitor = watching(rng.normal(size=200))

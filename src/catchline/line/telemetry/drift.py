@@ -14,6 +14,7 @@ from catchline.core.declaration.station import Station
 from catchline.core.model import Card
 from catchline.core.reasons import Reason
 from catchline.core.verdict import Status, Verdict
+from catchline.learn.intervals import wilson
 from catchline.line import reasons
 from catchline.line.record.monitoring import AlarmState, Tests
 
@@ -77,8 +78,9 @@ class Reference:
         # Weighs a share at the top of what training allows against one with three times the odds.
         self.evidence_if_sure: float | None = None
         if (share := card.unsure_share) is not None:
-            count = max(card.animal_count, _FEWEST_REFERENCE_VALUES)
-            usual = share + math.sqrt(share * (1 - share) / count) + 1 / count
+            # The share was measured on the held-out animals alone, which may be few.
+            count = card.validation.get("rows", card.animal_count)
+            _, usual = wilson(share * count, count)
             self.evidence_if_sure = -math.log(1 + 2 * min(max(usual, 0.02), 0.99))
 
 
