@@ -77,7 +77,8 @@ SEAM_STEP, SEAM_OVER_USUAL, SEAM_SHARE = 0.011, 3.0, 0.5
 HEAD_PACE_SPAN, BODY_PACE_SPAN = 0.01, 0.04
 # A head's pace never dips below this share of what it reaches both ahead and behind.
 MIN_HEAD_PACE = 0.33
-# The same for its net pace, which a belt that runs back cancels, and a shaking belt lowers.
+# The same for the slope between the span's two ends, which is near 0 where the belt turned back.
+# A shaking belt lowers it too, so this limit is lower.
 MIN_NET_HEAD_PACE = 0.25
 # In mm for each mm. Even at its fullest, a body changes more than this.
 MIN_BODY_PACE = 0.012

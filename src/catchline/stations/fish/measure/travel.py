@@ -59,12 +59,13 @@ def travel_doubts(
 def _pace(lines: _Lines, sections: Sections, span: float, net: bool) -> tuple[Floats, Grid]:
     """Each profile's x, and the body's mean slope along the belt over `span` of its length.
 
-    The `net` slope is between the span's ends. It also falls to nothing where the belt turned
-    back, but so it does on a crest.
+    With `net`, only the span's two ends are compared. They are level where the belt turned back.
+    They are also level over the ridge of a fish that lies across the belt, so `net` is not for one.
     """
     steps = 2 * max(round(span * sections.length_mm / lines.step_mm / 2), 1)
     window = np.ones((1, steps + 1), np.uint8)
-    window[0, 1:-1] = not net
+    if net:
+        window[0, 1:-1] = 0
     low_mm, high_mm = (each(lines.height_mm, window) for each in (cv2.erode, cv2.dilate))
     body = (high_mm > TRUNK_LEVEL * sections.top_mm) & (low_mm > -sections.top_mm)
     # The steep outline would outweigh the whole flank.
